@@ -15,6 +15,7 @@ setup(
             "cdivision": True,
             "initializedcheck": False,
             "auto_pickle": False,
+            "binding": False,
         },
     )
 )

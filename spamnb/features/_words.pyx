@@ -2,10 +2,11 @@
 
 cimport cython
 from cpython.unicode cimport Py_UNICODE_ISALNUM, Py_UNICODE_ISSPACE, Py_UNICODE_TOLOWER
-
-from spamnb.models._vocabulary cimport Vocabulary
+from libc.string cimport memcmp, memcpy
 
 from unicodedata import category
+
+from spamnb.models._vocabulary import zeros
 
 cdef enum:
     # Longer runs of letters are encoded data, not words.
@@ -14,19 +15,34 @@ cdef enum:
     LONGEST_PIECE = 64
     # In bytes: room for two such pieces.
     ROOM = 8 * LONGEST_PIECE + 16
+    CHUNK = 32
+    # No place in a writer's buffer is 0, which stands for a failure.
+    DRAFT = 1
+    LINES = DRAFT + 2 * ROOM
+
+# Random for each process: a sender who knew it could fill a message with colliding tokens.
+cdef Code SEED = hash("seed") % 2**64 | 1
 
 cdef enum Kind:
     SPACE, PUNCTUATION, SYMBOL, DIGIT, LETTER, HANGUL, UNSPACED
 
 
+cdef extern from "Python.h":
+    Py_UCS4* PyUnicode_AsUCS4(str text, Py_UCS4* buffer, Py_ssize_t length, int copy_null) except NULL
+
+# Of each ASCII character: its kind, what stands for it in a shape, and what in a token.
+cdef unsigned char[128] KINDS, SHAPES, SAFE
+cdef Py_UCS4 each
+for code in range(128):
+    each = code
+    KINDS[code] = (LETTER if each.isalpha() else DIGIT if each.isdigit() else SYMBOL if each in "$%!"
+                   else PUNCTUATION if 32 < code < 127 else SPACE)
+    SHAPES[code] = 65 if each.isupper() else 97 if each.islower() else 57 if each.isdigit() else code
+    SAFE[code] = 32 if KINDS[code] == SPACE else 39 if each == '"' else 47 if each == "\\" else code
+
+
 cdef inline Kind kind_of(unsigned int c) noexcept:
-    if c >= 128:
-        return kind_beyond_ascii(c)
-    if 97 <= (c | 32) <= 122:
-        return LETTER
-    if c <= 32 or c == 127:
-        return SPACE
-    return DIGIT if 48 <= c <= 57 else SYMBOL if c in b"$%!" else PUNCTUATION
+    return <Kind>KINDS[c] if c < 128 else kind_beyond_ascii(c)
 
 
 cdef Kind kind_beyond_ascii(unsigned int c) noexcept:
@@ -45,18 +61,6 @@ cdef Kind kind_beyond_ascii(unsigned int c) noexcept:
     return LETTER if name[0] == "M" else SYMBOL if name in ("Sc", "So") else PUNCTUATION
 
 
-cdef Py_ssize_t end_of_long_number(str text, Py_ssize_t start) except -1:
-    """Where a card or phone number ends that begins here, in groups or not; 0 if none does."""
-    cdef Py_ssize_t at = start, digits = 0
-    while at < len(text):
-        if "0" <= text[at] <= "9":
-            digits += 1
-        elif not (text[at] in " -" and "0" <= text[at - 1] <= "9"):
-            break
-        at += 1
-    return at if digits > 8 else 0
-
-
 def unicode_blocks(str text):
     """The code points of a text, less their last eight bits."""
     cdef Py_UCS4 c
@@ -67,16 +71,17 @@ def unicode_blocks(str text):
     return blocks
 
 
-def measure(str text not None, Py_ssize_t wanted):
+def measure(str text not None, Py_ssize_t wanted, bint from_end=False):
     """Where the word ends that brings a text to the wanted length, and the length up to there.
 
     Each run of spaces counts as one.
     """
-    cdef Py_ssize_t at = 0, length = 0
+    cdef Py_ssize_t at = 0, length = 0, size = len(text)
     cdef bint is_space, was_space = True
     cdef Py_UCS4 c
-    for c in text:
-        is_space = c <= " " or (c >= 128 and Py_UNICODE_ISSPACE(c))
+    while at < size:
+        c = text[size - 1 - at if from_end else at]
+        is_space = c <= " " if c < 128 else Py_UNICODE_ISSPACE(c)
         if length >= wanted and (is_space or length >= wanted + LONGEST_PIECE):
             break
         length += not (is_space & was_space)
@@ -96,10 +101,10 @@ def census(str text not None):
         kind = kind_of(c)
         total += kind != SPACE
         digits += kind == DIGIT
-        capitals += "A" <= c <= "Z" or (c >= 128 and c.isupper())
+        capitals += SHAPES[<int>c] == 65 if c < 128 else c.isupper()
         marks += kind == PUNCTUATION or kind == SYMBOL
-        words += before == SPACE and kind != SPACE
-        run = run + 1 if kind == DIGIT else 0
+        words += (before == SPACE) & (kind != SPACE)
+        run = (run + 1) * (kind == DIGIT)
         longest = max(longest, run)
         before = kind
     return total, digits, capitals, marks, words, longest
@@ -109,189 +114,222 @@ def census(str text not None):
 cdef class TokenWriter:
     """Collects tokens as lines of UTF-8 that are safe inside a JSON string as they stand."""
 
-    cdef Vocabulary tokens
-    # Without `repeats`, the vocabulary is all there is to keep.
-    cdef list repeats, breaks
-    cdef Py_ssize_t room_left
-    # The token being built: its prefix, then its text.
-    cdef unsigned char[::1] token
-    cdef Py_ssize_t prefix_length, length
-    cdef readonly bint saw_spaced_syllables
-
-    def __init__(self, Py_ssize_t limit, bint repeats=False):
+    def __init__(self, size_t limit, bint repeats=False):
         """Keep at most `limit` tokens, each only once unless `repeats` are wanted."""
-        self.tokens = Vocabulary(1024)
-        self.repeats = [] if repeats else None
-        self.breaks = []
-        self.room_left = limit
-        self.token = bytearray(ROOM)
+        self.limit, self.repeats = limit, repeats
+        self.out, self.end = zeros("B", 16384), LINES
+        self.slots = zeros("Q", 2048)
+        self.text = zeros("I", 2048)
 
-    cdef inline int put(self, unsigned int c) except -1:
+    cdef inline size_t put(self, size_t at, unsigned int c) except 0:
+        """Write a character, and give the place after it."""
         cdef int more
         if c < 128:
-            self.token[self.length] = 32 if c < 32 or c == 127 else 39 if c == 34 else 47 if c == 92 else c
-            self.length += 1
-        elif c >= 0xA0 and not 0xD800 <= c <= 0xDFFF:
-            more = 1 if c < 0x800 else 2 if c < 0x10000 else 3
-            self.token[self.length] = (0xFF80 >> more) & 0xFF | c >> 6 * more
-            self.length += 1
-            while more:
-                more -= 1
-                self.token[self.length] = 0x80 | (c >> 6 * more) & 0x3F
-                self.length += 1
-        return 0
+            self.out[at] = SAFE[c]
+            return at + 1
+        if c < 0xA0 or 0xD800 <= c <= 0xDFFF:
+            return at
+        more = 1 if c < 0x800 else 2 if c < 0x10000 else 3
+        self.out[at] = (0xFF80 >> more) & 0xFF | c >> 6 * more
+        while more:
+            more -= 1
+            at += 1
+            self.out[at] = 0x80 | (c >> 6 * more) & 0x3F
+        return at + 1
 
-    cdef inline int put_word(self, str text, Py_ssize_t start, Py_ssize_t stop, bint secret) except -1:
-        """Append a word in lower case, or the shape of one that may be a secret or is noise."""
-        cdef Py_ssize_t at, digits = 0, switches = 0, mark = self.length
-        cdef bint is_digit, was_digit = "0" <= text[start] <= "9"
-        cdef unsigned int c
-        # Most words are plain English.
-        if stop - start <= LONGEST_WORD:
-            for at in range(start, stop):
-                c = <unsigned int>text[at] | 32
-                if not 97 <= c <= 122:
-                    break
-                self.token[mark + at - start] = c
-            else:
-                self.length += stop - start
+    cdef inline size_t put_piece(self, size_t at, str piece) except 0:
+        cdef Py_UCS4 c
+        for c in piece if len(piece) <= LONGEST_PIECE else piece[:LONGEST_PIECE]:
+            at = self.put(at, c)
+        return at
+
+    cdef inline size_t copy(self, size_t to, size_t start, size_t stop) except 0:
+        """In whole chunks, which is quicker than to the byte."""
+        cdef size_t after = to + stop - start
+        while True:
+            memcpy(&self.out[to + CHUNK] - CHUNK, &self.out[start + CHUNK] - CHUNK, CHUNK)
+            to, start = to + CHUNK, start + CHUNK
+            if start >= stop:
+                return after
+
+    cdef inline Code extend(self, Code code, size_t start, size_t stop) except? 0:
+        """The hash code of a token that goes on with these bytes."""
+        cdef size_t at
+        for at in range(start, stop):
+            code = (code + self.out[at]) * SEED
+        return code
+
+    cdef inline int keep(self, size_t stop, Code code) except -1:
+        """Keep the token that lies from `end` to `stop`, if it is new."""
+        cdef size_t mask = self.slots.shape[0] - 1, place = (code >> 32) & mask, end = self.end
+        cdef Code slot
+        self.out[stop] = b"\n"
+        while slot := self.slots[place]:
+            if (slot ^ code) >> 32 == 0 and memcmp(&self.out[<unsigned int>slot], &self.out[end], stop + 1 - end) == 0:
                 return 0
-        for at in range(start, min(stop, start + LONGEST_WORD)):
-            c = text[at]
-            is_digit = 48 <= c <= 57
-            digits += is_digit
-            switches += is_digit != was_digit
-            was_digit = is_digit
-            self.put(Py_UNICODE_TOLOWER(c) if c >= 128 else c + 32 if 65 <= c <= 90 else c)
-        if stop - start > LONGEST_WORD or switches > 3 or (switches > 1 and stop - start > 9):
-            self.length = mark
-            for c in b"<code>":
-                self.put(c)
-        elif digits > 4 or (digits and secret):
-            for at in range(mark, self.length):
-                if 48 <= self.token[at] <= 57:
-                    self.token[at] = b"#"
+            place = (place + 1) & mask
+        if self.count < self.limit:
+            if not self.repeats:
+                self.slots[place] = code >> 32 << 32 | end
+            self.count += 1
+            self.end = stop + 1
+            if 2 * self.count > mask or stop + 2 * ROOM > <size_t>self.out.shape[0]:
+                self.grow()
         return 0
 
-    cdef inline int emit(self) except -1:
-        cdef Py_ssize_t number, known = self.tokens.size
-        if self.length > self.prefix_length and self.room_left:
-            number = self.tokens.add(&self.token[0], self.length)
-            if self.repeats is not None:
-                self.repeats.append(number)
-            self.room_left -= number == known or self.repeats is not None
+    cdef int grow(self) except -1:
+        cdef Code[::1] old = self.slots
+        cdef size_t index, place, mask = 4 * old.shape[0] - 1
+        if self.end + 2 * ROOM >= <size_t>self.out.shape[0]:
+            self.out = self.out.base * 2
+        if 2 * self.count >= <size_t>old.shape[0]:
+            self.slots = zeros("Q", mask + 1)
+            for index in range(<size_t>old.shape[0]):
+                if old[index]:
+                    place = (old[index] >> 32) & mask
+                    while self.slots[place]:
+                        place = (place + 1) & mask
+                    self.slots[place] = old[index]
         return 0
 
-    cdef int begin(self, str prefix) except -1:
-        cdef Py_UCS4 c
-        self.length = 0
-        for c in prefix[:LONGEST_PIECE]:
-            self.put(c)
-        self.prefix_length = self.length
+    cdef inline int set_prefix(self, str prefix) except -1:
+        self.prefix_length = self.put_piece(DRAFT, prefix) - DRAFT
+        self.prefix_code = self.extend(0, DRAFT, DRAFT + self.prefix_length)
         return 0
 
-    def add(self, str prefix, tokens):
+    cdef inline size_t begin(self) except 0:
+        """Begin a token, and give the place after its prefix."""
+        return self.copy(self.end, DRAFT, DRAFT + self.prefix_length)
+
+    cdef inline int finish(self, size_t stop) except -1:
+        cdef size_t start = self.end + self.prefix_length
+        return self.keep(stop, self.extend(self.prefix_code, start, stop)) if stop > start else 0
+
+    cpdef add(self, str prefix, tokens):
         """Add each string whole, behind the prefix."""
-        cdef Py_UCS4 c
-        cdef str token
-        self.begin(prefix)
+        self.set_prefix(prefix)
         for token in tokens:
-            self.length = self.prefix_length
-            for c in token[:LONGEST_PIECE]:
-                self.put(c)
-            self.emit()
+            self.finish(self.put_piece(self.begin(), token))
 
-    def words(self, str prefix, str text not None, bint pairs=False, bint punctuation=False):
+    cpdef words(self, str prefix, str text, bint pairs=False, bint punctuation=False):
         """Add the words and symbols of a text, and if asked neighbouring pairs or punctuation.
 
         Scripts without spaces give pairs of characters. So does Korean, across any spaces and
         punctuation, so that neither particles nor dots between syllables hide a word.
         """
-        cdef Py_ssize_t size = len(text), start, stop = 0, at, word, secret_stop = 0
+        cdef size_t size = len(text), start, stop = 0, secret_stop = 0, at
+        # The draft of this word and that of the word before, whose end is 0 if there is none.
+        cdef size_t draft = DRAFT, word, end, before = DRAFT + ROOM, before_end = 0
         cdef Py_ssize_t syllable = -1, lone_syllables = 0
-        cdef Kind kind, following
-        self.begin(prefix)
-        while stop < size and self.room_left:
+        cdef Code code = 0, pair_code
+        cdef Kind kind, least = PUNCTUATION if punctuation else SYMBOL
+        if size >= <size_t>self.text.shape[0]:
+            self.text = zeros("I", size + 1)
+        PyUnicode_AsUCS4(text, <Py_UCS4*>&self.text[0], self.text.shape[0], True)
+        self.set_prefix(prefix)
+        self.copy(before, draft, draft + self.prefix_length)
+        while stop < size:
             start = stop
-            kind = kind_of(text[start])
+            kind = kind_of(self.text[start])
             stop += 1
-            if kind == SPACE or (kind == PUNCTUATION and not punctuation):
+            if kind < least:
                 continue
-            while stop < size and kind >= DIGIT:
-                following = kind_of(text[stop])
-                if following != kind and not (kind <= LETTER and DIGIT <= following <= LETTER):
-                    break
-                stop += 1
-            if kind >= DIGIT:
-                lone_syllables = lone_syllables + 1 if kind == HANGUL and stop == start + 1 else 0
-                if lone_syllables > 4 or (lone_syllables > 1 and start == syllable + 2 and text[start - 1] > " "):
-                    self.saw_spaced_syllables = True
             if kind >= HANGUL:
-                self.character_pairs(text, syllable, start, stop)
-                syllable = stop - 1
-                if kind == HANGUL and 2 < stop - start <= LONGEST_WORD:
-                    self.put_word(text, start, stop, False)
-                    self.emit()
-                    self.length = self.prefix_length
+                while kind_of(self.text[stop]) == kind:
+                    stop += 1
+                lone_syllables = lone_syllables + 1 if kind == HANGUL and stop == start + 1 else 0
+                if lone_syllables > 4 or (lone_syllables > 1 and start == <size_t>syllable + 2 and self.text[start - 1] > 32):
+                    self.saw_spaced_syllables = True
+                self.character_pairs(syllable, start, stop, kind == HANGUL)
+                before_end, syllable = 0, stop - 1
                 continue
-            if kind >= DIGIT:
-                syllable = -1
-            if kind == DIGIT and start >= secret_stop:
-                secret_stop = end_of_long_number(text, start)
-            # The word before is still in the buffer: write the pair, then move the word down.
-            if pairs and self.length > self.prefix_length:
-                self.put(b" ")
-                word = self.length
-                self.put_word(text, start, stop, start < secret_stop)
-                self.emit()
-                for at in range(self.length - word):
-                    self.token[self.prefix_length + at] = self.token[word + at]
-                self.length += self.prefix_length - word
+            word = draft + self.prefix_length
+            if kind <= SYMBOL:
+                end = self.put(word, Py_UNICODE_TOLOWER(self.text[start]))
             else:
-                self.length = self.prefix_length
-                self.put_word(text, start, stop, start < secret_stop)
-            self.emit()
+                syllable, lone_syllables = -1, 0
+                if kind == DIGIT and start >= secret_stop:
+                    secret_stop = self.end_of_long_number(start)
+                end = self.put_word(word, start, &stop, start < secret_stop)
+            pair_code, code = (code + 32) * SEED, self.prefix_code
+            for at in range(word, end):
+                pair_code, code = (pair_code + self.out[at]) * SEED, (code + self.out[at]) * SEED
+            if before_end:
+                at = self.put(self.copy(self.end, before, before_end), 32)
+                self.keep(self.copy(at, word, end), pair_code)
+            self.keep(self.copy(self.end, draft, end), code)
+            if pairs:
+                draft, before, before_end = before, draft, end
 
-    cdef int character_pairs(self, str text, Py_ssize_t before, Py_ssize_t start, Py_ssize_t stop) except -1:
-        cdef Py_ssize_t at
+    cdef inline size_t put_word(self, size_t word, size_t start, size_t* stop, bint is_secret) except 0:
+        """Write a word in lower case, or the shape of one that may be a secret or is noise."""
+        cdef size_t at = start, end = word, digits = 0, switches = 0
+        cdef unsigned int c
+        # Most words are plain English.
+        while 97 <= (c := self.text[at] | 32) <= 122 and end < word + LONGEST_WORD:
+            self.out[end] = c
+            at, end = at + 1, end + 1
+        while DIGIT <= kind_of(c := self.text[at]) <= LETTER:
+            if at < start + LONGEST_WORD:
+                end = self.put(end, c | 32 if c < 128 else Py_UNICODE_TOLOWER(c))
+                digits += c <= 57
+                switches += at > start and (c <= 57) != (self.text[at - 1] <= 57)
+            at += 1
+        stop[0] = at
+        if at - start > LONGEST_WORD or switches > 3 or (switches > 1 and at - start > 9):
+            return self.put_piece(word, "<code>")
+        if digits > 4 or (digits and is_secret):
+            for at in range(word, end):
+                if 48 <= self.out[at] <= 57:
+                    self.out[at] = b"#"
+        return end
+
+    cdef inline Py_ssize_t end_of_long_number(self, size_t at) except -1:
+        """Where a card or phone number ends that begins here, in groups or not; 0 if none does."""
+        cdef size_t digits = 0
+        while 48 <= self.text[at] <= 57:
+            digits += 1
+            at += 1 + (self.text[at + 1] in b" -")
+        return at if digits > 8 else 0
+
+    cdef int character_pairs(self, Py_ssize_t before, size_t start, size_t stop, bint is_word) except -1:
+        cdef size_t at, end
         for at in range(start, stop):
-            self.length = self.prefix_length
             if before >= 0:
-                self.put(text[before])
-            if before >= 0 or stop == start + 1:
-                self.put(text[at])
-                self.emit()
+                self.finish(self.put(self.put(self.begin(), self.text[before]), self.text[at]))
+            elif stop == start + 1:
+                self.finish(self.put(self.begin(), self.text[at]))
             before = at
-        self.length = self.prefix_length
+        if is_word and 2 < stop - start <= LONGEST_WORD:
+            end = self.begin()
+            for at in range(start, stop):
+                end = self.put(end, self.text[at])
+            self.finish(end)
         return 0
 
-    def shape(self, str prefix, str text not None, bint by_word=False):
+    cpdef shape(self, str prefix, str text, bint by_word=False):
         """Add the pattern of capitals, small letters, digits and punctuation in a text."""
         cdef Py_UCS4 c, last = 0
-        self.begin(prefix)
+        self.set_prefix(prefix)
+        cdef size_t end = self.begin()
         for c in text[:1000]:
-            if c >= 128:
-                c = "9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c
+            if c < 128:
+                c = SHAPES[<int>c]
             else:
-                c = "a" if "a" <= c <= "z" else "A" if "A" <= c <= "Z" else "9" if "0" <= c <= "9" else c
-            if by_word and c <= " ":
-                self.emit()
-                self.length = self.prefix_length
-            elif c != last and self.length < LONGEST_PIECE:
-                self.put(c)
+                c = "9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c
+            if c != last:
+                if by_word and c <= " ":
+                    self.finish(end)
+                    end = self.begin()
+                elif end < self.end + LONGEST_PIECE:
+                    end = self.put(end, c)
             last = c
-        self.emit()
+        self.finish(end)
 
     def next_section(self):
         """End a section with an empty line."""
-        self.breaks.append(self.tokens.size)
+        self.out[self.end] = b"\n"
+        self.end += 1
 
     def getvalue(self):
-        if self.repeats is not None:
-            return b"".join([self.tokens.token(number) + b"\n" for number in self.repeats])
-        cdef Py_ssize_t start, end, stop = 0
-        sections = []
-        for end in [*self.breaks, self.tokens.size]:
-            start, stop = stop, self.tokens.starts[end]
-            sections.append((<char*>&self.tokens.text[0])[start:stop])
-        return b"\n".join(sections)
+        return (<char*>&self.out[0])[LINES:self.end]

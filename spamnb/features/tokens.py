@@ -5,10 +5,10 @@ import re
 from functools import cache
 
 from spamnb import limits
+from spamnb.features._headers import write_header
+from spamnb.features._links import cut_urls, misleads, url_tokens
 from spamnb.features._words import TokenWriter, census, measure
 from spamnb.features.disguises import undisguise
-from spamnb.features.headers import write_header
-from spamnb.features.links import cut_urls, misleads, url_tokens
 from spamnb.mail.message import Message
 
 # Raise this with any change to the tokens of any message; a sweep then renews the ledger's.
@@ -46,7 +46,7 @@ def tokenize(message: Message, style: str = "mail") -> bytes:
 
     cut, _ = measure(text, _OPENING)
     paired, length = measure(text, _PAIRED)
-    closing = max(cut, len(text) - measure(text[:-_PAIRED:-1], _OPENING)[0])
+    closing = max(cut, len(text) - measure(text[1 - _PAIRED :], _OPENING, True)[0])
     opening = f"{subject}\n{text[:cut]}"
     writer.words("", opening, pairs=True)
     writer.next_section()

@@ -9,8 +9,6 @@ Colour = tuple[int, int, int]
 # that has rules is also there with "" for the element.
 Sheet = dict[tuple[str, str], str]
 
-STYLING_ATTRIBUTES = frozenset(("style", "color", "text", "bgcolor", "background", "hidden"))
-
 _NAMED_COLOURS = {
     "white": "ffffff",
     "snow": "fffafa",
@@ -54,34 +52,25 @@ def style_sheet(css: str) -> Sheet:
     return {key: ";".join(found[-4:]) for key, found in rules.items()}
 
 
-def look_of(tag: str, attributes: dict[str, str | None], inherited: Look, sheet: Sheet) -> Look:
-    """Apply all the CSS that an element has, weakest first."""
-    declarations = ""
-    if colour := attributes.get("color") or attributes.get("text"):
-        declarations += f"color:{colour};"
-    if background := attributes.get("background") or attributes.get("bgcolor"):
-        declarations += f"background:{background};"
-    if "hidden" in attributes:
-        declarations += "display:none;"
-    if sheet:
-        selectors = [tag]
-        if "class" in attributes or "id" in attributes:
-            names = [f".{name}" for name in (attributes.get("class") or "").lower().split()[:10]]
-            names.append(f"#{attributes.get('id')}".lower())
-            selectors += [prefix + name for name in names for prefix in ("", tag)]
-        scopes = inherited.scopes
-        for selector in selectors:
-            for scope in scopes:
-                if (scope, selector) in sheet:
-                    declarations += f"{sheet[scope, selector]};"
-            if (selector, "") in sheet and selector not in scopes and len(scopes) < _MOST_SCOPES:
-                inherited = inherited._replace(scopes=(*inherited.scopes, selector))
-    declarations += attributes.get("style") or ""
-    return _restyle(inherited, declarations[-4000:]) if declarations else inherited
+def rules_for(
+    tag: str, classes: str | None, name: str | None, inherited: Look, sheet: Sheet
+) -> tuple[Look, str]:
+    """The look with the scopes that an element opens, and the sheet's declarations for it."""
+    names = [f".{each}" for each in (classes or "").lower().split()[:10]]
+    if name is not None:
+        names.append(f"#{name}".lower())
+    declarations, scopes = "", inherited.scopes
+    for selector in [tag, *(prefix + each for each in names for prefix in ("", tag))]:
+        for scope in scopes:
+            if (scope, selector) in sheet:
+                declarations += f"{sheet[scope, selector]};"
+        if (selector, "") in sheet and selector not in scopes and len(scopes) < _MOST_SCOPES:
+            inherited = inherited._replace(scopes=(*inherited.scopes, selector))
+    return inherited, declarations
 
 
-@lru_cache(maxsize=1024)
-def _restyle(inherited: Look, declarations: str) -> Look:
+@lru_cache(maxsize=4096)
+def restyle(inherited: Look, declarations: str) -> Look:
     """The look of an element with these declarations."""
     style = {}
     for declaration in declarations.lower().replace("!important", "").split(";"):

@@ -1,5 +1,7 @@
 cimport cython
 
+ctypedef unsigned long long Code
+
 # In a list of token numbers: the empty line between two sections, and a token that has no number.
 cdef enum:
     BREAK = -1
@@ -11,8 +13,9 @@ cdef class Vocabulary:
     cdef readonly Py_ssize_t size
     cdef unsigned char[::1] text
     cdef unsigned int[::1] starts
-    cdef unsigned long long[::1] slots
+    cdef Code[::1] slots
 
-    cdef Py_ssize_t add(self, const unsigned char* token, Py_ssize_t length) except -1
-    cdef inline Py_ssize_t number(self, const unsigned char* token, Py_ssize_t length, unsigned int code, bint add) except -1
-    cdef int make_room(self, Py_ssize_t length) except -1
+    cdef inline int find(self, Code code) except -1
+    cdef int add(self, const unsigned char** lines, const Code* codes, int* numbers, size_t count) except -1
+    cdef inline bint holds(self, size_t number, const unsigned char* line, size_t length) except -1
+    cdef int make_room(self, size_t tokens, size_t length) except -1

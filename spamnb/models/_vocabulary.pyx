@@ -13,123 +13,134 @@ cdef enum:
     BATCH = 64
 
 # Random for each process: a sender who knew it could fill a message with colliding tokens.
-cdef unsigned long long SEED = <unsigned long long><long long>hash("seed") | 1
+cdef Code SEED = hash("seed") % 2**64 | 1
+cdef dict EMPTY = {typecode: array.array(typecode) for typecode in "BiIqQ"}
 
 
 def zeros(str typecode, Py_ssize_t length):
     """An array of `length` zeros."""
-    return array.clone(array.array(typecode), length, True)
+    return array.clone(EMPTY[typecode], length, True)
 
 
-cdef inline unsigned int code_of(const unsigned char* token, Py_ssize_t length) noexcept:
-    cdef unsigned long long state = SEED + length, word = 0
-    cdef Py_ssize_t at = 0
-    if length < 8:
-        for at in range(length):
-            word = word << 8 | token[at]
-    else:
-        while at + 8 < length:
-            memcpy(&word, token + at, 8)
-            state = (state ^ word) * 0x9E3779B97F4A7C15ULL
-            state = (state ^ (state >> 32)) * SEED
-            at += 8
-        memcpy(&word, token + length - 8, 8)
+cdef inline Code mix(Code state, Code word) noexcept:
     state = (state ^ word) * 0x9E3779B97F4A7C15ULL
-    return ((state ^ (state >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32
+    return (state ^ (state >> 32)) * SEED
+
+
+cdef inline Code code_of(const unsigned char* token, size_t length) noexcept:
+    """Reads up to eight bytes past the token, and ignores them."""
+    cdef Code state = SEED * (length + 1), word, mask
+    while length > 8:
+        memcpy(&word, token, 8)
+        state = mix(state, word)
+        token, length = token + 8, length - 8
+    memcpy(&word, token, 8)
+    memcpy(&mask, <const char*>b"\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0" + 8 - length, 8)
+    state = mix(state, word & mask)
+    return state ^ (state >> 32)
 
 
 @cython.final
 cdef class Vocabulary:
     # Token n and a newline are text[starts[n]:starts[n + 1]].
-    # A slot is 0, or holds a token's hash code above its n + 1.
+    # The low bits of a token's hash code choose its slot, which holds the other bits and n + 1.
 
-    def __init__(self, Py_ssize_t expected=256):
-        cdef Py_ssize_t slots = 16
+    def __init__(self, size_t expected=256):
+        cdef size_t slots = 4 * BATCH
         while slots < 2 * expected:
             slots *= 2
         self.text = zeros("B", 16 * expected + 16)
         self.starts = zeros("I", slots // 2 + 2)
         self.slots = zeros("Q", slots)
 
-    cdef Py_ssize_t add(self, const unsigned char* token, Py_ssize_t length) except -1:
-        """The token's number, which is new if the token is."""
-        return self.number(token, length, code_of(token, length), True)
-
-    cdef inline Py_ssize_t number(self, const unsigned char* token, Py_ssize_t length, unsigned int code, bint add) except -1:
-        cdef Py_ssize_t number, start, end = self.starts[self.size]
-        if add and (end + length >= self.text.shape[0] or 2 * self.size >= self.slots.shape[0]):
-            self.make_room(length)
-        cdef Py_ssize_t mask = self.slots.shape[0] - 1, at = code & mask
-        while self.slots[at]:
-            if self.slots[at] >> 32 == code:
-                number = (self.slots[at] & 0xFFFFFFFFU) - 1
-                start = self.starts[number]
-                if self.starts[number + 1] - start == length + 1:
-                    if memcmp(&self.text[start], token, length) == 0:
-                        return number
-            at = (at + 1) & mask
-        if not add:
-            return UNKNOWN
-        self.text[end + length] = b"\n"  # First, since its bounds check covers the copy.
-        memcpy(&self.text[end], token, length)
-        self.size += 1
-        self.starts[self.size] = end + length + 1
-        self.slots[at] = <unsigned long long>code << 32 | self.size
-        return self.size - 1
-
-    cdef int make_room(self, Py_ssize_t length) except -1:
-        cdef unsigned long long[::1] old = self.slots
-        cdef Py_ssize_t index, at, mask = 2 * old.shape[0] - 1
-        if self.starts[self.size] + length >= self.text.shape[0]:
-            if self.text.shape[0] + length >= 2**31:
-                raise MemoryError("too many different tokens")
-            self.text = self.text.base + zeros("B", self.text.shape[0] // 2 + length)
-        if 2 * self.size >= old.shape[0]:
-            self.starts = self.starts.base + zeros("I", old.shape[0] // 2)
-            self.slots = zeros("Q", mask + 1)
-            for index in range(old.shape[0]):
-                if old[index]:
-                    at = (old[index] >> 32) & mask
-                    while self.slots[at]:
-                        at = (at + 1) & mask
-                    self.slots[at] = old[index]
-        return 0
-
     def numbers(self, bytes tokens not None, bint add):
         """The number of each line of `tokens`. New tokens are added, or else UNKNOWN.
 
-        A big table lies far outside the processor's cache. So lines go in batches, and what each
-        will need is asked for in stages before any is looked up.
+        A big table lies far outside the processor's cache. So lines go in batches, whose slots are
+        asked for before any is read, and a token that is not to be added is known by its code
+        alone. With a million tokens, one look-up in 10 ** 12 then finds another than its own.
         """
-        cdef array.array result = array.array("i")
-        cdef const unsigned char* line = tokens
+        cdef bytes padded = tokens + b"\n" * 9
+        cdef array.array result = zeros("i", 0)
+        cdef const unsigned char* line = padded
         cdef const unsigned char* end = line + len(tokens)
-        cdef const unsigned char* stop
-        cdef const unsigned char* lines[BATCH]
-        cdef Py_ssize_t[BATCH] lengths, guesses
-        cdef unsigned int[BATCH] codes
+        cdef const unsigned char* lines[BATCH + 1]
+        cdef Code[BATCH] codes
         cdef int[BATCH] numbers
-        cdef Py_ssize_t count, at, mask
-        cdef unsigned long long slot
+        cdef size_t count, at, mask, length
         while line < end:
             count, mask = 0, self.slots.shape[0] - 1
             while line < end and count < BATCH:
-                stop = <const unsigned char*>memchr(line, 10, end - line)
-                lines[count], lengths[count] = line, (end if stop == NULL else stop) - line
-                codes[count] = code_of(line, lengths[count])
+                length = <const unsigned char*>memchr(line, 10, end + 1 - line) - line
+                lines[count], codes[count] = line, code_of(line, length)
                 prefetch(&self.slots[codes[count] & mask])
-                line += lengths[count] + 1
+                line += length + 1
                 count += 1
+            lines[count] = line
             for at in range(count):
-                slot = self.slots[codes[at] & mask]
-                guesses[at] = (slot & 0xFFFFFFFFU) - 1 if slot else 0
-                prefetch(&self.starts[guesses[at]])
-            for at in range(count):
-                prefetch(&self.text[self.starts[guesses[at]]])
-            for at in range(count):
-                numbers[at] = self.number(lines[at], lengths[at], codes[at], add) if lengths[at] else BREAK
+                numbers[at] = BREAK if lines[at + 1] - lines[at] == 1 else self.find(codes[at])
+            if add:
+                self.add(lines, codes, numbers, count)
             array.extend_buffer(result, <char*>numbers, count)
         return result[:]  # Without the room to grow.
+
+    cdef inline int find(self, Code code) except -1:
+        cdef size_t mask = self.slots.shape[0] - 1, place = code & mask
+        cdef Code slot
+        while slot := self.slots[place]:
+            if slot ^ code <= mask:
+                return (slot & mask) - 1
+            place = (place + 1) & mask
+        return UNKNOWN
+
+    cdef int add(self, const unsigned char** lines, const Code* codes, int* numbers, size_t count) except -1:
+        """Check each number that was found against the token's bytes, and give the others one."""
+        cdef size_t at, length, mask, place, end
+        self.make_room(count, lines[count] - lines[0])
+        mask = self.slots.shape[0] - 1
+        for at in range(count):
+            prefetch(&self.starts[max(numbers[at], 0)])
+        for at in range(count):
+            prefetch(&self.text[self.starts[max(numbers[at], 0)]])
+        for at in range(count):
+            length, place = lines[at + 1] - lines[at], codes[at] & mask
+            if numbers[at] == BREAK or numbers[at] >= 0 and self.holds(numbers[at], lines[at], length):
+                continue
+            while self.slots[place]:
+                numbers[at] = (self.slots[place] & mask) - 1
+                if self.slots[place] ^ codes[at] <= mask and self.holds(numbers[at], lines[at], length):
+                    break
+                place = (place + 1) & mask
+            else:
+                numbers[at], end = self.size, self.starts[self.size]
+                memcpy(&self.text[end + length] - length, lines[at], length)
+                self.size += 1
+                self.starts[self.size] = end + length
+                self.slots[place] = codes[at] & ~mask | self.size
+        return 0
+
+    cdef inline bint holds(self, size_t number, const unsigned char* line, size_t length) except -1:
+        cdef size_t start = self.starts[number]
+        return self.starts[number + 1] - start == length and memcmp(&self.text[start], line, length) == 0
+
+    cdef int make_room(self, size_t tokens, size_t length) except -1:
+        """For so many more tokens, of this length in all."""
+        cdef size_t number, place, mask = 2 * self.slots.shape[0] - 1
+        cdef Code code
+        if self.starts[self.size] + length + 8 >= <size_t>self.text.shape[0]:
+            if self.text.shape[0] + length >= 2**31:
+                raise MemoryError("too many different tokens")
+            self.text = self.text.base + zeros("B", self.text.shape[0] // 2 + length)
+        if 4 * (self.size + tokens) > mask + 1:
+            self.starts = self.starts.base + zeros("I", self.slots.shape[0] // 2)
+            self.slots = zeros("Q", mask + 1)
+            for number in range(<size_t>self.size):
+                code = code_of(&self.text[self.starts[number]], self.starts[number + 1] - self.starts[number] - 1)
+                place = code & mask
+                while self.slots[place]:
+                    place = (place + 1) & mask
+                self.slots[place] = code & ~mask | number + 1
+        return 0
 
     def token(self, Py_ssize_t number):
         """The token with this number."""

@@ -16,6 +16,8 @@ cdef enum:
     # What one read of the file brings: more than two of the longest rows.
     BLOCK = 1280
     PIECE = 1048576
+    # How many are numbered at a time.
+    ROWS = 256
     # The texts of counts below this are made once.
     CACHED = 16384
 
@@ -56,7 +58,7 @@ cdef inline Py_ssize_t read_count(const unsigned char[::1] text, Py_ssize_t at, 
 
 cdef inline int read_row(const unsigned char[::1] text, Py_ssize_t at, Row* row) except -1:
     cdef Py_ssize_t end = index_of(text, at, 10), quote = index_of(text, at + 1, 34)
-    if text[at] != 34 or quote + 3 > end or text[quote + 1] != 58 or text[quote + 2] != 91:
+    if text[at] != 34 or not at + 1 < quote <= min(end - 3, at + BLOCK) or text[quote + 1] != 58 or text[quote + 2] != 91:
         raise ValueError("a row is malformed")
     row.token, row.length, row.next = at + 1, quote - at - 1, end + 1
     return 0
@@ -73,14 +75,21 @@ cdef inline int read_counts(const unsigned char[::1] text, Row* row, long long u
 def parse(const unsigned char[::1] text, long long unit, Py_ssize_t expected):
     """All the rows."""
     cdef Counts counts = Counts(Vocabulary(min(expected, text.shape[0] // 12)))
-    cdef Py_ssize_t number
-    cdef Row row
-    row.next = 0
-    while row.next < text.shape[0]:
-        read_row(text, row.next, &row)
-        number = counts.vocabulary.add(&text[row.token], row.length)
+    cdef unsigned char[::1] lines = bytearray(ROWS * BLOCK)
+    cdef const int[::1] numbers
+    cdef Row[ROWS] rows
+    cdef Py_ssize_t at = 0, count, index, end
+    while at < text.shape[0]:
+        count = end = 0
+        while at < text.shape[0] and count < ROWS:
+            read_row(text, at, &rows[count])
+            end = put(lines, end, &text[rows[count].token], rows[count].length, b"\n")
+            at = rows[count].next
+            count += 1
+        numbers = counts.vocabulary.numbers((<char*>&lines[0])[:end], True)
         counts.cover_vocabulary()
-        read_counts(text, &row, unit, counts, number)
+        for index in range(count):
+            read_counts(text, &rows[index], unit, counts, numbers[index])
     return counts
 
 

@@ -1,0 +1,3 @@
+from spamnb.features._words import TokenWriter
+
+def write_header(writer: TokenWriter, headers: dict[str, list[str]], tricks: list[str]) -> None: ...
