@@ -13,10 +13,11 @@ Stages = Sequence[Callable[[Any], Any]]
 
 # Fewer messages than this are done before workers would have started.
 _WORTH_WORKERS = 200
-_BATCH_JOBS = 64
+_BATCH_JOBS = 100
 _BATCH_BYTES = 2**22
 # One process reads the input and gathers the results, and cannot keep more workers busy.
 _MOST_WORKERS = 8
+_AHEAD = 3
 
 _stages: Stages
 
@@ -45,12 +46,16 @@ def ordered_map(
     from multiprocessing import get_context
 
     before_fork()
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (stages,))
+    pool = ProcessPoolExecutor(workers - 1, get_context("fork"), _start_worker, (stages,))
     waiting: deque[Future[list[Any]]] = deque()
     try:
         for batch in chain(first, batches):
-            waiting.append(pool.submit(_run_in_worker, batch))
-            if len(waiting) > 3 * workers:
+            if sum(not future.done() for future in waiting) < _AHEAD * (workers - 1):
+                waiting.append(pool.submit(_run_in_worker, batch))
+            else:
+                waiting.append(Future())
+                waiting[-1].set_result(_run(stages, batch))
+            while waiting and (waiting[0].done() or len(waiting) > 3 * _AHEAD * workers):
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()

@@ -122,7 +122,8 @@ def _stages(judge: Judge, explain: bool) -> Stages:
     def tokenize(reading: _Reading | Skipped) -> _Reading | Skipped:
         if isinstance(reading, Skipped):
             return reading
-        return reading._replace(case=judge.case_of(reading.message))
+        source, raw, message, _ = reading
+        return _Reading(source, raw, message, judge.case_of(message))
 
     def conclude(reading: _Reading | Skipped) -> Result | Skipped:
         if isinstance(reading, Skipped):

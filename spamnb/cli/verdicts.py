@@ -32,6 +32,8 @@ def as_json(source: str, judgement: Judgement) -> str:
 def as_lines(source: str, judgement: Judgement) -> str:
     verdict = judgement.verdict
     line = f"{verdict.label}\t{verdict.probability:.4f}\t{plain(source)}\t{_note(verdict)}"
+    if not judgement.evidence:
+        return line.rstrip("\t")
     terms = (f"\n\t{weight:+.2f}\t{plain(name)}" for name, weight in _strongest(judgement.evidence))
     return line.rstrip("\t") + "".join(terms)
 

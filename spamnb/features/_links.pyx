@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 cdef enum:
+    MOST_LINKS = 50
+    LONGEST_URL = 1000
     MOST_WORDS = 4
     LONGEST_WORD = 12
 
@@ -69,8 +71,20 @@ cdef inline Py_ssize_t first_of(str url, Py_ssize_t at, Py_UCS4 one, Py_UCS4 oth
     return at
 
 
+def url_tokens(list links not None, list urls not None):
+    """The tokens of the first different targets of links and URLs of a text."""
+    cdef list tokens = []
+    cdef set seen = set()
+    cdef str url
+    for url in [link[0] for link in links] + urls:
+        if len(seen) < MOST_LINKS and url not in seen:
+            seen.add(url)
+            tokens += _tokens_of(url[:LONGEST_URL])
+    return tokens
+
+
 @lru_cache(maxsize=1024)
-def url_tokens(str url not None):
+def _tokens_of(str url not None):
     """The scheme, domains, plain path words and query names of a URL."""
     cdef str scheme, host, port, path, query
     scheme, has_user, host, port, path, query = parts_of(url)
@@ -86,6 +100,10 @@ def url_tokens(str url not None):
     return tokens + plain_words(path, False) + plain_words(query, True)
 
 
+cdef inline bint is_in_word(Py_UCS4 c) noexcept:
+    return 97 <= <int>c | 32 <= 122 or "0" <= c <= "9" or c == "_" or (c >= 128 and c.isalnum())
+
+
 cdef list plain_words(str text, bint is_query):
     """Of a path, words such as "offer" or "Offer". Of a query, the names that have a value."""
     cdef Py_ssize_t start, stop = 0, plain, value = -1
@@ -93,7 +111,7 @@ cdef list plain_words(str text, bint is_query):
     cdef list words = []
     while stop < len(text) and len(words) < MOST_WORDS:
         start, plain = stop, 0
-        while stop < len(text) and ((c := text[stop]).isalnum() or c == "_"):
+        while stop < len(text) and is_in_word(c := text[stop]):
             plain += "a" <= c <= "z" or (is_query and c == "_")
             stop += 1
         if not is_query:
@@ -136,16 +154,18 @@ cdef bint is_code(str label) noexcept:
     return len(label) > 20 or digits > 4 or numbers > 1
 
 
-def misleads(link):
+def any_misleads(list links not None):
     """Whether the text of a link names another domain than its target."""
-    cdef str target, text
-    target, text = link
+    return any([misleads(link[0], link[1]) for link in links[:MOST_LINKS]])
+
+
+cdef bint misleads(str target, str text) except -1:
     if "." not in text:
         return False
     named = re.search(r"(?i)(?<![\w@.-])(?:[a-z0-9-]+\.)+[a-z]{2,12}(?![\w@.-]*[\w@])", text[:200])
     if not named:
         return False
-    scheme, _, host, _, _, _ = parts_of(target[:1000])
+    scheme, _, host, _, _, _ = parts_of(target[:LONGEST_URL])
     return scheme in ("http", "https") and site(named[0]) != site(host)
 
 

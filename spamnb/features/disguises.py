@@ -3,14 +3,14 @@
 import re
 import unicodedata
 
-from spamnb.features._words import unicode_blocks
+from spamnb.features._words import beyond_ascii
 
 _INVISIBLE = (
     "\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
     "\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e01ef"
 )
 # Circled, full-width, mathematical and squared letters.
-_FANCY = "\u24b6-\u24e9\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff\U0001f130-\U0001f149"
+_FANCY = "[\u24b6-\u24e9\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff\U0001f130-\U0001f149]"
 _LOOK_ALIKES = "аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХУІЈЅοαινρυκΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
 _LATIN_TWINS = "aeopcyxijsdhqwlABEKMHOPCTXYIJSoaivpukABEZHIKMNOPTYX"
 _FINAL_CONSONANTS = "ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
@@ -21,14 +21,15 @@ def undisguise(text: str, tricks: list[str]) -> str:
     if text.isascii():
         return text
     # These patterns are slow to compile and to run, so each waits for a character of its block.
-    blocks = unicode_blocks(text)
-    if blocks == {0} and "\u00ad" not in text:
-        return text.replace("\u00a0", " ")
-    if re.search(f"[{_INVISIBLE}]", text):
+    text = text.replace("\u00a0", " ")
+    others, blocks = beyond_ascii(text)
+    if blocks <= {0} and "\u00ad" not in others:
+        return text
+    if re.search(f"[{_INVISIBLE}]", others):
         if re.search(rf"[{_INVISIBLE}](?<=[^\W\u0600-\u0dff].)[{_INVISIBLE}]*+\w", text):
             tricks.append("invisible-character")
         text = re.sub(f"[{_INVISIBLE}]", "", text)
-    if blocks & {0x24, 0xFF, 0x1D4, 0x1D5, 0x1D6, 0x1D7, 0x1F1} and re.search(f"[{_FANCY}]", text):
+    if blocks & {0x24, 0xFF, 0x1D4, 0x1D5, 0x1D6, 0x1D7, 0x1F1} and re.search(_FANCY, others):
         tricks.append("fancy-letters")
     if 0x31 in blocks:
         text, spelled = re.subn(r"([ㄱ-ㅎ][ㅏ-ㅣ])(?:([ㄱ-ㅎ])(?![ㅏ-ㅣ]))?", _compose, text)
@@ -53,7 +54,7 @@ def _without_look_alikes(text: str, tricks: list[str]) -> str:
     to_latin = str.maketrans(_LOOK_ALIKES, _LATIN_TWINS)
     to_cyrillic = str.maketrans("aeopcyxABEKMHOPCTX", "аеорсухАВЕКМНОРСТХ")
     # Where no letter is plainly Cyrillic or Greek, even a word of look-alikes alone is posing.
-    is_latin_text = not re.search("[\u0370-\u052f]", text.translate(to_latin))
+    is_latin_text = not re.search("[\u0370-\u052f]", beyond_ascii(text)[0].translate(to_latin))
 
     def plain(match: re.Match[str]) -> str:
         word = match[0]

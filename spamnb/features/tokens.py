@@ -1,13 +1,11 @@
 """A message as tokens. A prefix says where each came from; words of the text have none."""
 
-import math
 import re
-from functools import cache
 
 from spamnb import limits
 from spamnb.features._headers import write_header
-from spamnb.features._links import cut_urls, misleads, url_tokens
-from spamnb.features._words import TokenWriter, census, measure
+from spamnb.features._links import any_misleads, cut_urls, url_tokens
+from spamnb.features._words import TokenWriter, bin_of, binned_attributes, measure
 from spamnb.features.disguises import undisguise
 from spamnb.mail.message import Message
 
@@ -15,7 +13,6 @@ from spamnb.mail.message import Message
 VERSION = 1
 
 _SUBJECT_TAG = r"(?i)(?:\*+ ?|[\[{(])(?:[a-z]+ )?(?:spam|junk|스팸)\b[^\]})*]{0,12}(?:\*+|[\]})])"
-_MOST_LINKS = 50
 _MOST_MARKUP = 300
 # The length of what a reader sees first, and of the closing.
 _OPENING = 400
@@ -26,15 +23,14 @@ _PAIRED = 2000
 def tokenize(message: Message, style: str = "mail") -> bytes:
     """One token a line, as `Case.tokens` has them.
 
-    The style "mail" has each token once, in the sections that `models.weighted` weighs. "words"
+    The style "mail" has each token once, in the sections that `models._weighted` weighs. "words"
     is the textbook's words, numbers and punctuation, and "word-set" the same without repeats.
     """
     tricks = list(message.tricks)
     subject = undisguise(untagged(message.subject), tricks)
     subject, subject_urls = cut_urls(subject)
     text, text_urls = cut_urls(undisguise(message.text, tricks))
-    urls = dict.fromkeys([*(link.target for link in message.links), *subject_urls, *text_urls])
-    link_tokens = [token for url in list(urls)[:_MOST_LINKS] for token in url_tokens(url[:1000])]
+    link_tokens = url_tokens(message.links, subject_urls + text_urls)
 
     writer = TokenWriter(limits.TOKENS, repeats=style == "words")
     if style != "mail":
@@ -52,14 +48,14 @@ def tokenize(message: Message, style: str = "mail") -> bytes:
     writer.next_section()
     writer.words("subject:", subject, pairs=True)
     writer.next_section()
-    writer.add("length:", [_bin(length + len(text) - paired)])
+    writer.add("length:", [bin_of(length + len(text) - paired)])
     writer.shape("shape:", opening, by_word=True)
     writer.next_section()
     write_header(writer, message.headers, tricks)
     writer.next_section()
     if writer.saw_spaced_syllables:
         tricks.append("spaced-syllables")
-    if any(map(misleads, message.links[:_MOST_LINKS])):
+    if any_misleads(message.links):
         tricks.append("misleading-link")
     for part in message.parts:
         writer.add("part:", [part.content_type, part.charset, part.transfer_encoding])
@@ -74,34 +70,12 @@ def tokenize(message: Message, style: str = "mail") -> bytes:
     writer.next_section()
     writer.words("", text[closing:], pairs=True)
     writer.next_section()
-    writer.add("", _binned_attributes(opening))
+    writer.add("", binned_attributes(opening))
     return writer.getvalue()
 
 
 def untagged(subject: str) -> str:
     """Without another filter's tag, which would only teach the model to echo that filter."""
-    has_tag = any(word in subject.lower() for word in ("spam", "junk", "스팸"))
+    lower = subject.lower()
+    has_tag = "spam" in lower or "junk" in lower or "스팸" in lower
     return re.sub(_SUBJECT_TAG, "", subject) if has_tag else subject
-
-
-def _binned_attributes(text: str) -> list[str]:
-    """The few attributes that cost next to nothing to measure. Shares are in thousandths."""
-    total, digits, capitals, marks, words, longest_number = census(text)
-    per_mille = 1000 / max(total, 1)
-    return [
-        f"digits:{_bin(digits * per_mille)}",
-        f"capitals:{_bin(capitals * per_mille)}",
-        f"marks:{_bin(marks * per_mille)}",
-        f"word-length:{_bin(total / max(words, 1))}",
-        f"longest-number:{_bin(longest_number)}",
-    ]
-
-
-def _bin(amount: float) -> str:
-    """The lower end of its bin. Each bin ends about 1.4 times as high as it begins."""
-    return _bin_name(int(2 * math.log2(amount))) if amount >= 1 else "0"
-
-
-@cache
-def _bin_name(number: int) -> str:
-    return f"{2 ** (number / 2):.0f}"

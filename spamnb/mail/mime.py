@@ -43,12 +43,13 @@ def parse_split(head: bytes, body: bytes) -> Message:
             text = text[8 + len(subject) :].removeprefix("\n")
         return Message({}, subject.strip(), _joined([text]), 0, [], [], [], [])
 
-    limits.check(head.count(b"\n"), limits.HEADER_LINES, "header lines")
+    if len(head) > limits.HEADER_LINES:
+        limits.check(head.count(b"\n"), limits.HEADER_LINES, "header lines")
     if not head.isascii():
         # Raw bytes in a header are usually in the body's charset, if that is a legacy one.
         label = declared_charset(head.decode("latin-1"))
         head = to_text(head, "" if label.startswith(("utf", "iso-2022", "hz")) else label).encode()
-    raw = head.rstrip(b"\n") + b"\n\n" + body
+    raw = b"\n\n".join((head.rstrip(b"\n"), body))
     if len(raw) > 2**16:
         raw = _tamed(raw)
     try:

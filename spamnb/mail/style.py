@@ -123,6 +123,7 @@ def _number(value: str) -> float:
     return float(number[0]) if number else float("inf")
 
 
+@lru_cache(maxsize=256)
 def _colour(value: str) -> Colour | None:
     if rgb := re.fullmatch(r"rgba?\(\s*(\d{1,3})[ ,]+(\d{1,3})[ ,]+(\d{1,3})(?:, *1)?\s*\)", value):
         return int(rgb[1]), int(rgb[2]), int(rgb[3])

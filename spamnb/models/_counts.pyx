@@ -2,7 +2,7 @@
 
 from libc.math cimport log
 
-from spamnb.models._vocabulary cimport BREAK, Vocabulary
+from spamnb.models._vocabulary cimport BREAK, Vocabulary, prefetch
 
 from spamnb.models._vocabulary import zeros
 
@@ -53,9 +53,9 @@ cdef class Counts:
         else:
             self.ham_total += added
 
-    def sum_ratios(self, const int[::1] numbers, double alpha, tuple cases=None):
-        """For each section: the sum of log((spam + alpha) / (ham + alpha)) over its known tokens,
-        how many those are, and how many tokens it has.
+    def sum_ratios(self, const int[::1] numbers, double alpha, double shift=0, tuple cases=None):
+        """For each section: the sum of log((spam + alpha) / (ham + alpha)) + shift over its known
+        tokens, how many those are, and how many tokens it has.
 
         Given the ham and spam `cases`, each count is first divided by that of the token's absence.
         """
@@ -68,6 +68,8 @@ cdef class Counts:
         # The counts of known tokens, gathered with no branch so that their reads overlap.
         cdef unsigned int[HELD][2] pairs
         sections = []
+        for at in range(numbers.shape[0]):
+            prefetch(&cells[2 * max(numbers[at], 0)])
         for at in range(numbers.shape[0] + 1):
             number = numbers[at] if at < numbers.shape[0] else BREAK
             pairs[held][0], pairs[held][1] = cells[2 * max(number, 0)], cells[2 * max(number, 0) + 1]
@@ -87,7 +89,7 @@ cdef class Counts:
                     above = below = 1
             known, held = known + held, 0
             if number == BREAK:
-                sections.append((total + log(above / below), known, at - start))
+                sections.append((total + log(above / below) + known * shift, known, at - start))
                 total, above, below, known, start = 0, 1, 1, 0, at + 1
         return sections
 

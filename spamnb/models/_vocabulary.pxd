@@ -1,5 +1,8 @@
 cimport cython
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* address)
+
 ctypedef unsigned long long Code
 
 # In a list of token numbers: the empty line between two sections, and a token that has no number.

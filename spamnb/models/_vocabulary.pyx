@@ -6,9 +6,6 @@ from libc.string cimport memchr, memcmp, memcpy
 
 import array
 
-cdef extern from *:
-    void prefetch "__builtin_prefetch"(const void* address)
-
 cdef enum:
     BATCH = 64
 

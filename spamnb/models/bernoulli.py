@@ -27,7 +27,7 @@ class Bernoulli(CountingModel):
 
     def sums(self, numbers: "array[int]") -> Sums:
         ham, spam = self.cases
-        return self.counts.sum_ratios(numbers, self.alpha * self.unit, (ham, spam))
+        return self.counts.sum_ratios(numbers, self.alpha * self.unit, cases=(ham, spam))
 
     def baseline(self) -> list[Evidence]:
         return [*super().baseline(), Evidence("(absent tokens)", self._log_odds_of_no_tokens())]

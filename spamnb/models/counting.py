@@ -7,10 +7,9 @@ counts by how wrong the model was about it, and the score is tempered section by
 import math
 from abc import ABC, abstractmethod
 from array import array
-from operator import mul
 from typing import Any, Self
 
-from spamnb.models import weighted
+from spamnb.models import _weighted as weighted
 from spamnb.models._counts import Counts
 from spamnb.models._vocabulary import Vocabulary
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
@@ -54,9 +53,7 @@ class CountingModel(ABC):
         sums = self.sums(numbers)
         if self.settings.classic:
             return sum(term.weight for term in self.baseline()) + sum(row[0] for row in sums)
-        strengths = [weighted.strength(ratios, size) for ratios, _, size in sums]
-        discount = weighted.padding_discount(strengths, self.section_weights)
-        return math.fsum(map(mul, strengths, self.section_weights)) + discount
+        return weighted.score(sums, self.section_weights)[0]
 
     def evidence(self, case: Case) -> list[Evidence]:
         numbers = self.numbers(case)
@@ -75,8 +72,7 @@ class CountingModel(ABC):
         terms = [Evidence(token(number).decode(), weight) for number, weight in weights.items()]
         if self.settings.classic:
             return self.baseline() + terms
-        strengths = [weighted.strength(ratios, size) for ratios, _, size in sums]
-        discount = weighted.padding_discount(strengths, self.section_weights)
+        _, discount = weighted.score(sums, self.section_weights)
         return [*terms, Evidence("(suspected padding)", discount)] if discount else terms
 
     def learn(self, case: Case, is_spam: bool) -> int:

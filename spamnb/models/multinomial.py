@@ -14,6 +14,4 @@ class Multinomial(CountingModel):
 
     def sums(self, numbers: "array[int]") -> Sums:
         ham, spam = self.denominators()
-        shift = math.log(ham / spam)
-        sums = self.counts.sum_ratios(numbers, self.alpha * self.unit)
-        return [(ratios + known * shift, known, size) for ratios, known, size in sums]
+        return self.counts.sum_ratios(numbers, self.alpha * self.unit, math.log(ham / spam))

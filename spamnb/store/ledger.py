@@ -46,7 +46,10 @@ _CHANGES = """SELECT changes.id, changes.identity, label, content, learned, weig
 
 @cache
 def _compressor() -> zstandard.ZstdCompressor:
-    return zstandard.ZstdCompressor(level=-1, write_checksum=True)
+    quick = zstandard.ZstdCompressionParameters.from_level(
+        -1, hash_log=12, min_match=7, write_checksum=True
+    )
+    return zstandard.ZstdCompressor(compression_params=quick)
 
 
 def pack(case: Case) -> Content:

@@ -71,11 +71,13 @@ class Table:
 
     def classifier_for(self, case: Case) -> Classifier:
         """The classifier, able to score this case. A few cases are looked up in the file itself."""
+        if self._is_loaded:
+            return self.classifier
         self._searches += 1
         if (self._searches - 8) * _BYTES_PER_SEARCH > self._stop:
             return self.load()
         model = self.classifier.model
-        if isinstance(model, CountingModel) and not self._is_loaded:
+        if isinstance(model, CountingModel):
             try:
                 model.use(
                     _rows.search(self._read, self._start, self._stop, case.tokens, model.unit)

@@ -9,7 +9,7 @@ from spamnb import limits
 from spamnb.features._words import TokenWriter, measure
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
-from spamnb.models.weighted import SECTION_WEIGHTS
+from spamnb.models._weighted import SECTION_WEIGHTS
 from tests.samples import mail, tokens
 
 
