@@ -1,6 +1,7 @@
 """Fuzz the compiled table code: python -P fuzz/table.py -max_total_time=120"""
 
 import sys
+import tempfile
 from contextlib import suppress
 
 import atheris
@@ -13,7 +14,9 @@ FILLER = b"".join(b"%d\n" % number for number in range(600))
 
 
 def search(text, tokens):
-    return _rows.search(lambda size, at: text[at : at + size], 0, len(text), tokens, 1)
+    with tempfile.TemporaryFile(buffering=0) as file:
+        file.write(text)
+        return _rows.search(file.fileno(), 0, len(text), tokens, 1)
 
 
 @atheris.instrument_func

@@ -23,7 +23,6 @@ cdef frozenset READ_FIELDS = ADDRESS_FIELDS.union(
     WORD_FIELDS,
     "authentication-results content-type date dkim-signature message-id received received-spf".split(),
 )
-cdef object ZONE = re.compile(r"[+-]\d{4}\b")
 cdef tuple VERDICT_WORDS = (
     *("spam", "junk", "virus", "scan", "phish", "filter", "score", "verdict", "classif"),
     *("bayes", "bogo", "label", "folder", "flag", "status", "proofpoint", "mimecast"),
@@ -55,6 +54,15 @@ def write_header(TokenWriter writer not None, dict headers not None, list tricks
                 write_field(writer, name, value[:longest].strip(), tricks)
 
 
+cdef str zone_of(str date):
+    cdef Py_ssize_t at
+    for at in range(len(date) - 4):
+        if date[at] in "+-" and date[at + 1:at + 5].isdecimal():
+            if at + 5 == len(date) or not (date[at + 5].isalnum() or date[at + 5] == "_"):
+                return date[at:at + 5]
+    return ""
+
+
 cdef write_field(TokenWriter writer, str name, str value, list tricks):
     cdef str route, rest
     if name == "received":
@@ -73,8 +81,7 @@ cdef write_field(TokenWriter writer, str name, str value, list tricks):
         writer.add("message-id:", domains(host))
     elif name == "date":
         writer.shape("date-shape:", value)
-        if zone := ZONE.search(value):
-            writer.add("zone:", [zone[0]])
+        writer.add("zone:", [zone_of(value)])
     elif name == "content-type":
         writer.shape("content-type-shape:", value)
         writer.add("type:", [value.partition(";")[0].strip().lower()])

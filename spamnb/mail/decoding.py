@@ -3,20 +3,8 @@
 import binascii
 import re
 
-from fast_mail_parser import PyLazyMimePart
-
 from spamnb import limits
 from spamnb.mail.charsets import to_text
-
-
-def headers_of(node: PyLazyMimePart) -> dict[str, list[str]]:
-    fields = node.headers
-    headers = dict(zip(map(str.lower, fields), fields.values(), strict=True))
-    if len(headers) < len(fields):
-        headers = {}
-        for name, values in fields.items():
-            headers.setdefault(name.lower(), []).extend(values)
-    return headers
 
 
 def first_value(headers: dict[str, list[str]], name: str) -> str:
@@ -24,7 +12,8 @@ def first_value(headers: dict[str, list[str]], name: str) -> str:
 
 
 def declared_charset(fields: str) -> str:
-    declared = re.search(r"charset\s*=[\s\"']*([\w:.-]+)", fields.lower())
+    fields = fields.lower()
+    declared = "charset" in fields and re.search(r"charset\s*=[\s\"']*([\w:.-]+)", fields)
     return declared[1] if declared else ""
 
 

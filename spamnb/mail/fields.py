@@ -2,6 +2,7 @@
 
 import re
 
+from spamnb.mail._fields import end_of_usual_header
 from spamnb.mail.charsets import to_text
 from spamnb.mail.stamp import OURS, header_span, without_fields
 
@@ -16,8 +17,6 @@ STORE_AND_VERDICT_FIELDS = (
 )
 
 _FIELDS = rb"(?:[!-9;-~]++:[^\n]*+\n?(?:[ \t][^\n]*+\n?)*+)*+"
-# Most mail needs no repair, and so only this one pass.
-_USUAL_HEADER = rb"((?:(?!(?i:%s))[!-9;-~]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++)\n" % OURS
 # Prose can begin with "Subject:" or "Note:", but not with one of these.
 _ONLY_IN_MAIL = (
     rb"(?im)^(?:received:\s*(?:from|by|\()|message-id:|mime-version:|content-type:.*/"
@@ -32,9 +31,9 @@ def split(raw: bytes, is_text: bool = False) -> tuple[bytes, bytes]:
     frozen with the ledger's format.
     """
     if not is_text:
-        usual = b"\r" not in raw and re.match(_USUAL_HEADER, raw)
-        if usual and re.search(_ONLY_IN_MAIL, head := usual[1]):
-            return head, raw[usual.end() :]
+        # Most mail needs no repair, and so only this one pass.
+        if b"\r" not in raw and (end := end_of_usual_header(raw, OURS)):
+            return raw[:end], raw[end + 1 :]
         start, end = header_span(raw)
         if OURS in raw[start:end].lower():
             raw = raw[:start] + without_fields(raw[start:end], OURS) + raw[end:]

@@ -13,11 +13,11 @@ from fast_mail_parser import (
 
 from spamnb import limits
 from spamnb.errors import LimitError
+from spamnb.mail._fields import by_lower_name
 from spamnb.mail.charsets import to_text
 from spamnb.mail.decoding import (
     declared_charset,
     first_value,
-    headers_of,
     lenient_base64,
     subject_of,
 )
@@ -91,7 +91,7 @@ class _Reader:
 
     def read(self, raw: bytes) -> Message:
         root = self._tree(raw)
-        headers = headers_of(root)
+        headers = by_lower_name(root.headers)
         self._visit(root, headers, 0)
         if self.has_lost_parts:
             self._salvage(raw.partition(b"\n\n")[2])
@@ -127,7 +127,7 @@ class _Reader:
             self._read_leaf(node, headers)
         # Of alternatives the reader sees the last, so it comes first.
         for child in children[::-1] if node.content_type == "multipart/alternative" else children:
-            child_headers = headers_of(child)
+            child_headers = by_lower_name(child.headers)
             if node.is_message:
                 self.texts.append(subject_of(child_headers))
             # Where no empty line ends a part's header, the library takes its text for field names.

@@ -5,10 +5,14 @@
 Tokens hold nothing that JSON escapes. Malformed rows raise ValueError.
 """
 
+from libc.errno cimport errno
 from libc.string cimport memchr, memcmp, memcpy
+from posix.unistd cimport pread
 
 from spamnb.models._counts cimport Counts
 from spamnb.models._vocabulary cimport Vocabulary
+
+from os import strerror
 
 from spamnb.models._vocabulary import zeros
 
@@ -96,7 +100,8 @@ def parse(const unsigned char[::1] text, long long unit, Py_ssize_t expected):
 cdef class _Search:
     """Bisects the file for many sorted tokens at once, so that they share the first reads."""
 
-    cdef object read
+    cdef int descriptor
+    cdef unsigned char[::1] buffer
     cdef long long unit
     cdef list wanted
     cdef Counts counts
@@ -107,16 +112,17 @@ cdef class _Search:
         if first == last:
             return 0
         cdef long long middle = low if high - low <= 2 * BLOCK else (low + high) // 2
-        cdef bytes block = self.read(high - low if middle == low else BLOCK, middle)
-        cdef const unsigned char[::1] text = block
-        cdef Py_ssize_t split = first
+        cdef const unsigned char[::1] text = self.buffer[:high - low if middle == low else BLOCK]
+        cdef Py_ssize_t split = first, size = pread(self.descriptor, &self.buffer[0], text.shape[0], middle)
         cdef Row row
+        if size < 0:
+            raise OSError(errno, strerror(errno))
+        if size < text.shape[0]:
+            raise ValueError("the file has shrunk")
         if middle == low:
-            if len(block) != high - low:
-                raise ValueError("the file has shrunk")
             return self.scan(first, last, text)
         read_row(text, index_of(text, 0, 10) + 1, &row)
-        pivot = block[row.token:row.token + row.length]
+        pivot = (<const char*>&text[row.token])[:row.length]
         if not least <= pivot < most:
             raise ValueError("the rows are out of order")
         while split < last and self.wanted[split] < pivot:
@@ -145,11 +151,12 @@ cdef class _Search:
         return 0
 
 
-def search(read, long long start, long long stop, bytes tokens, long long unit):
-    """The rows of these tokens alone, from the rows that `read(size, offset)` has in a range."""
+def search(int descriptor, long long start, long long stop, bytes tokens, long long unit):
+    """The rows of these tokens alone, from the rows in a range of an open file."""
     cdef _Search state = _Search()
     cdef Vocabulary vocabulary = Vocabulary()
-    state.read, state.unit, state.wanted = read, unit, sorted(set(tokens.split(b"\n")) - {b""})
+    state.descriptor, state.buffer = descriptor, bytearray(2 * BLOCK)
+    state.unit, state.wanted = unit, sorted(set(tokens.split(b"\n")) - {b""})
     vocabulary.numbers(b"\n".join(state.wanted), True)
     state.counts = Counts(vocabulary)
     state.within(0, len(state.wanted), start, stop, b"", b"\xff")

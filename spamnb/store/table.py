@@ -3,8 +3,6 @@
 import json
 import math
 import os
-from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple, Self
 
 from spamnb.errors import DataError, NoInputError
@@ -79,9 +77,8 @@ class Table:
         model = self.classifier.model
         if isinstance(model, CountingModel):
             try:
-                model.use(
-                    _rows.search(self._read, self._start, self._stop, case.tokens, model.unit)
-                )
+                file = self._file.fileno()
+                model.use(_rows.search(file, self._start, self._stop, case.tokens, model.unit))
             except _DAMAGE as error:
                 raise self._damaged() from error
         return self.classifier
@@ -101,10 +98,11 @@ class Table:
             self._is_loaded = True
         return self.classifier
 
+    def _read(self, size: int, offset: int) -> bytes:
+        return os.pread(self._file.fileno(), size, offset)
+
     def _open(self) -> None:
-        descriptor = self._file.fileno()
-        self._read: Callable[[int, int], bytes] = partial(os.pread, descriptor)
-        self.size = os.fstat(descriptor).st_size
+        self.size = os.fstat(self._file.fileno()).st_size
         top = self._read(8192, 0)
         while (
             _ROWS_BEGIN not in top
@@ -127,13 +125,13 @@ class Table:
         self.provenance = Provenance(
             **header["ledger"], learned=header["learned"], tokenizer=header["tokenizer"]
         )
-        if self.is_reformatted:
+        if self.is_reformatted and isinstance(model := self.classifier.model, CountingModel):
             rows = "".join(
                 f'"{token}":[{row[0]:.2f},{row[1]:.2f},\n'
-                for token, row in sorted(header["table"].items())
+                for token, row in header["table"].items()
             ).encode()
-            self._read = lambda size, at: rows[at : at + size]
-            self._start, self._stop = 0, len(rows)
+            model.use(_rows.parse(rows, model.unit, model.counts.known))
+            self._is_loaded = True
 
     def _damaged(self) -> DataError:
         return DataError(

@@ -1,6 +1,7 @@
 import json
 import random
 import subprocess
+import tempfile
 
 import pytest
 from hypothesis import given
@@ -91,7 +92,9 @@ def test_search_and_parse_find_what_render_wrote(table, others, padding):
     assert list(json.loads(b"{%s}" % text)) == [token.decode() for token in sorted(table)]
 
     wanted = [*list(table)[::3], *others]
-    searched = _rows.search(lambda n, at: text[at : at + n], 0, len(text), b"\n".join(wanted), 100)
+    with tempfile.TemporaryFile(buffering=0) as file:
+        file.write(text)
+        searched = _rows.search(file.fileno(), 0, len(text), b"\n".join(wanted), 100)
     for found in (searched, _rows.parse(text, 100, 0)):
         numbers = found.vocabulary.numbers(b"\n".join(wanted), False)
         assert [found.get(n) for n in numbers] == [(0, table.get(token, 0)) for token in wanted]
