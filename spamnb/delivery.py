@@ -5,7 +5,6 @@ a child, which answers with one line.
 """
 
 import os
-import select
 from contextlib import suppress
 
 from spamnb import limits
@@ -46,7 +45,9 @@ def _status(raw: bytes, arguments: list[str]) -> str:
         finally:
             os._exit(0)
     os.close(answering)
-    # Compiles the patterns for stamping while the child works.
+    # While the child works, load what waiting and stamping need.
+    import select
+
     stamp(raw[:1000], [])
     if select.select([answer], [], [], limits.SCORING_SECONDS)[0]:
         value = os.read(answer, 4096).decode() or _unsure("scoring crashed")

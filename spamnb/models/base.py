@@ -1,7 +1,7 @@
 """What every kind of model takes and gives."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, Self
+from typing import NamedTuple
 
 # Indexed by `is_spam`.
 CLASSES = ("ham", "spam")
@@ -49,34 +49,3 @@ class Settings(NamedTuple):
     # Messages age out this many days after they were learned, down to a floor for each class.
     keep_days: int = 730
     keep_at_least: int = 2000
-
-
-class Model(Protocol):
-    """A fitted classifier."""
-
-    def score(self, case: Case) -> float:
-        """The log odds of spam, before calibration. Always finite."""
-
-    def evidence(self, case: Case) -> list[Evidence]:
-        """The terms that add up to the score."""
-
-    def learn(self, case: Case, is_spam: bool) -> int:
-        """Take one step and return its weight; 0 from a kind that waits for the next refit."""
-
-    def unlearn(self, case: Case, is_spam: bool, weight: int) -> None:
-        """Take back a case that was learned or fitted with this weight."""
-
-    def parameters(self) -> dict[str, Any]:
-        """The model as readable JSON, apart from any table of tokens."""
-
-
-class AttributeModel(Model, Protocol):
-    """A kind that lives wholly in its parameters."""
-
-    @classmethod
-    def fit(cls, cases: Sequence[Case], is_spam: Sequence[bool], settings: Settings) -> Self:
-        """Learn from these cases alone, each with weight 1. One class, or both, may be absent."""
-
-    @classmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
-        """The inverse of `parameters`."""

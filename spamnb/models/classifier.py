@@ -1,9 +1,12 @@
 """A model of any kind, with what it takes to give a verdict."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from spamnb.models.base import CLASSES, Case, Evidence, Model, Settings
+from spamnb.models.base import CLASSES, Case, Evidence, Settings
 from spamnb.models.calibration import Calibration, probability
+
+if TYPE_CHECKING:
+    from spamnb.models.contract import Model
 
 
 class Verdict(NamedTuple):
@@ -22,7 +25,7 @@ class Verdict(NamedTuple):
 
 class Classifier:
     def __init__(
-        self, settings: Settings, model: Model, calibration: Calibration, messages: dict[str, int]
+        self, settings: Settings, model: "Model", calibration: Calibration, messages: dict[str, int]
     ) -> None:
         self.settings = settings
         self.model = model

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spamnb.models._vocabulary import Vocabulary
-from spamnb.models.base import CLASSES, AttributeModel, Case, Model, Settings
+from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration, calibrate
 from spamnb.models.classifier import Classifier
+from spamnb.models.contract import AttributeModel, Model
 from spamnb.models.counting import CountingModel
 from spamnb.models.kinds import TOKEN_KINDS, model_class
 
