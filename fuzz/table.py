@@ -9,6 +9,7 @@ import atheris
 from spamnb.models._counts import Counts
 from spamnb.models._vocabulary import Vocabulary
 from spamnb.store import _rows
+from spamnb.store._render import render_rows
 
 FILLER = b"".join(b"%d\n" % number for number in range(600))
 
@@ -21,11 +22,11 @@ def search(text, tokens):
 
 @atheris.instrument_func
 def check(data):
-    tokens = data[:400].replace(b'"', b"\n").replace(b"\xff", b"\n")
+    tokens = data[:400].translate(bytes.maketrans(b'"\0\xff', b"\n\n\n"))
     counts = Counts(Vocabulary(1))
     numbers = counts.vocabulary.numbers(FILLER + tokens, True)
     counts.add(numbers, True, 3)
-    text = b"".join(_rows.render(counts, lambda _, count: (b"%d" % count, b"0")))
+    text = b"".join(render_rows(counts, lambda _, count: (b"%d" % count, b"0")))
     expected = counts.sum_ratios(counts.vocabulary.numbers(tokens, False), 1)
     for found in (search(text, tokens), _rows.parse(text, 1, 0)):
         assert found.sum_ratios(found.vocabulary.numbers(tokens, False), 1) == expected

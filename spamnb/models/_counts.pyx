@@ -38,7 +38,9 @@ cdef class Counts:
         self.cover_vocabulary()
         cdef unsigned int[::1] cells = self.cells
         cdef Py_ssize_t at, cell
-        cdef long long before, after, added = 0
+        cdef long long before, after, added = 0, known = self.known
+        for at in range(numbers.shape[0]):
+            prefetch(&cells[2 * max(numbers[at], 0)])
         for at in range(numbers.shape[0]):
             if numbers[at] >= 0:
                 cell = 2 * <Py_ssize_t>numbers[at] + is_spam
@@ -46,8 +48,8 @@ cdef class Counts:
                 after = min(max(before + weight, 0), 0xFFFFFFFFLL)
                 cells[cell] = after
                 added += after - before
-                if not cells[cell ^ 1]:
-                    self.known += (after > 0) - (before > 0)
+                known += ((after > 0) - (before > 0)) * (cells[cell ^ 1] == 0)
+        self.known = known
         if is_spam:
             self.spam_total += added
         else:

@@ -1,4 +1,4 @@
-"""The rows of the table as text: one token a line, sorted by their bytes.
+"""Reading the rows of the table: one token a line, sorted by their bytes.
 
     "free":[1.5,20.25,1.234e-6,5.678e-4],
 
@@ -14,16 +14,11 @@ from spamnb.models._vocabulary cimport Vocabulary
 
 from os import strerror
 
-from spamnb.models._vocabulary import zeros
-
 cdef enum:
     # What one read of the file brings: more than two of the longest rows.
     BLOCK = 1280
-    PIECE = 1048576
     # How many are numbered at a time.
     ROWS = 256
-    # The texts of counts below this are made once.
-    CACHED = 16384
 
 
 cdef struct Row:
@@ -82,13 +77,15 @@ def parse(const unsigned char[::1] text, long long unit, Py_ssize_t expected):
     cdef unsigned char[::1] lines = bytearray(ROWS * BLOCK)
     cdef const int[::1] numbers
     cdef Row[ROWS] rows
-    cdef Py_ssize_t at = 0, count, index, end
+    cdef Py_ssize_t at = 0, count, index, end, length
     while at < text.shape[0]:
         count = end = 0
         while at < text.shape[0] and count < ROWS:
             read_row(text, at, &rows[count])
-            end = put(lines, end, &text[rows[count].token], rows[count].length, b"\n")
-            at = rows[count].next
+            length = rows[count].length
+            lines[end + length] = b"\n"  # First, since its bounds check covers the copy.
+            memcpy(&lines[end], &text[rows[count].token], length)
+            at, end = rows[count].next, end + length + 1
             count += 1
         numbers = counts.vocabulary.numbers((<char*>&lines[0])[:end], True)
         counts.cover_vocabulary()
@@ -161,105 +158,3 @@ def search(int descriptor, long long start, long long stop, bytes tokens, long l
     state.counts = Counts(vocabulary)
     state.within(0, len(state.wanted), start, stop, b"", b"\xff")
     return state.counts
-
-
-cdef inline bint precedes(Vocabulary vocabulary, unsigned long long[::1] keys,
-                          Py_ssize_t a, Py_ssize_t b) except -1:
-    """Compares two entries, each the first twelve bytes of a token and then its number."""
-    if keys[a] != keys[b]:
-        return keys[a] < keys[b]
-    if keys[a + 1] >> 32 != keys[b + 1] >> 32:
-        return keys[a + 1] < keys[b + 1]
-    a, b = keys[a + 1] & 0xFFFFFFFFU, keys[b + 1] & 0xFFFFFFFFU
-    return compare(&vocabulary.text[vocabulary.starts[a]], vocabulary.starts[a + 1] - vocabulary.starts[a] - 1,
-                   &vocabulary.text[vocabulary.starts[b]], vocabulary.starts[b + 1] - vocabulary.starts[b] - 1) < 0
-
-
-cdef int merge_sort(Vocabulary vocabulary, unsigned long long[::1] keys, Py_ssize_t size) except -1:
-    """Sorts keys[:size], with as much again as room. Quick on rows that were read in order."""
-    cdef Py_ssize_t width = 2, low, middle, high, left, right, to, source
-    while width < size:
-        for low in range(0, size - width, 2 * width):
-            middle, high = low + width, min(low + 2 * width, size)
-            if precedes(vocabulary, keys, middle - 2, middle):
-                continue
-            for left in range(low, middle):
-                keys[size + left] = keys[left]
-            left, right, to = size + low, middle, low
-            while left < size + middle:
-                if right < high and precedes(vocabulary, keys, right, left):
-                    source, right = right, right + 2
-                else:
-                    source, left = left, left + 2
-                keys[to], keys[to + 1] = keys[source], keys[source + 1]
-                to += 2
-        width *= 2
-    return 0
-
-
-cdef unsigned long long[::1] sorted_entries(Counts counts):
-    cdef Vocabulary vocabulary = counts.vocabulary
-    cdef Py_ssize_t number, at, start, length, size = 0
-    cdef unsigned long long key = 0
-    counts.cover_vocabulary()
-    for number in range(vocabulary.size):
-        size += 2 * (counts.cells[2 * number] | counts.cells[2 * number + 1] != 0)
-    cdef unsigned long long[::1] keys = zeros("Q", 2 * size + 1)
-    size = 0
-    for number in range(vocabulary.size):
-        if counts.cells[2 * number] | counts.cells[2 * number + 1]:
-            start = vocabulary.starts[number]
-            length = vocabulary.starts[number + 1] - start - 1
-            for at in range(12):
-                key = key << 8 | (vocabulary.text[start + at] if at < length else 0)
-                if at == 7:
-                    keys[size] = key
-            keys[size + 1] = key << 32 | number
-            size += 2
-    merge_sort(vocabulary, keys, size)
-    return keys[:size]
-
-
-cdef inline Py_ssize_t put(unsigned char[::1] out, Py_ssize_t at, const unsigned char* text,
-                           Py_ssize_t length, unsigned char then) except -1:
-    out[at + length] = then  # First, since its bounds check covers the copy.
-    memcpy(&out[at], text, length)
-    return at + length + 1
-
-
-cdef inline tuple described(list cache, describe, bint is_spam, Py_ssize_t count):
-    if count >= CACHED:
-        return describe(is_spam, count)
-    if cache[2 * count + is_spam] is None:
-        cache[2 * count + is_spam] = describe(is_spam, count)
-    return cache[2 * count + is_spam]
-
-
-def render(Counts counts, describe):
-    """The rows of all known tokens, as a list of pieces.
-
-    `describe(is_spam, count)` gives the text of a count and of its probability.
-    """
-    cdef Vocabulary vocabulary = counts.vocabulary
-    cdef unsigned long long[::1] keys = sorted_entries(counts)
-    cdef unsigned char[::1] out = bytearray(PIECE + BLOCK)
-    cdef Py_ssize_t entry, number, start, at = 0
-    cdef list cache = [None] * (2 * CACHED), pieces = []
-    cdef bytes ham, spam, ham_share, spam_share
-    for entry in range(1, keys.shape[0], 2):
-        number = keys[entry] & 0xFFFFFFFFU
-        start = vocabulary.starts[number]
-        ham, ham_share = described(cache, describe, False, counts.cells[2 * number])
-        spam, spam_share = described(cache, describe, True, counts.cells[2 * number + 1])
-        out[at] = b'"'
-        at = put(out, at + 1, &vocabulary.text[start], vocabulary.starts[number + 1] - start - 1, b'"')
-        at = put(out, at, b":", 1, b"[")
-        at = put(out, at, ham, len(ham), b",")
-        at = put(out, at, spam, len(spam), b",")
-        at = put(out, at, ham_share, len(ham_share), b",")
-        at = put(out, at, spam_share, len(spam_share), b"]")
-        at = put(out, at, b",", entry + 1 < keys.shape[0], b"\n")
-        if at >= PIECE or entry + 1 == keys.shape[0]:
-            pieces.append((<char*>&out[0])[:at])
-            at = 0
-    return pieces

@@ -105,6 +105,7 @@ def _format(database: sqlite3.Connection) -> int:
 
 
 def _set_up(database: sqlite3.Connection) -> None:
+    database.execute("PRAGMA page_size = 16384")
     database.execute("PRAGMA auto_vacuum = FULL")
     with transaction(database):
         if not _format(database):

@@ -171,18 +171,18 @@ class Ledger:
         """Each change is an identity, its new label, when it was learned, and its source."""
         self.database.executemany(
             """INSERT INTO changes (run, identity, label, learned, source, content)
-            VALUES (:run, :identity, :label, :learned, :source, (SELECT id FROM contents
-                WHERE identity = :identity AND recipe = :recipe AND :label IS NOT NULL))""",
+            VALUES (?, ?, ?, ?, ?, (SELECT id FROM contents WHERE identity = ? AND recipe = ?))""",
             (
-                {
-                    "run": run,
-                    "recipe": recipe,
-                    "identity": identity,
-                    "label": label,
-                    "learned": learned,
-                    "source": source.encode(errors="replace").decode(),
-                }
-                for identity, label, learned, source in changes
+                (
+                    run,
+                    key,
+                    label,
+                    time,
+                    name.encode(errors="replace").decode(),
+                    label and key,
+                    recipe,
+                )
+                for key, label, time, name in changes
             ),
         )
 

@@ -127,8 +127,7 @@ class Table:
         )
         if self.is_reformatted and isinstance(model := self.classifier.model, CountingModel):
             rows = "".join(
-                f'"{token}":[{row[0]:.2f},{row[1]:.2f},\n'
-                for token, row in header["table"].items()
+                f'"{token}":[{row[0]:.2f},{row[1]:.2f},\n' for token, row in header["table"].items()
             ).encode()
             model.use(_rows.parse(rows, model.unit, model.counts.known))
             self._is_loaded = True
@@ -160,7 +159,7 @@ def _classifier(header: dict[str, Any]) -> Classifier:
 def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
     """The whole file, in pieces."""
     model, calibration, messages = classifier.model, classifier.calibration, classifier.messages
-    rows = _render_rows(model) if isinstance(model, CountingModel) else []
+    rows = _rows_of(model) if isinstance(model, CountingModel) else []
     settings = classifier.settings._asdict()
     thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
     header = {
@@ -187,7 +186,9 @@ def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
     return [head.encode(errors="backslashreplace"), _ROWS_BEGIN, *rows, _ROWS_END]
 
 
-def _render_rows(model: CountingModel) -> list[bytes]:
+def _rows_of(model: CountingModel) -> list[bytes]:
+    from spamnb.store._render import render_rows  # The filter has no need of it.
+
     denominators = model.denominators()
 
     def describe(is_spam: bool, units: int) -> tuple[bytes, bytes]:
@@ -195,4 +196,4 @@ def _render_rows(model: CountingModel) -> list[bytes]:
         share = (count + model.alpha) / denominators[is_spam]
         return b"%.12g" % count, (b"%.4g" % share).replace(b"e-0", b"e-")
 
-    return _rows.render(model.counts, describe)
+    return render_rows(model.counts, describe)

@@ -12,6 +12,7 @@ from spamnb.errors import DataError
 from spamnb.models._counts import Counts
 from spamnb.models._vocabulary import Vocabulary
 from spamnb.store import _rows
+from spamnb.store._render import render_rows
 from spamnb.store.table import Table
 from tests.samples import NEW
 
@@ -88,7 +89,7 @@ def test_search_and_parse_find_what_render_wrote(table, others, padding):
     counts = Counts(Vocabulary())
     for token, count in table.items():
         counts.add(counts.vocabulary.numbers(token, True), True, count)
-    text = b"".join(_rows.render(counts, lambda _, count: (b"%.12g" % (count / 100), b"0")))
+    text = b"".join(render_rows(counts, lambda _, count: (b"%.12g" % (count / 100), b"0")))
     assert list(json.loads(b"{%s}" % text)) == [token.decode() for token in sorted(table)]
 
     wanted = [*list(table)[::3], *others]
