@@ -11,12 +11,11 @@ from spamnb.errors import SpamnbError
 Job = TypeVar("Job")
 Stages = Sequence[Callable[[Any], Any]]
 
-# Fewer messages than this are done before workers would have started.
-_WORTH_WORKERS = 200
 _BATCH_JOBS = 100
 _BATCH_BYTES = 2**22
 # One process reads the input and gathers the results, and cannot keep more workers busy.
-_MOST_WORKERS = 8
+_MOST_WORKERS = 7
+# The batches that a worker has in hand. Fewer than this are done before it would have started.
 _AHEAD = 3
 
 _stages: Stages
@@ -30,15 +29,16 @@ def ordered_map(
 ) -> Iterator[Any]:
     """Pass each job through the stages. Workers inherit them, and whatever `before_fork` loads.
 
+    This process takes a batch itself whenever the workers have enough, which spares the copying.
     A whole batch goes through one stage before the next. That keeps the stage's code and tables in
     the processor's cache, and is a sixth faster than taking each job to the end.
     """
     batches = _batches(iter(jobs), size)
-    first = list(islice(batches, _WORTH_WORKERS // _BATCH_JOBS + 1))
+    upcoming = deque(islice(batches, _AHEAD))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, _MOST_WORKERS)
-    if workers == 1 or len(first) <= _WORTH_WORKERS // _BATCH_JOBS:
-        for batch in chain(first, batches):
+    workers = min((cores or 1) - 1, _MOST_WORKERS)
+    if not workers or len(upcoming) < _AHEAD:
+        for batch in chain(upcoming, batches):
             yield from _run(stages, batch)
         return
 
@@ -46,11 +46,14 @@ def ordered_map(
     from multiprocessing import get_context
 
     before_fork()
-    pool = ProcessPoolExecutor(workers - 1, get_context("fork"), _start_worker, (stages,))
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (stages,))
     waiting: deque[Future[list[Any]]] = deque()
     try:
-        for batch in chain(first, batches):
-            if sum(not future.done() for future in waiting) < _AHEAD * (workers - 1):
+        while upcoming:
+            batch = upcoming.popleft()
+            upcoming.extend(islice(batches, 1))
+            # Near the end the workers get less in hand, so that all finish together.
+            if sum(not future.done() for future in waiting) < workers * max(len(upcoming), 1):
                 waiting.append(pool.submit(_run_in_worker, batch))
             else:
                 waiting.append(Future())

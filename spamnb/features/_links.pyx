@@ -1,5 +1,7 @@
 """Tokens from URLs. Passwords, query values and long paths may be secrets, and are left out."""
 
+from cpython.unicode cimport PyUnicode_FindChar
+
 import re
 from functools import lru_cache
 
@@ -20,9 +22,14 @@ cdef str cut_at(str text, str mark, list urls):
     cdef Py_ssize_t start, stop = 0, kept = 0
     cdef list pieces = []
     cdef str before, url, scheme
-    while (start := text.find(mark, stop)) >= 0:
+    cdef Py_UCS4 c
+    # A search for one character is much the quickest.
+    while (start := PyUnicode_FindChar(text, mark[0], stop, len(text), 1)) >= 0:
+        if start + 2 >= len(text) or text[start + 2] != mark[2] or not text.startswith(mark, start):
+            stop = start + 1
+            continue
         stop = start + len(mark)
-        while stop < len(text) and not (text[stop] in '<>"' or text[stop].isspace()):
+        while stop < len(text) and not ((c := text[stop]) in '<>"' or c.isspace()):
             stop += 1
         if stop > start + len(mark):
             before, url, kept = text[kept:start], text[start:stop], stop

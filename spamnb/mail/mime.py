@@ -1,6 +1,5 @@
 """MIME to text."""
 
-import binascii
 import re
 
 from fast_mail_parser import (
@@ -15,12 +14,6 @@ from spamnb import limits
 from spamnb.errors import LimitError
 from spamnb.mail._fields import by_lower_name
 from spamnb.mail.charsets import to_text
-from spamnb.mail.decoding import (
-    declared_charset,
-    first_value,
-    lenient_base64,
-    subject_of,
-)
 from spamnb.mail.fields import split
 from spamnb.mail.message import Link, Message, Part
 
@@ -47,7 +40,7 @@ def parse_split(head: bytes, body: bytes) -> Message:
         limits.check(head.count(b"\n"), limits.HEADER_LINES, "header lines")
     if not head.isascii():
         # Raw bytes in a header are usually in the body's charset, if that is a legacy one.
-        label = declared_charset(head.decode("latin-1"))
+        label = _declared_charset(head.decode("latin-1"))
         head = to_text(head, "" if label.startswith(("utf", "iso-2022", "hz")) else label).encode()
     raw = b"\n\n".join((head.rstrip(b"\n"), body))
     if len(raw) > 2**16:
@@ -94,10 +87,14 @@ class _Reader:
         headers = by_lower_name(root.headers)
         self._visit(root, headers, 0)
         if self.has_lost_parts:
-            self._salvage(raw.partition(b"\n\n")[2])
+            from spamnb.mail.damage import salvage
+
+            self.tricks.append("broken-boundary")
+            self.texts = [self._visible(*found) for found in salvage(raw.partition(b"\n\n")[2])]
+            self.attached_texts = []
         return Message(
             headers,
-            subject_of(headers),
+            _subject_of(headers),
             _joined(self.texts + self.attached_texts),
             self.html_characters,
             self.markup,
@@ -129,7 +126,7 @@ class _Reader:
         for child in children[::-1] if node.content_type == "multipart/alternative" else children:
             child_headers = by_lower_name(child.headers)
             if node.is_message:
-                self.texts.append(subject_of(child_headers))
+                self.texts.append(_subject_of(child_headers))
             # Where no empty line ends a part's header, the library takes its text for field names.
             fields = child.headers.items()
             if strays := [
@@ -142,8 +139,8 @@ class _Reader:
 
     def _read_leaf(self, node: PyLazyMimePart, headers: dict[str, list[str]]) -> None:
         kind = node.content_type
-        charset = declared_charset(first_value(headers, "content-type"))
-        encoding = first_value(headers, "content-transfer-encoding") or first_value(
+        charset = _declared_charset(_first_value(headers, "content-type"))
+        encoding = _first_value(headers, "content-transfer-encoding") or _first_value(
             headers, _HIDDEN_BASE64
         )
         self.parts.append(Part(kind, charset, encoding.lower(), node.filename))
@@ -153,6 +150,8 @@ class _Reader:
         elif kind.startswith(("text", "message/")) or "/" not in kind:
             content = node.content or b""
             if _HIDDEN_BASE64 in headers:
+                from spamnb.mail.damage import lenient_base64
+
                 content = lenient_base64(content)
             texts = self.attached_texts if node.disposition == "attachment" else self.texts
             texts.append(self._visible(to_text(content, charset), kind == "text/html"))
@@ -171,20 +170,24 @@ class _Reader:
             self.tricks += page.tricks
         return text.strip()
 
-    def _salvage(self, body: bytes) -> None:
-        """Read a body whose boundaries are wrong, by cutting it at anything that looks like one."""
-        self.tricks.append("broken-boundary")
-        self.texts, self.attached_texts = [], []
-        for piece in re.split(rb"(?m)^--\S*[ \t]*\n", body):
-            head, _, content = piece.partition(b"\n\n")
-            if not re.search(rb"(?im)^content-type:", head):
-                self.texts.append(self._visible(to_text(piece), b"<html" in piece.lower()))
-            elif re.search(rb"(?im)^content-type:\s*(?:text|multipart|message)/", head):
-                if b"base64" in head.lower():
-                    content = lenient_base64(content)
-                elif b"quoted-printable" in head.lower():
-                    content = binascii.a2b_qp(content)
-                self.texts.append(self._visible(to_text(content), b"text/html" in head.lower()))
+
+def _first_value(headers: dict[str, list[str]], name: str) -> str:
+    return headers[name][0][: limits.HEADER_CHARACTERS].strip() if name in headers else ""
+
+
+def _declared_charset(fields: str) -> str:
+    fields = fields.lower()
+    declared = "charset" in fields and re.search(r"charset\s*=[\s\"']*([\w:.-]+)", fields)
+    return declared[1] if declared else ""
+
+
+def _subject_of(headers: dict[str, list[str]]) -> str:
+    subject = _first_value(headers, "subject")
+    if "=?" not in subject:
+        return subject
+    from spamnb.mail.damage import decode_words
+
+    return decode_words(subject)
 
 
 def _joined(texts: list[str]) -> str:

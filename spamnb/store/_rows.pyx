@@ -5,6 +5,7 @@
 Tokens hold nothing that JSON escapes. Malformed rows raise ValueError.
 """
 
+cimport cython
 from libc.errno cimport errno
 from libc.string cimport memchr, memcmp, memcpy
 from posix.unistd cimport pread
@@ -22,7 +23,7 @@ cdef enum:
 
 
 cdef struct Row:
-    Py_ssize_t token, length, next
+    size_t token, length, next
 
 
 cdef inline int compare(const unsigned char* a, Py_ssize_t a_length,
@@ -31,95 +32,101 @@ cdef inline int compare(const unsigned char* a, Py_ssize_t a_length,
     return order if order else (a_length > b_length) - (a_length < b_length)
 
 
-cdef inline Py_ssize_t index_of(const unsigned char[::1] text, Py_ssize_t at, int byte) except -1:
-    cdef const void* found = memchr(&text[at], byte, text.shape[0] - at) if at < text.shape[0] else NULL
-    if found == NULL:
-        raise ValueError("a row is cut short")
-    return <const unsigned char*>found - &text[0]
+@cython.final
+cdef class _Reader:
+    """Reads the rows in text[:size] into `counts`."""
+
+    cdef const unsigned char[::1] text
+    cdef size_t size
+    cdef long long unit
+    cdef Counts counts
+
+    cdef inline Py_ssize_t index_of(self, size_t at, int byte) except -1:
+        cdef const void* found = memchr(&self.text[at], byte, self.size - at) if at < self.size else NULL
+        if found == NULL:
+            raise ValueError("a row is cut short")
+        return <const unsigned char*>found - &self.text[0]
+
+    cdef inline int row(self, size_t at, Row* row) except -1:
+        cdef size_t end = self.index_of(at, 10), quote = self.index_of(at + 1, 34)
+        if self.text[at] != 34 or not at + 1 < quote <= at + BLOCK or quote + 3 > end:
+            raise ValueError("a row is malformed")
+        if self.text[quote + 1] != 58 or self.text[quote + 2] != 91:
+            raise ValueError("a row is malformed")
+        row.token, row.length, row.next = at + 1, quote - at - 1, end + 1
+        return 0
+
+    cdef inline int row_counts(self, Row* row, size_t number) except -1:
+        cdef size_t cell, start, at = row.token + row.length + 3
+        cdef long long digits, divisor, unit = self.unit
+        cdef unsigned char c
+        for cell in range(2 * number, 2 * number + 2):
+            start, digits, divisor = at, 0, 0
+            while (c := self.text[at]) != 44 or at == start:
+                if 48 <= c <= 57 and at < start + 14:
+                    digits, divisor = 10 * digits + c - 48, 10 * divisor
+                elif c == 46 and not divisor:
+                    divisor = 1
+                else:
+                    raise ValueError("a count is not a plain number")
+                at += 1
+            self.counts.cells[cell] = digits * unit if not divisor else digits if divisor == unit else digits * unit // divisor
+            at += 1
+        return 0
 
 
-cdef inline Py_ssize_t read_count(const unsigned char[::1] text, Py_ssize_t at, Py_ssize_t end,
-                                  long long unit, unsigned int* count) except -1:
-    cdef long long digits = 0, divisor = 0
-    cdef Py_ssize_t start = at
-    while at < end and at < start + 14 and (48 <= text[at] <= 57 or text[at] == 46 and not divisor):
-        if text[at] == 46:
-            divisor = 1
-        else:
-            digits = 10 * digits + text[at] - 48
-            divisor *= 10
-        at += 1
-    if at == start or text[at] != 44:
-        raise ValueError("a count is not a plain number")
-    count[0] = digits * unit if not divisor else digits if divisor == unit else digits * unit // divisor
-    return at + 1
-
-
-cdef inline int read_row(const unsigned char[::1] text, Py_ssize_t at, Row* row) except -1:
-    cdef Py_ssize_t end = index_of(text, at, 10), quote = index_of(text, at + 1, 34)
-    if text[at] != 34 or not at + 1 < quote <= min(end - 3, at + BLOCK) or text[quote + 1] != 58 or text[quote + 2] != 91:
-        raise ValueError("a row is malformed")
-    row.token, row.length, row.next = at + 1, quote - at - 1, end + 1
-    return 0
-
-
-cdef inline int read_counts(const unsigned char[::1] text, Row* row, long long unit,
-                            Counts counts, Py_ssize_t number) except -1:
-    cdef Py_ssize_t at = row.token + row.length + 3
-    at = read_count(text, at, row.next - 1, unit, &counts.cells[2 * number])
-    read_count(text, at, row.next - 1, unit, &counts.cells[2 * number + 1])
-    return 0
-
-
-def parse(const unsigned char[::1] text, long long unit, Py_ssize_t expected):
+def parse(bytes text not None, long long unit, Py_ssize_t expected):
     """All the rows."""
-    cdef Counts counts = Counts(Vocabulary(min(expected, text.shape[0] // 12)))
+    cdef _Reader reader = _Reader()
+    cdef Counts counts = Counts(Vocabulary(max(0, min(expected, len(text) // 12))))
     cdef unsigned char[::1] lines = bytearray(ROWS * BLOCK)
     cdef const int[::1] numbers
     cdef Row[ROWS] rows
-    cdef Py_ssize_t at = 0, count, index, end, length
-    while at < text.shape[0]:
+    cdef size_t at = 0, count, index, end, length
+    reader.text, reader.size, reader.unit, reader.counts = text, len(text), unit, counts
+    while at < reader.size:
         count = end = 0
-        while at < text.shape[0] and count < ROWS:
-            read_row(text, at, &rows[count])
+        while at < reader.size and count < ROWS:
+            reader.row(at, &rows[count])
             length = rows[count].length
             lines[end + length] = b"\n"  # First, since its bounds check covers the copy.
-            memcpy(&lines[end], &text[rows[count].token], length)
+            memcpy(&lines[end], &reader.text[rows[count].token], length)
             at, end = rows[count].next, end + length + 1
             count += 1
         numbers = counts.vocabulary.numbers((<char*>&lines[0])[:end], True)
         counts.cover_vocabulary()
         for index in range(count):
-            read_counts(text, &rows[index], unit, counts, numbers[index])
+            reader.row_counts(&rows[index], numbers[index])
     return counts
 
 
+@cython.final
 cdef class _Search:
     """Bisects the file for many sorted tokens at once, so that they share the first reads."""
 
     cdef int descriptor
-    cdef unsigned char[::1] buffer
-    cdef long long unit
+    cdef _Reader reader
     cdef list wanted
-    cdef Counts counts
 
     cdef int within(self, Py_ssize_t first, Py_ssize_t last, long long low, long long high,
                     bytes least, bytes most) except -1:
         """Find wanted[first:last] in the whole rows from `low` to `high`."""
         if first == last:
             return 0
+        cdef _Reader reader = self.reader
         cdef long long middle = low if high - low <= 2 * BLOCK else (low + high) // 2
-        cdef const unsigned char[::1] text = self.buffer[:high - low if middle == low else BLOCK]
-        cdef Py_ssize_t split = first, size = pread(self.descriptor, &self.buffer[0], text.shape[0], middle)
+        cdef Py_ssize_t split = first, size = high - low if middle == low else BLOCK
+        cdef Py_ssize_t count = pread(self.descriptor, <void*>(&reader.text[size] - size), size, middle)
         cdef Row row
-        if size < 0:
+        if count < 0:
             raise OSError(errno, strerror(errno))
-        if size < text.shape[0]:
+        if count < size:
             raise ValueError("the file has shrunk")
+        reader.size = size
         if middle == low:
-            return self.scan(first, last, text)
-        read_row(text, index_of(text, 0, 10) + 1, &row)
-        pivot = (<const char*>&text[row.token])[:row.length]
+            return self.scan(first, last)
+        reader.row(reader.index_of(0, 10) + 1, &row)
+        pivot = (<const char*>&reader.text[row.token])[:row.length]
         if not least <= pivot < most:
             raise ValueError("the rows are out of order")
         while split < last and self.wanted[split] < pivot:
@@ -127,23 +134,24 @@ cdef class _Search:
         self.within(first, split, low, middle + row.token - 1, least, pivot)
         return self.within(split, last, middle + row.token - 1, high, pivot, most)
 
-    cdef int scan(self, Py_ssize_t first, Py_ssize_t last, const unsigned char[::1] text) except -1:
+    cdef int scan(self, Py_ssize_t first, Py_ssize_t last) except -1:
+        cdef _Reader reader = self.reader
         cdef Row row, before
         cdef bytes token
         cdef int order
         row.next = 0
-        while first < last and row.next < text.shape[0]:
+        while first < last and row.next < reader.size:
             before = row
-            read_row(text, row.next, &row)
-            if before.next and compare(&text[before.token], before.length, &text[row.token], row.length) >= 0:
+            reader.row(row.next, &row)
+            if before.next and compare(&reader.text[before.token], before.length, &reader.text[row.token], row.length) >= 0:
                 raise ValueError("the rows are out of order")
             while first < last:
                 token = self.wanted[first]
-                order = compare(token, len(token), &text[row.token], row.length)
+                order = compare(token, len(token), &reader.text[row.token], row.length)
                 if order > 0:
                     break
                 if order == 0:
-                    read_counts(text, &row, self.unit, self.counts, first)
+                    reader.row_counts(&row, first)
                 first += 1
         return 0
 
@@ -151,10 +159,11 @@ cdef class _Search:
 def search(int descriptor, long long start, long long stop, bytes tokens, long long unit):
     """The rows of these tokens alone, from the rows in a range of an open file."""
     cdef _Search state = _Search()
+    cdef _Reader reader = _Reader()
     cdef Vocabulary vocabulary = Vocabulary()
-    state.descriptor, state.buffer = descriptor, bytearray(2 * BLOCK)
-    state.unit, state.wanted = unit, sorted(set(tokens.split(b"\n")) - {b""})
-    vocabulary.numbers(b"\n".join(state.wanted), True)
-    state.counts = Counts(vocabulary)
-    state.within(0, len(state.wanted), start, stop, b"", b"\xff")
-    return state.counts
+    wanted = sorted(set(tokens.split(b"\n")) - {b""})
+    vocabulary.numbers(b"\n".join(wanted), True)
+    reader.text, reader.unit, reader.counts = bytearray(2 * BLOCK + 1), unit, Counts(vocabulary)
+    state.descriptor, state.reader, state.wanted = descriptor, reader, wanted
+    state.within(0, len(wanted), start, stop, b"", b"\xff")
+    return reader.counts
