@@ -28,7 +28,7 @@ def check(data):
     counts.add(numbers, True, 3)
     text = b"".join(render_rows(counts, lambda _, count: (b"%d" % count, b"0")))
     expected = counts.sum_ratios(counts.vocabulary.numbers(tokens, False), 1)
-    for found in (search(text, tokens), _rows.parse(text, 1, 0)):
+    for found in (search(text, tokens), _rows.parse([text[:99], text[99:]], 1, 0)):
         assert found.sum_ratios(found.vocabulary.numbers(tokens, False), 1) == expected
 
     # Damage may be refused, but only as damage.
@@ -37,7 +37,7 @@ def check(data):
         with suppress(ValueError):
             search(damaged, tokens + FILLER[:40])
         with suppress(ValueError):
-            _rows.parse(damaged, 1, 0)
+            _rows.parse([damaged], 1, 0)
 
 
 if __name__ == "__main__":

@@ -85,8 +85,9 @@ def command(
         if on_terminal and not as_json:
             verdicts.print_table(results)
         else:
+            as_text = verdicts.as_json if as_json else verdicts.as_lines
             for source, judgement in with_progress(results, "Classifying", quiet or on_terminal):
-                print((verdicts.as_json if as_json else verdicts.as_lines)(source, judgement))
+                sys.stdout.write(as_text(source, judgement) + "\n")
     if faults:
         raise faults.pop()
     return status

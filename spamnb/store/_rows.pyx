@@ -75,28 +75,37 @@ cdef class _Reader:
         return 0
 
 
-def parse(bytes text not None, long long unit, Py_ssize_t expected):
-    """All the rows."""
+def parse(pieces, long long unit, size_t expected):
+    """All the rows of a text that comes in pieces, cut anywhere."""
     cdef _Reader reader = _Reader()
-    cdef Counts counts = Counts(Vocabulary(max(0, min(expected, len(text) // 12))))
-    cdef unsigned char[::1] lines = bytearray(ROWS * BLOCK)
+    cdef Counts counts = Counts(Vocabulary(expected))
+    cdef unsigned char[::1] lines = bytearray(ROWS * (BLOCK + 1))
     cdef const int[::1] numbers
     cdef Row[ROWS] rows
-    cdef size_t at = 0, count, index, end, length
-    reader.text, reader.size, reader.unit, reader.counts = text, len(text), unit, counts
-    while at < reader.size:
-        count = end = 0
-        while at < reader.size and count < ROWS:
-            reader.row(at, &rows[count])
-            length = rows[count].length
-            lines[end + length] = b"\n"  # First, since its bounds check covers the copy.
-            memcpy(&lines[end], &reader.text[rows[count].token], length)
-            at, end = rows[count].next, end + length + 1
-            count += 1
-        numbers = counts.vocabulary.numbers((<char*>&lines[0])[:end], True)
-        counts.cover_vocabulary()
-        for index in range(count):
-            reader.row_counts(&rows[index], numbers[index])
+    cdef size_t at, count, index, end, length
+    cdef bytes text = b""
+    reader.unit, reader.counts = unit, counts
+    for piece in pieces:
+        text += piece
+        at, reader.text, reader.size = 0, text, text.rfind(b"\n") + 1
+        while at < reader.size:
+            count = end = 0
+            while at < reader.size and count < ROWS:
+                reader.row(at, &rows[count])
+                length = rows[count].length
+                lines[end + length] = b"\n"  # First, since its bounds check covers the copy.
+                memcpy(&lines[end], &reader.text[rows[count].token], length)
+                at, end = rows[count].next, end + length + 1
+                count += 1
+            numbers = counts.vocabulary.numbers((<char*>&lines[0])[:end], True)
+            counts.cover_vocabulary()
+            for index in range(count):
+                reader.row_counts(&rows[index], numbers[index])
+        text = text[at:]
+        if len(text) > 2 * BLOCK:
+            break
+    if text:
+        raise ValueError("a row is cut short")
     return counts
 
 

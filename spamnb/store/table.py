@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 from spamnb.errors import DataError, NoInputError
@@ -20,6 +21,7 @@ _ROWS_END = b"}}\n"
 _COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"]
 # Searching for one message's tokens costs about as much as loading this many bytes of rows.
 _BYTES_PER_SEARCH = 2_000_000
+_PIECE_BYTES = 2**16
 # What a damaged header or row can make the code that reads it raise.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
@@ -88,15 +90,22 @@ class Table:
         model = self.classifier.model
         if isinstance(model, CountingModel) and not self._is_loaded:
             try:
-                text = self._read(self._stop - self._start, self._start)
-                rows = _rows.parse(text, model.unit, model.counts.known)
+                self._use(model, self._pieces())
             except _DAMAGE as error:
                 raise self._damaged() from error
-            if len(text) != self._stop - self._start:
-                raise self._damaged()
-            model.use(rows)
-            self._is_loaded = True
         return self.classifier
+
+    def _pieces(self) -> Iterator[bytes]:
+        for offset in range(self._start, self._stop, _PIECE_BYTES):
+            size = min(_PIECE_BYTES, self._stop - offset)
+            if len(piece := self._read(size, offset)) < size:
+                raise ValueError("the file has shrunk")
+            yield piece
+
+    def _use(self, model: CountingModel, rows: Iterable[bytes]) -> None:
+        # A damaged header may claim any number of rows.
+        model.use(_rows.parse(rows, model.unit, min(model.counts.known, self.size // 12)))
+        self._is_loaded = True
 
     def _read(self, size: int, offset: int) -> bytes:
         return os.pread(self._file.fileno(), size, offset)
@@ -129,8 +138,7 @@ class Table:
             rows = "".join(
                 f'"{token}":[{row[0]:.2f},{row[1]:.2f},\n' for token, row in header["table"].items()
             ).encode()
-            model.use(_rows.parse(rows, model.unit, model.counts.known))
-            self._is_loaded = True
+            self._use(model, [rows])
 
     def _damaged(self) -> DataError:
         return DataError(

@@ -96,6 +96,7 @@ def test_search_and_parse_find_what_render_wrote(table, others, padding):
     with tempfile.TemporaryFile(buffering=0) as file:
         file.write(text)
         searched = _rows.search(file.fileno(), 0, len(text), b"\n".join(wanted), 100)
-    for found in (searched, _rows.parse(text, 100, 0)):
+    pieces = [text[at : at + padding + 1] for at in range(0, len(text), padding + 1)]
+    for found in (searched, _rows.parse(pieces, 100, 0)):
         numbers = found.vocabulary.numbers(b"\n".join(wanted), False)
         assert [found.get(n) for n in numbers] == [(0, table.get(token, 0)) for token in wanted]

@@ -25,6 +25,8 @@ _BLANK_LINE = re.compile(rb"\n\r?\n")
 _BLANK_LINE_OR_STORE_HEADER = re.compile(rb"\n(?:\r?\n|(Content-[Ll]ength|X-Mozilla-Status):)")
 _LINE_ENDS = re.compile(rb"[\r\n]{0,8}")
 _CONTENT_LENGTH = rb"\nContent-[Ll]ength:[ \t]*(\d{1,12})[ \t\r]*\n"
+# A pattern that begins with a rare letter is found faster than one that begins with a line feed.
+_FROM_OR_QUOTED_FROM = re.compile(rb"From (?<=[\n>]From )")
 _QUOTED_FROM = rb"(?m)^>(?=>*From )"
 # A substitution takes many times the memory of the short lines that it changes.
 _UNQUOTE_BYTES = 2**16
@@ -66,12 +68,12 @@ def split(chunks: Iterator[bytes]) -> Iterator[Entry]:
         start = buffer.find(b"\n") + 1
         from_line = bytes(buffer[:start])
         # The first "From " usually begins the next message, and then nothing needs unquoting.
-        first = buffer.find(b"From ", start)
-        end = window.next_from_line(max(first, start))
+        first = _FROM_OR_QUOTED_FROM.search(buffer, start)
+        end = window.next_from_line(first.start() if first else start)
         if window.overflowed:
             entry = Entry(from_line, None)
         else:
-            entry, end = _cut_entry(window, from_line, end, first != end)
+            entry, end = _cut_entry(window, from_line, end, not first or first.start() < end)
         if window.failure and end == len(buffer):
             break
         del buffer[:end]
