@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 CORPORA ?= corpora/public
 FUZZ_SECONDS ?= 120
-COMPILED = $(wildcard spamnb/*/*.pyx spamnb/*/*.pxd)
+COMPILED = $(wildcard spamnb/*/*.pyx spamnb/*/*.px[di])
 
 .PHONY: demo test lint corpora bench bench-accuracy bench-kinds faults fuzz clean
 

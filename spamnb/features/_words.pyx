@@ -1,14 +1,13 @@
 """Word breaking for any script."""
 
 cimport cython
-from cpython.unicode cimport Py_UNICODE_ISALNUM, Py_UNICODE_ISSPACE, Py_UNICODE_TOLOWER
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
-from libc.math cimport log2
+from cpython.unicode cimport Py_UNICODE_TOLOWER
 from libc.string cimport memcmp, memcpy
 
-from unicodedata import category
-
 from spamnb.models._vocabulary import zeros
+
+cdef extern from "Python.h":
+    Py_UCS4* PyUnicode_AsUCS4(str text, Py_UCS4* buffer, Py_ssize_t length, int copy_null) except NULL
 
 cdef enum:
     # Longer runs of letters are encoded data, not words.
@@ -25,106 +24,9 @@ cdef enum:
 # Random for each process: a sender who knew it could fill a message with colliding tokens.
 cdef Code SEED = hash("seed") % 2**64 | 1
 
-cdef enum Kind:
-    SPACE, PUNCTUATION, SYMBOL, DIGIT, LETTER, HANGUL, UNSPACED
-
-
-cdef extern from "Python.h":
-    Py_UCS4* PyUnicode_AsUCS4(str text, Py_UCS4* buffer, Py_ssize_t length, int copy_null) except NULL
-
-# Of each ASCII character: its kind, what stands for it in a shape, and what in a token.
-cdef unsigned char[128] KINDS, SHAPES, SAFE
-cdef Py_UCS4 each
-for code in range(128):
-    each = code
-    KINDS[code] = (LETTER if each.isalpha() else DIGIT if each.isdigit() else SYMBOL if each in "$%!"
-                   else PUNCTUATION if 32 < code < 127 else SPACE)
-    SHAPES[code] = 65 if each.isupper() else 97 if each.islower() else 57 if each.isdigit() else code
-    SAFE[code] = 32 if KINDS[code] == SPACE else 39 if each == '"' else 47 if each == "\\" else code
-
-
-cdef inline Kind kind_of(unsigned int c) noexcept:
-    return <Kind>KINDS[c] if c < 128 else kind_beyond_ascii(c)
-
-
-cdef Kind kind_beyond_ascii(unsigned int c) noexcept:
-    if 0xAC00 <= c <= 0xD7A3:
-        return HANGUL
-    # Thai and Lao, Myanmar, Khmer, kana, then Han.
-    if (0xE00 <= c <= 0xEFF or 0x1000 <= c <= 0x109F or 0x1780 <= c <= 0x17FF
-            or 0x3041 <= c <= 0x30FF and c != 0x30FB or 0x3400 <= c <= 0x9FFF
-            or 0x20000 <= c <= 0x323AF):
-        return UNSPACED
-    if Py_UNICODE_ISALNUM(c):
-        return LETTER
-    if Py_UNICODE_ISSPACE(c) or c < 0xA0 or 0xD800 <= c <= 0xDFFF:
-        return SPACE
-    name = category(chr(c))
-    return LETTER if name[0] == "M" else SYMBOL if name in ("Sc", "So") else PUNCTUATION
-
-
-def beyond_ascii(str text not None):
-    """The different characters of a text that are not ASCII, and their blocks of 256."""
-    cdef Py_UCS4 c
-    cdef set found = set()
-    for c in text:
-        if c >= 128:
-            found.add(<unsigned int>c)
-    return "".join(map(chr, found)), {code >> 8 for code in found}
-
-
-def measure(str text not None, Py_ssize_t wanted, bint from_end=False):
-    """Where the word ends that brings a text to the wanted length, and the length up to there.
-
-    Each run of spaces counts as one.
-    """
-    cdef Py_ssize_t at = 0, length = 0, size = len(text)
-    cdef bint is_space, was_space = True
-    cdef int width = PyUnicode_KIND(text)
-    cdef void* characters = PyUnicode_DATA(text)
-    cdef Py_UCS4 c
-    while at < size:
-        c = PyUnicode_READ(width, characters, size - 1 - at if from_end else at)
-        is_space = c <= " " if c < 128 else Py_UNICODE_ISSPACE(c)
-        if length >= wanted and (is_space or length >= wanted + LONGEST_PIECE):
-            break
-        length += not (is_space & was_space)
-        was_space = is_space
-        at += 1
-    return at, length - (was_space and length > 0)
-
-
-cdef list BINS = [f"{2.0 ** (number / 2.0):.0f}" for number in range(64)]
-
-
-cpdef str bin_of(double amount):
-    """The lower end of its bin. Each bin ends about 1.4 times as high as it begins."""
-    return BINS[<size_t>(2 * log2(amount))] if amount >= 1 else "0"
-
-
-def binned_attributes(str text not None):
-    """The few attributes that cost next to nothing to measure. Shares are in thousandths."""
-    cdef Py_ssize_t total = 0, digits = 0, capitals = 0, marks = 0, words = 0, run = 0, longest = 0
-    cdef Kind kind, before = SPACE
-    cdef Py_UCS4 c
-    for c in text:
-        kind = kind_of(c)
-        total += kind != SPACE
-        digits += kind == DIGIT
-        capitals += SHAPES[<int>c] == 65 if c < 128 else c.isupper()
-        marks += kind == PUNCTUATION or kind == SYMBOL
-        words += (before == SPACE) & (kind != SPACE)
-        run = (run + 1) * (kind == DIGIT)
-        longest = max(longest, run)
-        before = kind
-    cdef double per_mille = 1000.0 / max(total, 1)
-    return [
-        f"digits:{bin_of(digits * per_mille)}",
-        f"capitals:{bin_of(capitals * per_mille)}",
-        f"marks:{bin_of(marks * per_mille)}",
-        f"word-length:{bin_of(<double>total / max(words, 1))}",
-        f"longest-number:{bin_of(longest)}",
-    ]
+# Parts of this module rather than modules of their own, each of which the filter would have to load.
+include "_characters.pxi"
+include "_measures.pxi"
 
 
 @cython.final

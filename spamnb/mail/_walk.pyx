@@ -5,6 +5,10 @@ cimport cython
 from spamnb.mail.message import Link
 from spamnb.mail.style import Look, restyle, rules_for
 
+cdef enum:
+    MOST_REMEMBERED = 100
+    LONGEST_STYLE = 4000
+
 cdef frozenset BLOCKS = frozenset(
     "address article aside blockquote body br button caption center dd div dl dt fieldset figure "
     "footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol option p pre section table td "
@@ -14,6 +18,8 @@ cdef frozenset NEVER_SHOWN = frozenset("head iframe noembed script style templat
 cdef frozenset STYLING = frozenset(("style", "color", "text", "bgcolor", "background", "hidden"))
 # A span has one where it stands in for a link.
 cdef dict TARGETS = {"a": "href", "area": "href", "form": "action", "img": "src", "span": "href"}
+# Skips the Python code of a named tuple's constructor.
+cdef object new_tuple = tuple.__new__
 
 
 cdef bint ends_in_letter(str text):
@@ -50,8 +56,8 @@ def walk(node, dict sheet not None):
     """The visible text under a node, its markup, its links, and the tricks that it plays."""
     cdef list pieces = [""], markup = [], links = [], open_elements = []
     cdef dict tags = {}, tricks = {}, attributes
-    # Pages repeat a few elements many times. Each entry holds on to the look whose id is its key.
-    cdef dict looks = {}, rules = {}
+    # Pages repeat a few elements many times. An entry holds on to the look whose id is in its key.
+    cdef dict rules = {}
     cdef Tag tag
     cdef str name, text, declarations
     cdef Py_ssize_t first_piece
@@ -61,7 +67,8 @@ def walk(node, dict sheet not None):
         if node is None:
             node, look, is_hidden, is_block, target, first_piece = <tuple>open_elements.pop()
             if target:
-                links.append(Link(target, "".join(pieces[first_piece:first_piece + 20]).strip()))
+                text = "".join(pieces[first_piece:first_piece + 20])
+                links.append(new_tuple(Link, (target, text.strip())))
             if is_block:
                 pieces.append("\n")
         elif (text := node.text_content) is not None:
@@ -69,12 +76,12 @@ def walk(node, dict sheet not None):
                 pieces.append(text)
             elif text.strip():
                 tricks["hidden-text"] = None
-        elif (name := node.tag or "") == "-comment":
+        elif (tag := tags.get(name := node.tag or "")) is None and name == "-comment":
             after = node.next
             if ends_in_letter(pieces[len(pieces) - 1]) and after and (after.text_content or "")[:1].isalpha():
                 tricks["comment-in-word"] = None
         else:
-            if (tag := tags.get(name)) is None:
+            if tag is None:
                 tags[name] = tag = Tag(name)
                 markup.append(name)
             attributes, is_styled = node.attributes, False
@@ -88,15 +95,14 @@ def walk(node, dict sheet not None):
                 if sheet:
                     key = (<size_t><void*>look, name, attributes.get("class"), attributes.get("id"))
                     if key not in rules:
+                        if len(rules) > MOST_REMEMBERED:
+                            rules.clear()
                         rules[key] = (*rules_for(*key[1:], look, sheet), look)
                     own_look, declarations, _ = <tuple>rules[key]
                 if is_styled:
                     declarations = own_style(attributes, declarations)
                 if declarations:
-                    key = (<size_t><void*>own_look, declarations)
-                    if (found := looks.get(key)) is None:
-                        looks[key] = found = (restyle(own_look, declarations[max(0, len(declarations) - 4000):]), own_look)
-                    own_look = (<tuple>found)[0]
+                    own_look = restyle(own_look, declarations[max(0, len(declarations) - LONGEST_STYLE):])
                 was_hidden, is_block = is_hidden, tag.is_block
                 target = attributes.get(tag.target) if tag.target else None
                 if own_look is not look:

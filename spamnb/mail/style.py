@@ -69,7 +69,7 @@ def rules_for(
     return inherited, declarations
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def restyle(inherited: Look, declarations: str) -> Look:
     """The look of an element with these declarations."""
     style = {}

@@ -18,7 +18,5 @@ cdef class Vocabulary:
     cdef unsigned int[::1] starts
     cdef Code[::1] slots
 
-    cdef inline int find(self, Code code) except -1
-    cdef int add(self, const unsigned char** lines, const Code* codes, int* numbers, size_t count) except -1
-    cdef inline bint holds(self, size_t number, const unsigned char* line, size_t length) except -1
+    cdef inline int number(self, const unsigned char* line, size_t length, Code code, bint add) except -1
     cdef int make_room(self, size_t tokens, size_t length) except -1

@@ -1,8 +1,12 @@
-"""A set of tokens that numbers them in order of arrival, with no Python object for each."""
+"""A set of tokens that numbers them in order of arrival, with no Python object for each.
+
+A token is known by a 64-bit hash code, since to compare its bytes would double the cost. Among a
+million tokens, about one look-up in 10 ** 12 finds another token than its own.
+"""
 
 cimport cython
 from cpython cimport array
-from libc.string cimport memchr, memcmp, memcpy
+from libc.string cimport memchr, memcpy
 
 import array
 
@@ -54,8 +58,7 @@ cdef class Vocabulary:
         """The number of each line of `tokens`. New tokens are added, or else UNKNOWN.
 
         A big table lies far outside the processor's cache. So lines go in batches, whose slots are
-        asked for before any is read, and a token that is not to be added is known by its code
-        alone. With a million tokens, one look-up in 10 ** 12 then finds another than its own.
+        all asked for before any is read.
         """
         cdef bytes padded = tokens + b"\n" * 9
         cdef array.array result = zeros("i", 0)
@@ -64,61 +67,39 @@ cdef class Vocabulary:
         cdef const unsigned char* lines[BATCH + 1]
         cdef Code[BATCH] codes
         cdef int[BATCH] numbers
-        cdef size_t count, at, mask, length
+        cdef size_t count, at, length
         while line < end:
-            count, mask = 0, self.slots.shape[0] - 1
+            count = 0
             while line < end and count < BATCH:
                 length = <const unsigned char*>memchr(line, 10, end + 1 - line) - line
                 lines[count], codes[count] = line, code_of(line, length)
-                prefetch(&self.slots[codes[count] & mask])
+                prefetch(&self.slots[codes[count] & (self.slots.shape[0] - 1)])
                 line += length + 1
                 count += 1
             lines[count] = line
-            for at in range(count):
-                numbers[at] = BREAK if lines[at + 1] - lines[at] == 1 else self.find(codes[at])
             if add:
-                self.add(lines, codes, numbers, count)
+                self.make_room(count, line - lines[0])
+            for at in range(count):
+                length = lines[at + 1] - lines[at]
+                numbers[at] = BREAK if length == 1 else self.number(lines[at], length, codes[at], add)
             array.extend_buffer(result, <char*>numbers, count)
         return result[:]  # Without the room to grow.
 
-    cdef inline int find(self, Code code) except -1:
-        cdef size_t mask = self.slots.shape[0] - 1, place = code & mask
+    cdef inline int number(self, const unsigned char* line, size_t length, Code code, bint add) except -1:
+        cdef size_t mask = self.slots.shape[0] - 1, place = code & mask, end
         cdef Code slot
         while slot := self.slots[place]:
             if slot ^ code <= mask:
                 return (slot & mask) - 1
             place = (place + 1) & mask
-        return UNKNOWN
-
-    cdef int add(self, const unsigned char** lines, const Code* codes, int* numbers, size_t count) except -1:
-        """Check each number that was found against the token's bytes, and give the others one."""
-        cdef size_t at, length, mask, place, end
-        self.make_room(count, lines[count] - lines[0])
-        mask = self.slots.shape[0] - 1
-        for at in range(count):
-            prefetch(&self.starts[max(numbers[at], 0)])
-        for at in range(count):
-            prefetch(&self.text[self.starts[max(numbers[at], 0)]])
-        for at in range(count):
-            length, place = lines[at + 1] - lines[at], codes[at] & mask
-            if numbers[at] == BREAK or numbers[at] >= 0 and self.holds(numbers[at], lines[at], length):
-                continue
-            while self.slots[place]:
-                numbers[at] = (self.slots[place] & mask) - 1
-                if self.slots[place] ^ codes[at] <= mask and self.holds(numbers[at], lines[at], length):
-                    break
-                place = (place + 1) & mask
-            else:
-                numbers[at], end = self.size, self.starts[self.size]
-                memcpy(&self.text[end + length] - length, lines[at], length)
-                self.size += 1
-                self.starts[self.size] = end + length
-                self.slots[place] = codes[at] & ~mask | self.size
-        return 0
-
-    cdef inline bint holds(self, size_t number, const unsigned char* line, size_t length) except -1:
-        cdef size_t start = self.starts[number]
-        return self.starts[number + 1] - start == length and memcmp(&self.text[start], line, length) == 0
+        if not add:
+            return UNKNOWN
+        end = self.starts[self.size] + length
+        memcpy(&self.text[end] - length, line, length)
+        self.size += 1
+        self.starts[self.size] = end
+        self.slots[place] = code & ~mask | self.size
+        return self.size - 1
 
     cdef int make_room(self, size_t tokens, size_t length) except -1:
         """For so many more tokens, of this length in all."""

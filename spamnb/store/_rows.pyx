@@ -145,10 +145,9 @@ cdef class _Search:
 
     cdef int scan(self, Py_ssize_t first, Py_ssize_t last) except -1:
         cdef _Reader reader = self.reader
-        cdef Row row, before
+        cdef Row row = Row(0, 0, 0), before
         cdef bytes token
         cdef int order
-        row.next = 0
         while first < last and row.next < reader.size:
             before = row
             reader.row(row.next, &row)

@@ -1,7 +1,6 @@
 """One message, as found in a mail store."""
 
 import os
-from contextlib import suppress
 from typing import NamedTuple
 
 
@@ -36,7 +35,9 @@ class Skipped(NamedTuple):
 
 def size_of(item: Item | Skipped) -> int:
     """The bytes that it takes once it is read."""
-    with suppress(OSError):
-        if isinstance(item, Item):
-            return os.path.getsize(item.source) if item.data is None else len(item.data)
-    return 0
+    if isinstance(item, Skipped):
+        return 0
+    try:
+        return os.path.getsize(item.source) if item.data is None else len(item.data)
+    except OSError:
+        return 0

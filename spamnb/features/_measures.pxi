@@ -1,0 +1,68 @@
+# Measures of a text as a whole.
+
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
+from libc.math cimport log2
+
+
+def beyond_ascii(str text not None):
+    """The different characters of a text that are not ASCII, and their blocks of 256."""
+    cdef Py_UCS4 c
+    cdef set found = set()
+    for c in text:
+        if c >= 128:
+            found.add(<unsigned int>c)
+    return "".join(map(chr, found)), {code >> 8 for code in found}
+
+
+def measure(str text not None, Py_ssize_t wanted, bint from_end=False):
+    """Where the word ends that brings a text to the wanted length, and the length up to there.
+
+    Each run of spaces counts as one.
+    """
+    cdef Py_ssize_t at = 0, length = 0, size = len(text)
+    cdef bint is_space, was_space = True
+    cdef int width = PyUnicode_KIND(text)
+    cdef void* characters = PyUnicode_DATA(text)
+    cdef Py_UCS4 c
+    while at < size:
+        c = PyUnicode_READ(width, characters, size - 1 - at if from_end else at)
+        is_space = c <= " " if c < 128 else Py_UNICODE_ISSPACE(c)
+        if length >= wanted and (is_space or length >= wanted + LONGEST_PIECE):
+            break
+        length += not (is_space & was_space)
+        was_space = is_space
+        at += 1
+    return at, length - (was_space and length > 0)
+
+
+cdef list BINS = [f"{2.0 ** (number / 2.0):.0f}" for number in range(64)]
+
+
+cpdef str bin_of(double amount):
+    """The lower end of its bin. Each bin ends about 1.4 times as high as it begins."""
+    return BINS[<size_t>(2 * log2(amount))] if amount >= 1 else "0"
+
+
+def binned_attributes(str text not None):
+    """The few attributes that cost next to nothing to measure. Shares are in thousandths."""
+    cdef Py_ssize_t total = 0, digits = 0, capitals = 0, marks = 0, words = 0, run = 0, longest = 0
+    cdef Kind kind, before = SPACE
+    cdef Py_UCS4 c
+    for c in text:
+        kind = kind_of(c)
+        total += kind != SPACE
+        digits += kind == DIGIT
+        capitals += SHAPES[<int>c] == 65 if c < 128 else c.isupper()
+        marks += kind == PUNCTUATION or kind == SYMBOL
+        words += (before == SPACE) & (kind != SPACE)
+        run = (run + 1) * (kind == DIGIT)
+        longest = max(longest, run)
+        before = kind
+    cdef double per_mille = 1000.0 / max(total, 1)
+    return [
+        f"digits:{bin_of(digits * per_mille)}",
+        f"capitals:{bin_of(capitals * per_mille)}",
+        f"marks:{bin_of(marks * per_mille)}",
+        f"word-length:{bin_of(<double>total / max(words, 1))}",
+        f"longest-number:{bin_of(longest)}",
+    ]
