@@ -9,7 +9,7 @@ from spamnb.features._words import TokenWriter, bin_of, binned_attributes, measu
 from spamnb.features.disguises import undisguise
 from spamnb.mail.message import Message
 
-# Raise this with any change to the tokens of any message; a sweep then renews the ledger's.
+# Raise this with any change to the tokens of ordinary mail; a sweep then renews the ledger's.
 VERSION = 1
 
 _SUBJECT_TAG = r"(?i)(?:\*+ ?|[\[{(])(?:[a-z]+ )?(?:spam|junk|스팸)\b[^\]})*]{0,12}(?:\*+|[\]})])"

@@ -22,6 +22,7 @@ from spamnb.store.table import Table
 
 # An update of this many messages is worth a refit whatever the size of the model.
 _MANY = 100
+_LITTLE_BYTES = 2**18
 
 
 class Outcome(NamedTuple):
@@ -70,7 +71,7 @@ def update(
     purge: bool = False,
 ) -> Outcome:
     """Learn more, correct or forget, creating the model if there is none."""
-    before, settings, memory = _survey(location, may_sweep=sources.paths() != ["-"])
+    before, settings, memory = _survey(location, may_sweep=not _is_little(sources))
     if not before and (sources.forget or sources.table or not sources.paths()):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
     lessons, skipped = gather(watch(read_lessons(sources, settings, memory)))
@@ -165,6 +166,16 @@ def _survey(location: Location, may_sweep: bool) -> tuple[dict[str, int], Settin
             Memory(settings, ledger.known(), sightings.current(database)) if may_sweep else None
         )
     return table.classifier.messages if table else {}, settings, memory
+
+
+def _is_little(sources: Sources) -> bool:
+    """Whether it is quicker to tokenize all of it than to find out what the ledger knows."""
+    paths = [path for path in sources.paths() if path != "-"]
+    return (
+        not sources.labelled
+        and all(map(os.path.isfile, paths))
+        and sum(map(os.path.getsize, paths)) < _LITTLE_BYTES
+    )
 
 
 def _swept(sources: Sources, lessons: list[Lesson]) -> set[str]:

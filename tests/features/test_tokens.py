@@ -1,11 +1,15 @@
 import json
+import random
+import re
 import unicodedata
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spamnb import limits
+from spamnb.features._headers import write_header
 from spamnb.features._words import TokenWriter, measure
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
@@ -202,3 +206,30 @@ def test_plain_words_come_out_as_they_went_in(words):
 @given(st.text("ab \n", max_size=50))
 def test_measure_counts_a_run_of_spaces_as_one(text):
     assert measure(text, 100) == (len(text), len(" ".join(text.split())))
+
+
+@given(st.text("ab \n", max_size=50), st.integers(0, 30))
+def test_measuring_from_the_end_is_measuring_the_reverse(text, wanted):
+    assert measure(text, wanted, True) == measure(text[::-1], wanted)
+
+
+@pytest.mark.parametrize("letters", ["ab", "abcdefgh", "é𐐨ж"])
+def test_a_long_text_gives_each_word_and_pair_once(letters):
+    generator = random.Random(0)
+    words = [
+        "".join(generator.choices(letters, k=generator.choice([1, 3, 6, 24]))) for _ in range(9000)
+    ]
+    prefix = "𐐨" * 63 + ":"
+    writer = TokenWriter(10**6)
+    writer.words(prefix, " ".join(words), pairs=True)
+    writer.add(prefix, words)
+    expected = [words[0], *(token for a, b in pairwise(words) for token in (f"{a} {b}", b))]
+    assert writer.getvalue().decode().splitlines() == [prefix + t for t in dict.fromkeys(expected)]
+
+
+@given(st.lists(st.sampled_from(["+", "-", "0100", "7", " ", "a", "_", "(", "٣"]), max_size=8))
+def test_the_zone_of_a_date(pieces):
+    date, writer = "".join(pieces), TokenWriter(100)
+    write_header(writer, {"date": [date]}, [])
+    zones = re.findall("(?m)^zone:(.*)", writer.getvalue().decode())
+    assert zones == re.findall(r"[+-]\d{4}\b", date)[:1]

@@ -58,3 +58,15 @@ def test_links_and_markup():
     page = render('<a href="http://a.example/"><b>our</b> shop</a><img src="cid:1" width=1>')
     assert page.links == [("http://a.example/", "our shop"), ("cid:1", "")]
     assert {"a", "a.href", "img.width"} <= set(page.markup)
+
+
+def test_a_rule_for_an_id_hides_no_element_without_one():
+    page = render('<style>#none{display:none}</style><p class="a">watches</p><p id=none>meeting')
+    assert page.text.split() == ["watches"]
+
+
+def test_a_page_of_many_classes_keeps_their_styles_apart():
+    rules = "".join(f".c{number}{{display:none}}" for number in range(0, 300, 2))
+    spans = "".join(f'<span class="c{number}">{number} </span>' for number in range(300))
+    page = render(f"<style>{rules}</style>{spans}{spans}")
+    assert page.text.split() == [str(number) for number in range(1, 300, 2)] * 2

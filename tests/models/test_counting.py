@@ -1,3 +1,8 @@
+import math
+import random
+from array import array
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +12,7 @@ from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
 from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
+from spamnb.models._counts import Counts
 from spamnb.models._vocabulary import Vocabulary
 from spamnb.models.base import Case, Settings
 from spamnb.models.fitting import fit
@@ -72,3 +78,22 @@ def test_the_vocabulary_numbers_tokens_as_a_dict_would(tokens):
     expected = [seen.setdefault(token, len(seen)) if token else -1 for token in tokens]
     assert list(vocabulary.numbers(text, True)) == list(vocabulary.numbers(text, False)) == expected
     assert [vocabulary.token(number) for number in range(vocabulary.size)] == list(seen)
+
+
+def test_many_tokens_that_are_alike_keep_their_own_numbers():
+    tokens = [bytes(token) for length in range(1, 18) for token in product(b"ab", repeat=length)]
+    assert list(Vocabulary(1).numbers(b"\n".join(tokens), True)) == list(range(len(tokens)))
+
+
+@given(st.lists(st.integers(0, 700), min_size=1, max_size=3), st.randoms())
+def test_the_sums_of_each_section(sizes, generator):
+    seeded = random.Random(generator.random())
+    counts = Counts(Vocabulary())
+    for number in counts.vocabulary.numbers(b"\n".join(b"%d" % n for n in range(50)), True)[5:]:
+        counts.add(array("i", [number]), seeded.random() < 0.5, seeded.choice([1, 70, 2**32]))
+    sections = [seeded.choices([-2, *range(50)], k=size) for size in sizes]
+    numbers = array("i", [number for section in sections for number in (-1, *section)][1:])
+    for section, sums in zip(sections, counts.sum_ratios(numbers, 7, 0.5), strict=True):
+        known = [counts.get(number) for number in section if number >= 5]
+        total = sum(math.log((spam + 7) / (ham + 7)) + 0.5 for ham, spam in known)
+        assert sums == (pytest.approx(total, abs=1e-9), len(known), len(section))

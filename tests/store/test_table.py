@@ -85,7 +85,7 @@ names = st.text("ab :가", min_size=1, max_size=40).map(str.encode)
     st.dictionaries(names, st.integers(1, 10**6), max_size=60), st.lists(names), st.integers(0, 900)
 )
 def test_search_and_parse_find_what_render_wrote(table, others, padding):
-    table |= {b"a%d" % n: n + 1 for n in range(padding)}
+    table |= {b"a" * (n % 3 * 7) + b"%d" % n: n + 1 for n in range(padding)}
     counts = Counts(Vocabulary())
     for token, count in table.items():
         counts.add(counts.vocabulary.numbers(token, True), True, count)
