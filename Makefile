@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 CORPORA ?= corpora/public
 FUZZ_SECONDS ?= 120
-COMPILED = $(wildcard spamnb/*/*.pyx spamnb/*/*.px[di])
+COMPILED = $(shell find spamnb -name '*.pyx' -o -name '*.px[di]')
 
 .PHONY: demo test lint corpora bench bench-accuracy bench-kinds faults fuzz clean
 
@@ -47,7 +47,7 @@ fuzz: .venv/installed
 	done
 
 clean:
-	rm -rf .venv build spamnb.egg-info spamnb/*/*.so
+	rm -rf .venv build spamnb.egg-info spamnb/*/*.so spamnb/*/*/*.so
 
 .venv/installed .venv/installed-dev: pyproject.toml setup.py $(COMPILED)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -22,16 +22,8 @@ SYNTAX = [
     *(b"; name=", b"=?utf-7?b?", b"=?x?q?", b"?=", b"+2AA-", b"http://", b"www.", b"<a href="),
     *(b"<p style=", b"<style>", b"color:", b"font-size:", b"rgb(", b"<!--", b"&#", b"1234"),
     *(text.encode() for text in "가ㄷㅐ中аｗ\u200b\u0301²٣İ😀"),
-    *(
-        b"\nMessage-ID: <",
-        b"\nDate: +0100",
-        b"<p class=a id=b>",
-        b".a{",
-        b"?a=",
-        b":80/",
-        b"x" * 23,
-    ),
-    *(b"\xb0\xa1", b"\xff", b"\xe9"),
+    *(b"\nMessage-ID: <", b"\nDate: +0100", b"<p class=a id=b>", b".a{", b"?a=", b":80/"),
+    *(b"x" * 23, b"\xb0\xa1", b"\xff", b"\xe9"),
 ]
 
 

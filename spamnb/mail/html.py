@@ -23,16 +23,21 @@ class Page(NamedTuple):
     markup: list[str]
     links: list[Link]
     tricks: list[str]
+    # With those of the message's earlier pages.
+    tags: int
 
 
-def render(html: str) -> Page:
+def render(html: str, earlier_tags: int = 0) -> Page:
     """Visible text, with a break between blocks and none inside a word that markup splits."""
-    tree = LexborHTMLParser(_tamed(html))
+    tags = html.count("<")
+    limits.check(earlier_tags + tags, limits.HTML_TAGS, "HTML tags")
+    tree = LexborHTMLParser(_tamed(limits.ends(html, limits.PART_CHARACTERS), tags))
     css = "".join([node.text() for node in tree.tags("style")])
-    return Page(*walk(tree.root, style_sheet(css[: limits.TEXT_CHARACTERS]) if css else {}))
+    sheet = style_sheet(css[: limits.TEXT_CHARACTERS]) if css else {}
+    return Page(*walk(tree.root, sheet), earlier_tags + tags)
 
 
-def _tamed(html: str) -> str:
+def _tamed(html: str, tags: int) -> str:
     """Keep from the parser what would take it quadratic time or memory."""
     if len(html) > 50_000:
         if re.search(
@@ -42,7 +47,6 @@ def _tamed(html: str) -> str:
         # The attributes of every further body or html tag are merged into the first.
         *early, late = re.split(r"(?i)<(?=body|html)", html, maxsplit=20)
         html = "<".join([*early, re.sub(r"(?i)<(?:body|html)", "<span", late)])
-    tags = html.count("<")
     if tags * tags > _MOST_REOPENED:
         flattened, formatting = re.subn(_FORMATTING, r"\1span", html)
         if formatting * tags > _MOST_REOPENED:

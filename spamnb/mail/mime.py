@@ -160,10 +160,8 @@ class _Reader:
         if is_html:
             from spamnb.mail.html import render  # Slow to import, and much mail has no HTML.
 
-            self.html_tags += text.count("<")
-            limits.check(self.html_tags, limits.HTML_TAGS, "HTML tags")
-            page = render(limits.ends(text, limits.PART_CHARACTERS))
-            text = page.text
+            page = render(text, self.html_tags)
+            text, self.html_tags = page.text, page.tags
             self.html_characters += len(text)
             self.markup += page.markup
             self.links += page.links

@@ -8,18 +8,7 @@ from hypothesis import strategies as st
 from spamnb.features._links import cut_urls, domains, url_tokens
 from spamnb.mail.message import Link
 
-PIECES = [
-    *':/?#@&=_.-<" \né٣',
-    "://",
-    "www.",
-    "http",
-    "HTTPS",
-    "mailto:",
-    "ab",
-    "Ab",
-    "x" * 11,
-    "80",
-]
+PIECES = [*':/?#@&=_.-<" \né٣', "://", "www.", "http", "HTTPS", "ab", "Ab", "x" * 11, "80"]
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 

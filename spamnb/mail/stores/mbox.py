@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spamnb import limits
 from spamnb.errors import SpamnbError
+from spamnb.mail.stores._scan import first_from, has_field
 
 # Many writers leave "From " unquoted in a body, so the word alone does not start a message.
 # The line must carry the usual date, or be a sender or another kind of date with a header below.
@@ -22,11 +23,9 @@ _FROM_LINE = re.compile(
 # More than `_FROM_LINE` can need to see.
 _LOOKAHEAD = 1024
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_BLANK_LINE_OR_STORE_HEADER = re.compile(rb"\n(?:\r?\n|(Content-[Ll]ength|X-Mozilla-Status):)")
+_STORE_FIELDS = (b"Content-Length:", b"Content-length:", b"X-Mozilla-Status:")
 _LINE_ENDS = re.compile(rb"[\r\n]{0,8}")
 _CONTENT_LENGTH = rb"\nContent-[Ll]ength:[ \t]*(\d{1,12})[ \t\r]*\n"
-# A pattern that begins with a rare letter is found faster than one that begins with a line feed.
-_FROM_OR_QUOTED_FROM = re.compile(rb"From (?<=[\n>]From )")
 _QUOTED_FROM = rb"(?m)^>(?=>*From )"
 # A substitution takes many times the memory of the short lines that it changes.
 _UNQUOTE_BYTES = 2**16
@@ -68,12 +67,12 @@ def split(chunks: Iterator[bytes]) -> Iterator[Entry]:
         start = buffer.find(b"\n") + 1
         from_line = bytes(buffer[:start])
         # The first "From " usually begins the next message, and then nothing needs unquoting.
-        first = _FROM_OR_QUOTED_FROM.search(buffer, start)
-        end = window.next_from_line(first.start() if first else start)
+        first = first_from(buffer, start)
+        end = window.next_from_line(max(first, start))
         if window.overflowed:
             entry = Entry(from_line, None)
         else:
-            entry, end = _cut_entry(window, from_line, end, not first or first.start() < end)
+            entry, end = _cut_entry(window, from_line, end, first < end)
         if window.failure and end == len(buffer):
             break
         del buffer[:end]
@@ -130,8 +129,7 @@ def _cut_entry(
 ) -> tuple[Entry, int]:
     """The first message in the window, and where it ends: at `end`, unless it gives its length."""
     buffer, start = window.buffer, len(from_line)
-    mark = _BLANK_LINE_OR_STORE_HEADER.search(buffer, start - 1, end)
-    has_store_header = bool(mark and mark[1])
+    has_store_header = has_field(buffer, start, end, _STORE_FIELDS)
     if has_store_header and (counted := _counted_end(window, start, end)):
         data, end = bytes(buffer[start : counted[0]]), counted[1]
     else:

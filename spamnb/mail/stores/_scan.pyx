@@ -1,0 +1,37 @@
+"""The two searches that pass over every byte of an mbox, or of its headers."""
+
+from libc.string cimport memchr, memcmp
+
+
+cdef inline Py_ssize_t index_of(bytearray text, int byte, Py_ssize_t at, Py_ssize_t end) except -1:
+    """Or else `end`."""
+    cdef const char* start = text
+    if not 0 <= at or end > len(text):
+        raise IndexError(at)
+    cdef const char* found = <const char*>memchr(start + at, byte, end - at) if at < end else NULL
+    return end if found == NULL else found - start
+
+
+cdef inline bint has(bytearray text, Py_ssize_t at, Py_ssize_t end, bytes wanted) noexcept:
+    return at + len(wanted) <= end and memcmp(<const char*>text + at, <const char*>wanted, len(wanted)) == 0
+
+
+def first_from(bytearray text not None, Py_ssize_t at):
+    """The place of the first "From " that follows a line feed or a quoting mark, or -1."""
+    while (at := index_of(text, b"F", at, len(text))) < len(text):
+        if at and text[at - 1] in b"\n>" and has(text, at, len(text), b"From "):
+            return at
+        at += 1
+    return -1
+
+
+def has_field(bytearray text not None, Py_ssize_t at, Py_ssize_t end, tuple names not None):
+    """Whether a line from `at` on, and before the first empty one, begins with one of `names`."""
+    while (line_end := index_of(text, 10, at, end)) > at:
+        if text[at] == 13 and line_end == at + 1:
+            break
+        for name in names:
+            if text[at] == (<bytes?>name)[0] and has(text, at, end, name):
+                return True
+        at = line_end + 1
+    return False
