@@ -16,7 +16,8 @@ from spamnb.store import files, history
 from spamnb.store.database import transaction
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location
-from spamnb.store.table import Provenance, Table, render
+from spamnb.store.rendering import render
+from spamnb.store.table import Provenance, Table
 
 
 def check_table(location: Location, ledger: Ledger, table: Table) -> None:

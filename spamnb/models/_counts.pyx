@@ -18,9 +18,9 @@ cdef class Counts:
 
     # Token n has its ham count in cells[2n] and its spam count in cells[2n + 1].
 
-    def __init__(self, Vocabulary vocabulary not None):
+    def __init__(self, Vocabulary vocabulary not None, Py_ssize_t expected=0):
         self.vocabulary = vocabulary
-        self.cells = zeros("I", 2 * vocabulary.size + 2)
+        self.cells = zeros("I", 2 * max(vocabulary.size, expected) + 2)
 
     cdef int cover_vocabulary(self) except -1:
         if 2 * self.vocabulary.size > self.cells.shape[0]:

@@ -78,7 +78,7 @@ cdef class _Reader:
 def parse(pieces, long long unit, size_t expected):
     """All the rows of a text that comes in pieces, cut anywhere."""
     cdef _Reader reader = _Reader()
-    cdef Counts counts = Counts(Vocabulary(expected))
+    cdef Counts counts = Counts(Vocabulary(expected), expected)
     cdef unsigned char[::1] lines = bytearray(ROWS * (BLOCK + 1))
     cdef const int[::1] numbers
     cdef Row[ROWS] rows

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.models.base import CLASSES, Case, Settings
-from spamnb.models.calibration import Calibration, probability
+from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier
 from spamnb.models.counting import CountingModel
 from spamnb.models.kinds import model_class
@@ -16,9 +16,8 @@ from spamnb.store import _rows
 
 FORMAT = 1
 
-_ROWS_BEGIN = b'\n "table": {\n'
-_ROWS_END = b"}}\n"
-_COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"]
+ROWS_BEGIN = b'\n "table": {\n'
+ROWS_END = b"}}\n"
 # Searching for one message's tokens costs about as much as loading this many bytes of rows.
 _BYTES_PER_SEARCH = 2_000_000
 _PIECE_BYTES = 2**16
@@ -114,17 +113,17 @@ class Table:
         self.size = os.fstat(self._file.fileno()).st_size
         top = self._read(8192, 0)
         while (
-            _ROWS_BEGIN not in top
+            ROWS_BEGIN not in top
             and len(top) < self.size
             and (more := self._read(len(top), len(top)))
         ):
             top += more
-        head, found, _ = top.partition(_ROWS_BEGIN)
-        self._start, self._stop = len(head) + len(found), self.size - len(_ROWS_END)
+        head, found, _ = top.partition(ROWS_BEGIN)
+        self._start, self._stop = len(head) + len(found), self.size - len(ROWS_END)
         header = json.loads(head + b'"table": {}}') if found else {}
         self.is_reformatted = (
             header.get("table_bytes") != self._stop - self._start
-            or self._read(len(_ROWS_END), self._stop) != _ROWS_END
+            or self._read(len(ROWS_END), self._stop) != ROWS_END
         )
         if self.is_reformatted:
             header = json.loads(self._read(self.size, 0))
@@ -162,46 +161,3 @@ def _classifier(header: dict[str, Any]) -> Classifier:
         raise ValueError("the calibration is not finite")
     messages = {label: int(header["messages"][label]) for label in CLASSES}
     return Classifier(settings, model, calibration, messages)
-
-
-def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
-    """The whole file, in pieces."""
-    model, calibration, messages = classifier.model, classifier.calibration, classifier.messages
-    rows = _rows_of(model) if isinstance(model, CountingModel) else []
-    settings = classifier.settings._asdict()
-    thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
-    header = {
-        "format": FORMAT,
-        "tokenizer": provenance.tokenizer,
-        "kind": settings.pop("kind"),
-        "classes": CLASSES,
-        "messages": messages,
-        "priors": {label: n / max(1, sum(messages.values())) for label, n in messages.items()},
-        "thresholds": {
-            label: {"log_odds": log_odds, "probability": round(probability(log_odds), 6)}
-            for label, log_odds in thresholds.items()
-        },
-        "calibration": {"slope": calibration.slope, "offset": calibration.offset},
-        "held_out": {"ham_lost": calibration.ham_lost, "spam_caught": calibration.spam_caught},
-        "learned": provenance.learned,
-        "ledger": {"run": provenance.run, "refit": provenance.refit},
-        "settings": settings,
-        "parameters": model.parameters(),
-        "columns": _COLUMNS,
-        "table_bytes": sum(map(len, rows)),
-    }
-    head = json.dumps(header, indent=1, ensure_ascii=False).removesuffix("\n}") + ","
-    return [head.encode(errors="backslashreplace"), _ROWS_BEGIN, *rows, _ROWS_END]
-
-
-def _rows_of(model: CountingModel) -> list[bytes]:
-    from spamnb.store._render import render_rows  # The filter has no need of it.
-
-    denominators = model.denominators()
-
-    def describe(is_spam: bool, units: int) -> tuple[bytes, bytes]:
-        count = units / model.unit
-        share = (count + model.alpha) / denominators[is_spam]
-        return b"%.12g" % count, (b"%.4g" % share).replace(b"e-0", b"e-")
-
-    return render_rows(model.counts, describe)

@@ -11,7 +11,8 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Case, Settings
 from spamnb.models.fitting import fit
 from spamnb.models.kinds import KINDS
-from spamnb.store.table import Provenance, Table, render
+from spamnb.store.rendering import render
+from spamnb.store.table import Provenance, Table
 from tests.samples import BOTH, NEW, json_lines, mixed, without_history
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
