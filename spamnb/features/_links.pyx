@@ -83,7 +83,7 @@ def url_tokens(list links not None, list urls not None):
     cdef list tokens = []
     cdef set seen = set()
     cdef str url
-    for url in [link[0] for link in links] + urls:
+    for url in [target for target, _ in links] + urls:
         if len(seen) < MOST_LINKS and url not in seen:
             seen.add(url)
             tokens += _tokens_of(url[:LONGEST_URL])
@@ -163,7 +163,7 @@ cdef bint is_code(str label) noexcept:
 
 def any_misleads(list links not None):
     """Whether the text of a link names another domain than its target."""
-    return any([misleads(link[0], link[1]) for link in links[:MOST_LINKS]])
+    return any([misleads(target, text) for target, text in links[:MOST_LINKS]])
 
 
 cdef bint misleads(str target, str text) except -1:

@@ -1,4 +1,4 @@
-"""The loops over a header's fields, of which a message has a few dozen."""
+"""Scans of a header's fields. Patterns would take the filter longer to compile than to run."""
 
 from libc.string cimport memchr
 
@@ -33,6 +33,26 @@ def end_of_usual_header(bytes raw not None, bytes unwanted not None):
         line_end = <const char*>memchr(text + at, 10, len(raw) - at)
         at = len(raw) if line_end == NULL else line_end - text + 1
     return at if has_message_id and at < len(raw) else 0
+
+
+def declared_charset(str fields not None):
+    """The value of the first charset parameter, in lower case."""
+    cdef Py_ssize_t start, at = 0
+    fields = fields.lower() + ";"
+    while (at := fields.find("charset", at)) >= 0:
+        at += len("charset")
+        while fields[at].isspace():
+            at += 1
+        if fields[at] == "=":
+            at += 1
+            while fields[at].isspace() or fields[at] in "\"'":
+                at += 1
+            start = at
+            while fields[at].isalnum() or fields[at] in "_:.-":
+                at += 1
+            if at > start:
+                return fields[start:at]
+    return ""
 
 
 # Mail repeats a few hundred names. Lower case that was made before is already hashed.

@@ -2,7 +2,6 @@
 
 cimport cython
 
-from spamnb.mail.message import Link
 from spamnb.mail.style import Look, restyle, rules_for
 
 cdef enum:
@@ -18,8 +17,6 @@ cdef frozenset NEVER_SHOWN = frozenset("head iframe noembed script style templat
 cdef frozenset STYLING = frozenset(("style", "color", "text", "bgcolor", "background", "hidden"))
 # A span has one where it stands in for a link.
 cdef dict TARGETS = {"a": "href", "area": "href", "form": "action", "img": "src", "span": "href"}
-# Skips the Python code of a named tuple's constructor.
-cdef object new_tuple = tuple.__new__
 
 
 cdef bint ends_in_letter(str text):
@@ -68,7 +65,7 @@ def walk(node, dict sheet not None):
             node, look, is_hidden, is_block, target, first_piece = <tuple>open_elements.pop()
             if target:
                 text = "".join(pieces[first_piece:first_piece + 20])
-                links.append(new_tuple(Link, (target, text.strip())))
+                links.append((target, text.strip()))
             if is_block:
                 pieces.append("\n")
         elif (text := node.text_content) is not None:

@@ -2,12 +2,8 @@
 
 from typing import NamedTuple
 
-
-class Link(NamedTuple):
-    """An HTML link or image."""
-
-    target: str
-    text: str
+# The target and the text of an HTML link or image.
+Link = tuple[str, str]
 
 
 class Part(NamedTuple):

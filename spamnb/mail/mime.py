@@ -12,7 +12,7 @@ from fast_mail_parser import (
 
 from spamnb import limits
 from spamnb.errors import LimitError
-from spamnb.mail._fields import by_lower_name
+from spamnb.mail._fields import by_lower_name, declared_charset
 from spamnb.mail.charsets import to_text
 from spamnb.mail.fields import split
 from spamnb.mail.message import Link, Message, Part
@@ -40,7 +40,7 @@ def parse_split(head: bytes, body: bytes) -> Message:
         limits.check(head.count(b"\n"), limits.HEADER_LINES, "header lines")
     if not head.isascii():
         # Raw bytes in a header are usually in the body's charset, if that is a legacy one.
-        label = _declared_charset(head.decode("latin-1"))
+        label = declared_charset(head.decode("latin-1"))
         head = to_text(head, "" if label.startswith(("utf", "iso-2022", "hz")) else label).encode()
     raw = b"\n\n".join((head.rstrip(b"\n"), body))
     if len(raw) > 2**16:
@@ -139,7 +139,7 @@ class _Reader:
 
     def _read_leaf(self, node: PyLazyMimePart, headers: dict[str, list[str]]) -> None:
         kind = node.content_type
-        charset = _declared_charset(_first_value(headers, "content-type"))
+        charset = declared_charset(_first_value(headers, "content-type"))
         encoding = _first_value(headers, "content-transfer-encoding") or _first_value(
             headers, _HIDDEN_BASE64
         )
@@ -171,12 +171,6 @@ class _Reader:
 
 def _first_value(headers: dict[str, list[str]], name: str) -> str:
     return headers[name][0][: limits.HEADER_CHARACTERS].strip() if name in headers else ""
-
-
-def _declared_charset(fields: str) -> str:
-    fields = fields.lower()
-    declared = "charset" in fields and re.search(r"charset\s*=[\s\"']*([\w:.-]+)", fields)
-    return declared[1] if declared else ""
 
 
 def _subject_of(headers: dict[str, list[str]]) -> str:

@@ -124,7 +124,7 @@ cdef class _Search:
             return 0
         cdef _Reader reader = self.reader
         cdef long long middle = low if high - low <= 2 * BLOCK else (low + high) // 2
-        cdef Py_ssize_t split = first, size = high - low if middle == low else BLOCK
+        cdef Py_ssize_t split = first, above = last, size = high - low if middle == low else BLOCK
         cdef Py_ssize_t count = pread(self.descriptor, <void*>(&reader.text[size] - size), size, middle)
         cdef Row row
         if count < 0:
@@ -138,8 +138,11 @@ cdef class _Search:
         pivot = (<const char*>&reader.text[row.token])[:row.length]
         if not least <= pivot < most:
             raise ValueError("the rows are out of order")
-        while split < last and self.wanted[split] < pivot:
-            split += 1
+        while split < above:
+            if self.wanted[(split + above) // 2] < pivot:
+                split = (split + above) // 2 + 1
+            else:
+                above = (split + above) // 2
         self.within(first, split, low, middle + row.token - 1, least, pivot)
         return self.within(split, last, middle + row.token - 1, high, pivot, most)
 
@@ -168,8 +171,8 @@ def search(int descriptor, long long start, long long stop, bytes tokens, long l
     """The rows of these tokens alone, from the rows in a range of an open file."""
     cdef _Search state = _Search()
     cdef _Reader reader = _Reader()
-    cdef Vocabulary vocabulary = Vocabulary()
     wanted = sorted(set(tokens.split(b"\n")) - {b""})
+    cdef Vocabulary vocabulary = Vocabulary(len(wanted) + 64)
     vocabulary.numbers(b"\n".join(wanted), True)
     reader.text, reader.unit, reader.counts = bytearray(2 * BLOCK + 1), unit, Counts(vocabulary)
     state.descriptor, state.reader, state.wanted = descriptor, reader, wanted

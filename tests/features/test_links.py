@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spamnb.features._links import cut_urls, domains, url_tokens
-from spamnb.mail.message import Link
 
 PIECES = [*':/?#@&=_.-<" \né٣', "://", "www.", "http", "HTTPS", "ab", "Ab", "x" * 11, "80"]
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
@@ -44,6 +43,6 @@ def test_a_host_made_for_one_recipient_is_a_code(label):
 
 
 def test_only_the_first_different_urls_count():
-    links = [Link(f"ftp://h{number // 2}", "") for number in range(98)]
+    links = [(f"ftp://h{number // 2}", "") for number in range(98)]
     tokens = url_tokens(links, ["ftp://h0", "ftp://last", "ftp://late"])
     assert tokens[1::2] == [*(f"h{number}" for number in range(49)), "last"]

@@ -1,7 +1,9 @@
+import re
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamnb.mail._fields import by_lower_name, end_of_usual_header
+from spamnb.mail._fields import by_lower_name, declared_charset, end_of_usual_header
 from spamnb.mail.fields import split
 
 LINES = [
@@ -30,3 +32,9 @@ def test_names_that_differ_in_case_come_together(fields):
     for name, values in fields.items():
         expected.setdefault(name.lower(), []).extend(values)
     assert list(by_lower_name(fields).items()) == list(expected.items())
+
+
+@given(st.lists(st.sampled_from(["charset", "Charset=", *"= \n\"';é:", "UTF-8"]), max_size=8))
+def test_the_declared_charset(pieces):
+    found = re.search(r"charset\s*=[\s\"']*([\w:.-]+)", "".join(pieces).lower())
+    assert declared_charset("".join(pieces)) == (found[1] if found else "")
