@@ -1,3 +1,3 @@
 """A naive Bayes spam filter for the command line."""
 
-__version__ = "1.0.0"
+__version__ = "1.0.1"

@@ -19,6 +19,7 @@ from spamnb.mail.message import Link, Message, Part
 
 # A second parse hides base64 from the library under this name, to get at the undecoded bytes.
 _HIDDEN_BASE64 = "x-undecoded-base64"
+_ENCODINGS = ("base64", "quoted-printable")
 
 
 def parse(raw: bytes, is_text: bool = False) -> Message:
@@ -149,12 +150,12 @@ class _Reader:
             self.has_lost_parts = True
         elif kind.startswith(("text", "message/")) or "/" not in kind:
             content = node.content or b""
-            if _HIDDEN_BASE64 in headers:
-                from spamnb.mail.damage import lenient_base64
+            if _is_undecoded(headers):
+                from spamnb.mail.damage import decode_content
 
-                content = lenient_base64(content)
+                content = decode_content(content, encoding.lower())
             texts = self.attached_texts if node.disposition == "attachment" else self.texts
-            texts.append(self._visible(to_text(content, charset), kind == "text/html"))
+            texts.append(self._visible(to_text(content, charset), _bare(kind) == "text/html"))
 
     def _visible(self, text: str, is_html: bool) -> str:
         if is_html:
@@ -171,6 +172,17 @@ class _Reader:
 
 def _first_value(headers: dict[str, list[str]], name: str) -> str:
     return headers[name][0][: limits.HEADER_CHARACTERS].strip() if name in headers else ""
+
+
+def _is_undecoded(headers: dict[str, list[str]]) -> bool:
+    """Mail readers ignore spaces and comments around an encoding's name; the library does not."""
+    name = headers.get("content-transfer-encoding", [""])[0].lower()
+    return _HIDDEN_BASE64 in headers or (name not in _ENCODINGS and _bare(name) in _ENCODINGS)
+
+
+def _bare(value: str) -> str:
+    """Without comments, parameters and spaces."""
+    return value.partition("(")[0].partition(";")[0].strip()
 
 
 def _subject_of(headers: dict[str, list[str]]) -> str:

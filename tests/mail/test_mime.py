@@ -158,3 +158,17 @@ def test_against_another_parsers_expected_output(corpus):
         expected = " ".join(expected_texts(json.loads(file.with_suffix(".json").read_bytes())))
         assert words(expected) <= words(parse(raw).text), file
         assert parse(raw.replace(b"\n", b"\r\n")) == parse(raw), file
+
+
+@pytest.mark.parametrize("value", [b"%s", b" %s ", b"\n\t%s", b" %s (comment)", b" %s;", b"%s\n "])
+@pytest.mark.parametrize(
+    ("encoding", "body"),
+    [(b"BASE64", b"d2F0Y2hlcz00MQ=="), (b"quoted-printable", b"w=61tches=3D41")],
+)
+def test_an_encoding_is_known_whatever_surrounds_its_name(encoding, body, value):
+    raw = b"To: a@example.org\nContent-Transfer-Encoding:%s\n\n%s\n" % (value % encoding, body)
+    assert parse(raw).text == "watches=41"
+
+
+def test_html_is_known_with_a_comment_after_its_type():
+    assert parse(HEAD + b"Content-Type: text/html (page)\n\n<b>wat</b>ches").text == "watches"
