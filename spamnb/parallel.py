@@ -31,7 +31,7 @@ def ordered_map(
 
     This process takes a batch itself whenever the workers have enough, which spares the copying.
     A whole batch goes through one stage before the next. That keeps the stage's code and tables in
-    the processor's cache, and is a sixth faster than taking each job to the end.
+    the processor's cache, and is about a tenth faster than taking each job to the end.
     """
     batches = _batches(iter(jobs), size)
     upcoming = deque(islice(batches, _AHEAD))

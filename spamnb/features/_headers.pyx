@@ -70,7 +70,7 @@ cdef write_field(TokenWriter writer, str name, str value, list tricks):
         route, _, rest = value.partition(";")[0].partition(" id ")
         writer.words("received:", f"{route} {rest.partition(' ')[2]}", True)
     elif name in ADDRESS_FIELDS:
-        value = value if value.isascii() else undisguise(value, tricks)
+        value = undisguise(value, tricks)
         writer.shape(f"{name}-shape:", value)
         writer.words(f"{name}:", value[:300], True)
     elif name in WORD_FIELDS:

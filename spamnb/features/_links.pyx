@@ -72,7 +72,7 @@ cdef tuple parts_of(str url):
 
 
 cdef inline Py_ssize_t first_of(str url, Py_ssize_t at, Py_UCS4 one, Py_UCS4 other) except -1:
-    """The place of the first of these characters, or else the end of the path."""
+    """The place of the first of these two, "?" and "#", or else the end."""
     while at < len(url) and not (url[at] in "?#" or url[at] == one or url[at] == other):
         at += 1
     return at

@@ -20,8 +20,8 @@ def undisguise(text: str, tricks: list[str]) -> str:
     """The text in plain letters. The disguises that it wore are added to `tricks`."""
     if text.isascii():
         return text
-    # These patterns are slow to compile and to run, so each waits for a character of its block.
     text = text.replace("\u00a0", " ")
+    # These patterns are slow to compile and to run, so each waits for a character of its block.
     others, blocks = beyond_ascii(text)
     if blocks <= {0} and "\u00ad" not in others:
         return text

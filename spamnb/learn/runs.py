@@ -71,7 +71,7 @@ def update(
     purge: bool = False,
 ) -> Outcome:
     """Learn more, correct or forget, creating the model if there is none."""
-    before, settings, memory = _survey(location, may_sweep=not _is_little(sources))
+    before, settings, memory = _survey(location, with_memory=not _is_little(sources))
     if not before and (sources.forget or sources.table or not sources.paths()):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
     lessons, skipped = gather(watch(read_lessons(sources, settings, memory)))
@@ -87,7 +87,7 @@ def update(
 
 def current_settings(location: Location) -> Settings:
     """How to study a message for `teach`. Raises if the model cannot learn."""
-    return _survey(location, may_sweep=False)[1]
+    return _survey(location, with_memory=False)[1]
 
 
 def teach(
@@ -152,7 +152,9 @@ def nothing_in(sources: Sources, skipped: list[Skipped]) -> SpamnbError:
     return DataError(f"found no messages to use in {', '.join(sources.paths())}{detail}")
 
 
-def _survey(location: Location, may_sweep: bool) -> tuple[dict[str, int], Settings, Memory | None]:
+def _survey(
+    location: Location, with_memory: bool
+) -> tuple[dict[str, int], Settings, Memory | None]:
     """What the model holds. The table is opened first, so its run is in any ledger read after."""
     table = Table(location.table) if os.path.exists(location.table) else None
     if table:
@@ -163,7 +165,7 @@ def _survey(location: Location, may_sweep: bool) -> tuple[dict[str, int], Settin
             check_table(location, ledger, table)
         settings = ledger.settings()
         memory = (
-            Memory(settings, ledger.known(), sightings.current(database)) if may_sweep else None
+            Memory(settings, ledger.known(), sightings.current(database)) if with_memory else None
         )
     return table.classifier.messages if table else {}, settings, memory
 

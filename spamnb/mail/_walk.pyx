@@ -27,13 +27,13 @@ cdef bint ends_in_letter(str text):
 cdef class Tag:
     """What a page's elements of one name have in common."""
 
-    cdef str name, target
+    cdef str target
     cdef bint is_block, is_shown
     # Whether each attribute that was met with it has a say in its look.
     cdef dict styles
 
     def __init__(self, str name):
-        self.name, self.target, self.styles = name, TARGETS.get(name), {}
+        self.target, self.styles = TARGETS.get(name), {}
         self.is_block, self.is_shown = name in BLOCKS, name not in NEVER_SHOWN
 
 

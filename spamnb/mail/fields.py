@@ -37,15 +37,14 @@ def split(raw: bytes, is_text: bool = False) -> tuple[bytes, bytes]:
         start, end = header_span(raw)
         if OURS in raw[start:end].lower():
             raw = raw[:start] + without_fields(raw[start:end], OURS) + raw[end:]
-            start, end = header_span(raw)
-        clean = _with_lf(raw.removeprefix(b"\xef\xbb\xbf"))
-        head, body = _split_mail(clean, *((start, end) if clean == raw else header_span(clean)))
+        head, body = _split_mail(_with_lf(raw.removeprefix(b"\xef\xbb\xbf")))
         if head:
             return head, body
     return b"", _with_lf(to_text(raw).encode())
 
 
-def _split_mail(raw: bytes, start: int, end: int) -> tuple[bytes, bytes]:
+def _split_mail(raw: bytes) -> tuple[bytes, bytes]:
+    start, end = header_span(raw)
     well_formed = re.compile(_FIELDS).match(raw, start, end)
     stop = well_formed.end() if well_formed else start
     if stop < end and re.search(rb"(?i)\ncontent-type:.*/", raw[stop:end]):

@@ -6,9 +6,6 @@ from spamnb.models._vocabulary cimport BREAK, Vocabulary, prefetch
 
 from spamnb.models._vocabulary import zeros
 
-cdef enum:
-    HELD = 256
-
 
 cdef class Counts:
     """Whole numbers, so that taking a message back is exact. A token at zero in both is unknown.
@@ -66,33 +63,27 @@ cdef class Counts:
         cdef bint as_odds = cases is not None
         cdef double ham_cases = cases[0] if as_odds else 0, spam_cases = cases[1] if as_odds else 0
         cdef double ham, spam, total = 0, above = 1, below = 1
-        cdef Py_ssize_t at, number, index, start = 0, known = 0, held = 0
-        # The counts of known tokens, gathered with no branch so that their reads overlap.
-        cdef unsigned int[HELD][2] pairs
+        cdef Py_ssize_t at, number, start = 0, known = 0
         sections = []
         for at in range(numbers.shape[0]):
             prefetch(&cells[2 * max(numbers[at], 0)])
         for at in range(numbers.shape[0] + 1):
             number = numbers[at] if at < numbers.shape[0] else BREAK
-            pairs[held][0], pairs[held][1] = cells[2 * max(number, 0)], cells[2 * max(number, 0) + 1]
-            held += (number >= 0) & (pairs[held][0] | pairs[held][1] != 0)
-            if held < HELD and number != BREAK:
-                continue
-            for index in range(held):
-                ham, spam = pairs[index][0], pairs[index][1]
+            if number == BREAK:
+                sections.append((total + log(above / below) + known * shift, known, at - start))
+                total, above, below, known, start = 0, 1, 1, 0, at + 1
+            elif number >= 0 and cells[2 * number] | cells[2 * number + 1]:
+                ham, spam = cells[2 * number], cells[2 * number + 1]
                 above *= spam + alpha
                 below *= ham + alpha
                 if as_odds:
                     above *= max(ham_cases - ham, 0.0) + alpha
                     below *= max(spam_cases - spam, 0.0) + alpha
+                known += 1
                 # One logarithm serves as many factors as cannot overflow.
-                if index & 7 == 7:
+                if known & 7 == 0:
                     total += log(above / below)
                     above = below = 1
-            known, held = known + held, 0
-            if number == BREAK:
-                sections.append((total + log(above / below) + known * shift, known, at - start))
-                total, above, below, known, start = 0, 1, 1, 0, at + 1
         return sections
 
     def histogram(self, bint is_spam, Py_ssize_t most):

@@ -34,7 +34,7 @@ class Classifier:
 
     def missing_class(self) -> str | None:
         """A class of which the model has seen nothing, and so can say nothing."""
-        return None if all(self.messages.values()) else min(CLASSES, key=self.messages.__getitem__)
+        return next((label for label in CLASSES if not self.messages[label]), None)
 
     def judge(self, case: Case) -> Verdict:
         if missing := self.missing_class():

@@ -65,7 +65,7 @@ cdef class _Reader:
             while (c := self.text[at]) != 44 or at == start:
                 if 48 <= c <= 57 and at < start + 14:
                     digits, divisor = 10 * digits + c - 48, 10 * divisor
-                elif c == 46 and not divisor:
+                elif c == 46 and not divisor and at < start + 14:
                     divisor = 1
                 else:
                     raise ValueError("a count is not a plain number")
