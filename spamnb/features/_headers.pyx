@@ -4,10 +4,11 @@ Only the fields named here have their values read. That keeps out signatures, tr
 and the verdicts of filters that we have never heard of.
 """
 
+cimport cython
+
 from spamnb.features._words cimport TokenWriter
 
 import re
-from functools import lru_cache
 
 from spamnb import limits
 from spamnb.features._links import domains
@@ -19,9 +20,8 @@ cdef frozenset WORD_FIELDS = frozenset(
     "auto-submitted content-language importance list-id mime-version organization precedence "
     "user-agent x-mailer x-mimeole x-msmail-priority x-priority".split()
 )
-cdef frozenset READ_FIELDS = ADDRESS_FIELDS.union(
-    WORD_FIELDS,
-    "authentication-results content-type date dkim-signature message-id received received-spf".split(),
+cdef frozenset OTHER_FIELDS = frozenset(
+    "authentication-results content-type date dkim-signature message-id received-spf".split()
 )
 cdef tuple VERDICT_WORDS = (
     *("spam", "junk", "virus", "scan", "phish", "filter", "score", "verdict", "classif"),
@@ -33,25 +33,67 @@ cdef tuple VERDICT_WORDS = (
 cdef enum:
     MOST_NAMES = 200
     MOST_VALUES = 12
+    MOST_REMEMBERED = 4096
+
+cdef enum Reading:
+    NOTHING, NAME, ROUTE, ADDRESS, WORDS, OTHER
 
 
-@lru_cache(maxsize=4096)
-def _is_learnable(name):
-    """False for a field that a mail store or a filter wrote: learning it would only echo them."""
-    return not (name.startswith(STORE_AND_VERDICT_FIELDS) or any(w in name for w in VERDICT_WORDS))
+@cython.final
+cdef class Field:
+    """What follows from a field's name."""
+
+    cdef Reading reading
+    cdef str prefix, shape_prefix
+
+    def __init__(self, str name):
+        self.prefix, self.shape_prefix = f"{name}:", f"{name}-shape:"
+        if name.startswith(STORE_AND_VERDICT_FIELDS) or any([word in name for word in VERDICT_WORDS]):
+            # A mail store or a filter wrote it, and to learn it would only echo them.
+            self.reading = NOTHING
+        else:
+            self.reading = (ROUTE if name == "received" else ADDRESS if name in ADDRESS_FIELDS
+                            else WORDS if name in WORD_FIELDS else OTHER if name in OTHER_FIELDS else NAME)
+
+
+cdef dict FIELDS = {}
+
+
+cdef inline Field field_named(str name):
+    if (field := FIELDS.get(name)) is None:
+        field = Field(name)
+        if len(FIELDS) < MOST_REMEMBERED and len(name) < 100:
+            FIELDS[name] = field
+    return <Field>field
 
 
 def write_header(TokenWriter writer not None, dict headers not None, list tricks not None):
     """Add the tokens of every field but the subject."""
-    cdef list names = list(filter(_is_learnable, headers))[:MOST_NAMES]
-    cdef Py_ssize_t at, longest = limits.HEADER_CHARACTERS
+    cdef list names = [], read = []
+    cdef Py_ssize_t longest = limits.HEADER_CHARACTERS
     cdef str name, value
+    cdef Field field
+    for name, values in headers.items():
+        field = field_named(name)
+        if field.reading != NOTHING and len(names) < MOST_NAMES:
+            names.append(name)
+            if field.reading != NAME:
+                read.append((name, field, values))
     writer.add("header:", names)
-    writer.add("order:", [f"{<str>names[at - 1]} {<str>names[at]}" for at in range(1, len(names))])
-    for name in names:
-        if name in READ_FIELDS:
-            for value in (<list?>headers[name])[:MOST_VALUES]:
-                write_field(writer, name, value[:longest].strip(), tricks)
+    writer.neighbours("order:", names)
+    for name, field, values in read:
+        for value in (<list?>values)[:MOST_VALUES]:
+            write_field(writer, name, field, value[:longest].strip(), tricks)
+
+
+cdef str route_of(str received):
+    """All but the queue's identifier and the date."""
+    cdef Py_ssize_t stop = received.find(";"), start, after
+    stop = len(received) if stop < 0 else stop
+    if (start := received.find(" id ", 0, stop)) < 0:
+        return received[:stop]
+    after = received.find(" ", start + len(" id "), stop)
+    return received[:start] if after < 0 else received[:start] + received[after:stop]
 
 
 cdef str zone_of(str date):
@@ -63,27 +105,24 @@ cdef str zone_of(str date):
     return ""
 
 
-cdef write_field(TokenWriter writer, str name, str value, list tricks):
-    cdef str route, rest
-    if name == "received":
-        # All but the queue's identifier and the date.
-        route, _, rest = value.partition(";")[0].partition(" id ")
-        writer.words("received:", f"{route} {rest.partition(' ')[2]}", True)
-    elif name in ADDRESS_FIELDS:
+cdef write_field(TokenWriter writer, str name, Field field, str value, list tricks):
+    if field.reading == ROUTE:
+        writer.words(field.prefix, route_of(value), True)
+    elif field.reading == ADDRESS:
         value = undisguise(value, tricks)
-        writer.shape(f"{name}-shape:", value)
-        writer.words(f"{name}:", value[:300], True)
-    elif name in WORD_FIELDS:
-        writer.words(f"{name}:", value[:200])
+        writer.shape(field.shape_prefix, value)
+        writer.words(field.prefix, value[:300], True)
+    elif field.reading == WORDS:
+        writer.words(field.prefix, value[:200])
     elif name == "message-id":
         local, _, host = value.strip("<> ").partition("@")
-        writer.shape("message-id-shape:", local[:24])
-        writer.add("message-id:", domains(host))
+        writer.shape(field.shape_prefix, local[:24])
+        writer.add(field.prefix, domains(host))
     elif name == "date":
-        writer.shape("date-shape:", value)
+        writer.shape(field.shape_prefix, value)
         writer.add("zone:", [zone_of(value)])
     elif name == "content-type":
-        writer.shape("content-type-shape:", value)
+        writer.shape(field.shape_prefix, value)
         writer.add("type:", [value.partition(";")[0].strip().lower()])
     elif name == "dkim-signature":
         if signer := re.search(r"(?:^|;)\s*d\s*=\s*([\w.-]+)", value):

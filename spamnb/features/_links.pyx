@@ -1,6 +1,6 @@
 """Tokens from URLs. Passwords, query values and long paths may be secrets, and are left out."""
 
-from cpython.unicode cimport PyUnicode_FindChar
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_FindChar, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_READ
 
 import re
 from functools import lru_cache
@@ -25,11 +25,11 @@ cdef str cut_at(str text, str mark, list urls):
     cdef Py_UCS4 c
     # A search for one character is much the quickest.
     while (start := PyUnicode_FindChar(text, mark[0], stop, len(text), 1)) >= 0:
-        if start + 2 >= len(text) or text[start + 2] != mark[2] or not text.startswith(mark, start):
+        if character(text, start + 2) != mark[2] or not text.startswith(mark, start):
             stop = start + 1
             continue
         stop = start + len(mark)
-        while stop < len(text) and not ((c := text[stop]) in '<>"' or c.isspace()):
+        while stop < len(text) and not ((c := character(text, stop)) in '<>"' or c.isspace()):
             stop += 1
         if stop > start + len(mark):
             before, url, kept = text[kept:start], text[start:stop], stop
@@ -45,35 +45,50 @@ cdef str cut_at(str text, str mark, list urls):
     return " ".join([*pieces, text[kept:]]) if pieces else text
 
 
+cdef inline Py_UCS4 character(str text, Py_ssize_t at) noexcept:
+    """Or 0 outside the text. Quicker than indexing."""
+    if <size_t>at >= <size_t>PyUnicode_GET_LENGTH(text):
+        return 0
+    return PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), at)
+
+
 cdef tuple parts_of(str url):
     """The scheme, whether there is a user, the host, port, path and query."""
-    cdef Py_ssize_t at = 0, start
+    cdef Py_ssize_t at = 0, start, stop
     cdef str scheme = ""
-    url = url.lstrip()
-    while at < len(url) and (97 <= <int>url[at] | 32 <= 122 or url[at] in "İıſ\u212a"):
+    cdef Py_UCS4 c
+    url = url.lstrip() if character(url, 0).isspace() else url
+    while 97 <= <int>(c := character(url, at)) | 32 <= 122 or c in "İıſ\u212a":
         at += 1
-    if at and url.startswith(":", at):
+    if at and character(url, at) == ":":
         scheme = url[:at].lower()
     start = at + 1 if scheme else 0
-    start += 2 * url.startswith("//", start)
+    start += 2 * (character(url, start) == "/" and character(url, start + 1) == "/")
     at = first_of(url, start, "/", "@")
-    has_user = url.startswith("@", at)
+    has_user = character(url, at) == "@"
     start = at + 1 if has_user else start
     at = first_of(url, start, "/", ":")
     host, start = url[start:at], at
-    if url.startswith(":", at):
-        while at + 1 < len(url) and url[at + 1].isdecimal():
+    if character(url, at) == ":":
+        while character(url, at + 1).isdecimal():
             at += 1
         at += at > start
     port, start = url[start:at], at
-    at = first_of(url, start, "?", "#")
-    query = url[at + 1:].partition("#")[0] if url.startswith("?", at) else ""
-    return scheme, has_user, host, port, url[start:at], query
+    stop = place_of(url, "#", start, len(url))
+    at = place_of(url, "?", start, stop)
+    return scheme, has_user, host, port, url[start:at], url[at + 1:stop]
+
+
+cdef inline Py_ssize_t place_of(str url, Py_UCS4 c, Py_ssize_t start, Py_ssize_t stop) except -1:
+    """Or else `stop`."""
+    cdef Py_ssize_t at = PyUnicode_FindChar(url, c, start, stop, 1)
+    return stop if at < 0 else at
 
 
 cdef inline Py_ssize_t first_of(str url, Py_ssize_t at, Py_UCS4 one, Py_UCS4 other) except -1:
     """The place of the first of these two, "?" and "#", or else the end."""
-    while at < len(url) and not (url[at] in "?#" or url[at] == one or url[at] == other):
+    cdef Py_UCS4 c
+    while at < len(url) and not ((c := character(url, at)) in "?#" or c == one or c == other):
         at += 1
     return at
 
@@ -118,7 +133,7 @@ cdef list plain_words(str text, bint is_query):
     cdef list words = []
     while stop < len(text) and len(words) < MOST_WORDS:
         start, plain = stop, 0
-        while stop < len(text) and is_in_word(c := text[stop]):
+        while is_in_word(c := character(text, stop)):
             plain += "a" <= c <= "z" or (is_query and c == "_")
             stop += 1
         if not is_query:

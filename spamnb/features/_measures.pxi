@@ -14,24 +14,42 @@ def beyond_ascii(str text not None):
     return "".join(map(chr, found)), {code >> 8 for code in found}
 
 
-def measure(str text not None, Py_ssize_t wanted, bint from_end=False):
+cdef inline bint space_at(int width, void* characters, Py_ssize_t at) noexcept:
+    cdef unsigned int c = PyUnicode_READ(width, characters, at)
+    if width == 1 or c < 256:
+        return (c <= 32) | (c == 0x85) | (c == 0xA0)
+    return Py_UNICODE_ISSPACE(c)
+
+
+cdef inline int repeated_spaces(int width, void* characters, Py_ssize_t start, Py_ssize_t stop) noexcept:
+    cdef Py_ssize_t at
+    cdef int count = 0
+    for at in range(start, stop):
+        count += space_at(width, characters, at) & space_at(width, characters, at + 1)
+    return count
+
+
+def measure(str text not None, int wanted, bint from_end=False):
     """Where the word ends that brings a text to the wanted length, and the length up to there.
 
     Each run of spaces counts as one.
     """
-    cdef Py_ssize_t at = 0, length = 0, size = len(text)
+    cdef Py_ssize_t at = 0, length = 0, size = len(text), step, start
     cdef bint is_space, was_space = True
     cdef int width = PyUnicode_KIND(text)
     cdef void* characters = PyUnicode_DATA(text)
-    cdef Py_UCS4 c
     while at < size:
-        c = PyUnicode_READ(width, characters, size - 1 - at if from_end else at)
-        is_space = c <= " " if c < 128 else Py_UNICODE_ISSPACE(c)
+        is_space = space_at(width, characters, size - 1 - at if from_end else at)
         if length >= wanted and (is_space or length >= wanted + LONGEST_PIECE):
             break
         length += not (is_space & was_space)
-        was_space = is_space
-        at += 1
+        # The end cannot lie within this step. Given a fixed width, it takes 16 characters at once.
+        step = max(0, min(wanted - length, size - 1 - at))
+        start = size - 1 - at - step if from_end else at
+        length += step - (repeated_spaces(1, characters, start, start + step) if width == 1
+                          else repeated_spaces(width, characters, start, start + step))
+        was_space = space_at(width, characters, start if from_end else start + step)
+        at += step + 1
     return at, length - (was_space and length > 0)
 
 
@@ -45,19 +63,20 @@ cpdef str bin_of(double amount):
 
 def binned_attributes(str text not None):
     """The few attributes that cost next to nothing to measure. Shares are in thousandths."""
-    cdef Py_ssize_t total = 0, digits = 0, capitals = 0, marks = 0, words = 0, run = 0, longest = 0
+    cdef Py_ssize_t capitals = 0, words = 0, run = 0, longest = 0
+    cdef Py_ssize_t[7] seen = [0, 0, 0, 0, 0, 0, 0]
     cdef Kind kind, before = SPACE
     cdef Py_UCS4 c
     for c in text:
         kind = kind_of(c)
-        total += kind != SPACE
-        digits += kind == DIGIT
+        seen[<int>kind] += 1
         capitals += SHAPES[<int>c] == 65 if c < 128 else c.isupper()
-        marks += kind == PUNCTUATION or kind == SYMBOL
         words += (before == SPACE) & (kind != SPACE)
         run = (run + 1) * (kind == DIGIT)
         longest = max(longest, run)
         before = kind
+    cdef Py_ssize_t total = len(text) - seen[<int>SPACE], digits = seen[<int>DIGIT]
+    cdef Py_ssize_t marks = seen[<int>PUNCTUATION] + seen[<int>SYMBOL]
     cdef double per_mille = 1000.0 / max(total, 1)
     return [
         f"digits:{bin_of(digits * per_mille)}",

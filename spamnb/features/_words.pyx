@@ -2,11 +2,12 @@
 
 cimport cython
 from cpython.unicode cimport Py_UNICODE_TOLOWER
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 from spamnb.models._vocabulary import zeros
 
 cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(str text)
     Py_UCS4* PyUnicode_AsUCS4(str text, Py_UCS4* buffer, Py_ssize_t length, int copy_null) except NULL
 
 cdef enum:
@@ -56,44 +57,59 @@ cdef class TokenWriter:
             self.out[at] = 0x80 | (c >> 6 * more) & 0x3F
         return at + 1
 
-    cdef inline size_t put_piece(self, size_t at, str piece) except 0:
-        cdef Py_UCS4 c
-        for c in piece if len(piece) <= LONGEST_PIECE else piece[:LONGEST_PIECE]:
-            at = self.put(at, c)
+    cdef inline unsigned char* span(self, size_t at, size_t length) except NULL:
+        """So many bytes of the buffer, for one bounds check in place of one a byte."""
+        return &self.out[at + length] - length
+
+    cdef inline size_t put_piece(self, size_t at, str piece, size_t most=LONGEST_PIECE) except 0:
+        cdef size_t index, length = min(<size_t>len(piece), most)
+        cdef unsigned char* out = self.span(at, length)
+        cdef const unsigned char* characters = <const unsigned char*>PyUnicode_DATA(piece)
+        if PyUnicode_IS_ASCII(piece):
+            for index in range(length):
+                out[index] = SAFE[characters[index]]
+            return at + length
+        for index in range(length):
+            at = self.put(at, <Py_UCS4>piece[index])
         return at
 
     cdef inline size_t copy(self, size_t to, size_t start, size_t stop) except 0:
         """In whole chunks, which is quicker than to the byte."""
         cdef size_t after = to + stop - start
         while True:
-            memcpy(&self.out[to + CHUNK] - CHUNK, &self.out[start + CHUNK] - CHUNK, CHUNK)
+            memcpy(self.span(to, CHUNK), self.span(start, CHUNK), CHUNK)
             to, start = to + CHUNK, start + CHUNK
             if start >= stop:
                 return after
 
     cdef inline Code extend(self, Code code, size_t start, size_t stop) except? 0:
         """The hash code of a token that goes on with these bytes."""
+        cdef const unsigned char* added = self.span(start, stop - start)
         cdef size_t at
-        for at in range(start, stop):
-            code = (code + self.out[at]) * SEED
+        for at in range(stop - start):
+            code = (code + added[at]) * SEED
         return code
 
-    cdef inline int keep(self, size_t stop, Code code) except -1:
-        """Keep the token that lies from `end` to `stop`, if it is new."""
-        cdef size_t mask = self.slots.shape[0] - 1, place = (code >> 32) & mask, end = self.end
+    cdef inline bint admit(self, Code code) except -1:
+        """Whether a token with this hash code is to be kept. If so, it counts as seen."""
+        cdef size_t mask = self.slots.shape[0] - 1, place = (code >> 32) & mask
         cdef Code slot
-        self.out[stop] = b"\n"
         while slot := self.slots[place]:
-            if (slot ^ code) >> 32 == 0 and memcmp(&self.out[<unsigned int>slot], &self.out[end], stop + 1 - end) == 0:
-                return 0
+            if slot == code:
+                return False
             place = (place + 1) & mask
-        if self.count < self.limit:
-            if not self.repeats:
-                self.slots[place] = code >> 32 << 32 | end
-            self.count += 1
-            self.end = stop + 1
-            if 2 * self.count > mask or stop + 2 * ROOM > <size_t>self.out.shape[0]:
-                self.grow()
+        if self.count == self.limit:
+            return False
+        self.slots[place] = 0 if self.repeats else code
+        self.count += 1
+        return True
+
+    cdef inline int keep(self, size_t stop) except -1:
+        """Keep the token that lies from `end` to `stop`."""
+        self.out[stop] = b"\n"
+        self.end = stop + 1
+        if 2 * self.count >= <size_t>self.slots.shape[0] or stop + 2 * ROOM > <size_t>self.out.shape[0]:
+            self.grow()
         return 0
 
     cdef int grow(self) except -1:
@@ -122,13 +138,25 @@ cdef class TokenWriter:
 
     cdef inline int finish(self, size_t stop) except -1:
         cdef size_t start = self.end + self.prefix_length
-        return self.keep(stop, self.extend(self.prefix_code, start, stop)) if stop > start else 0
+        if stop > start and self.admit(self.extend(self.prefix_code, start, stop)):
+            self.keep(stop)
+        return 0
 
     cpdef add(self, str prefix, tokens):
         """Add each string whole, behind the prefix."""
         self.set_prefix(prefix)
         for token in tokens:
             self.finish(self.put_piece(self.begin(), token))
+
+    cdef neighbours(self, str prefix, list pieces):
+        """Add each string and the next, with a space between, as one."""
+        cdef size_t at, end, length
+        self.set_prefix(prefix)
+        for at in range(1, <size_t>len(pieces)):
+            end, length = self.put_piece(self.begin(), pieces[at - 1]), len(<str>pieces[at - 1])
+            if length < LONGEST_PIECE:
+                end = self.put_piece(self.put(end, 32), pieces[at], LONGEST_PIECE - length - 1)
+            self.finish(end)
 
     cpdef words(self, str prefix, str text, bint pairs=False, bint punctuation=False):
         """Add the words and symbols of a text, and if asked neighbouring pairs or punctuation.
@@ -142,8 +170,9 @@ cdef class TokenWriter:
         cdef Py_ssize_t syllable = -1, lone_syllables = 0
         cdef Code code = 0, pair_code
         cdef Kind kind, least = PUNCTUATION if punctuation else SYMBOL
-        if size >= <size_t>self.text.shape[0]:
-            self.text = zeros("I", size + 1)
+        cdef const unsigned char* letters
+        if size + LONGEST_WORD >= <size_t>self.text.shape[0]:
+            self.text = zeros("I", size + LONGEST_WORD + 1)
         PyUnicode_AsUCS4(text, <Py_UCS4*>&self.text[0], self.text.shape[0], True)
         self.set_prefix(prefix)
         self.copy(before, draft, draft + self.prefix_length)
@@ -171,23 +200,28 @@ cdef class TokenWriter:
                     secret_stop = self.end_of_long_number(start)
                 end = self.put_word(word, start, &stop, start < secret_stop)
             pair_code, code = (code + 32) * SEED, self.prefix_code
-            for at in range(word, end):
-                pair_code, code = (pair_code + self.out[at]) * SEED, (code + self.out[at]) * SEED
-            if before_end:
+            letters = self.span(word, end - word)
+            for at in range(end - word):
+                pair_code, code = (pair_code + letters[at]) * SEED, (code + letters[at]) * SEED
+            if before_end and self.admit(pair_code):
                 at = self.put(self.copy(self.end, before, before_end), 32)
-                self.keep(self.copy(at, word, end), pair_code)
-            self.keep(self.copy(self.end, draft, end), code)
+                self.keep(self.copy(at, word, end))
+            if self.admit(code):
+                self.keep(self.copy(self.end, draft, end))
             if pairs:
                 draft, before, before_end = before, draft, end
 
     cdef inline size_t put_word(self, size_t word, size_t start, size_t* stop, bint is_secret) except 0:
         """Write a word in lower case, or the shape of one that may be a secret or is noise."""
-        cdef size_t at = start, end = word, digits = 0, switches = 0
+        cdef size_t at = 0, end, digits = 0, switches = 0
+        cdef const unsigned int* text = &self.text[start + LONGEST_WORD] - LONGEST_WORD
+        cdef unsigned char* out = self.span(word, LONGEST_WORD)
         cdef unsigned int c
         # Most words are plain English.
-        while 97 <= (c := self.text[at] | 32) <= 122 and end < word + LONGEST_WORD:
-            self.out[end] = c
-            at, end = at + 1, end + 1
+        while at < LONGEST_WORD and 97 <= (c := text[at] | 32) <= 122:
+            out[at] = c
+            at += 1
+        at, end = start + at, word + at
         while DIGIT <= kind_of(c := self.text[at]) <= LETTER:
             if at < start + LONGEST_WORD:
                 end = self.put(end, c | 32 if c < 128 else Py_UNICODE_TOLOWER(c))

@@ -27,13 +27,13 @@ cdef bint ends_in_letter(str text):
 cdef class Tag:
     """What a page's elements of one name have in common."""
 
-    cdef str target
+    cdef str name, target
     cdef bint is_block, is_shown
     # Whether each attribute that was met with it has a say in its look.
     cdef dict styles
 
     def __init__(self, str name):
-        self.target, self.styles = TARGETS.get(name), {}
+        self.name, self.target, self.styles = name, TARGETS.get(name), {}
         self.is_block, self.is_shown = name in BLOCKS, name not in NEVER_SHOWN
 
 
@@ -56,7 +56,7 @@ def walk(node, dict sheet not None):
     # Pages repeat a few elements many times. An entry holds on to the look whose id is in its key.
     cdef dict rules = {}
     cdef Tag tag
-    cdef str name, text, declarations
+    cdef str text, declarations
     cdef Py_ssize_t first_piece
     cdef bint is_hidden = False, was_hidden, is_block, is_styled
     look = Look()
@@ -73,24 +73,24 @@ def walk(node, dict sheet not None):
                 pieces.append(text)
             elif text.strip():
                 tricks["hidden-text"] = None
-        elif (tag := tags.get(name := node.tag or "")) is None and name == "-comment":
+        elif (tag := tags.get(number := node.tag_id)) is None and node.is_comment_node:
             after = node.next
             if ends_in_letter(pieces[len(pieces) - 1]) and after and (after.text_content or "")[:1].isalpha():
                 tricks["comment-in-word"] = None
         else:
             if tag is None:
-                tags[name] = tag = Tag(name)
-                markup.append(name)
+                tags[number] = tag = Tag(node.tag or "")
+                markup.append(tag.name)
             attributes, is_styled = node.attributes, False
             for attribute in attributes:
                 if (styles := tag.styles.get(attribute)) is None:
                     tag.styles[attribute] = styles = attribute in STYLING
-                    markup.append(f"{name}.{attribute}")
+                    markup.append(f"{tag.name}.{attribute}")
                 is_styled |= styles is True
             if tag.is_shown:
                 own_look, declarations = look, ""
                 if sheet:
-                    key = (<size_t><void*>look, name, attributes.get("class"), attributes.get("id"))
+                    key = (<size_t><void*>look, tag.name, attributes.get("class"), attributes.get("id"))
                     if key not in rules:
                         if len(rules) > MOST_REMEMBERED:
                             rules.clear()

@@ -22,6 +22,11 @@ _NAMED_COLOURS = {
 # The sum of the differences in red, green and blue below which two colours look the same.
 _LEAST_CONTRAST = 32
 _MOST_SCOPES = 8
+_TRANSPARENT = r"transparent|rgba\(.*,\s*0\.?0*\)"
+_OFFSETS = ("left", "top", "text-indent", "margin-left")
+_SIZES = ("height", "max-height", "width", "max-width")
+# An element that has none of these is not removed.
+_REMOVING = frozenset(("display", "opacity", "overflow", *_OFFSETS))
 
 
 class Look(NamedTuple):
@@ -72,17 +77,13 @@ def rules_for(
 @lru_cache(maxsize=1024)
 def restyle(inherited: Look, declarations: str) -> Look:
     """The look of an element with these declarations."""
-    style = {}
-    for declaration in declarations.lower().replace("!important", "").split(";"):
-        name, _, value = declaration.partition(":")
-        style[name.strip()] = value.strip()
-
     colour, background, is_tiny, is_transparent, is_invisible, is_removed, _, scopes = inherited
-    if style.get("color", "inherit") not in ("", "inherit"):
-        colour = _colour(style["color"])
-        is_transparent = bool(re.fullmatch(r"transparent|rgba\(.*,\s*0\.?0*\)", style["color"]))
+    style = _style(declarations)
+    if (value := style.get("color", "inherit")) not in ("", "inherit"):
+        colour = _colour(value)
+        is_transparent = not colour and bool(re.fullmatch(_TRANSPARENT, value))
     for name in ("background", "background-color", "background-image"):
-        if style.get(name, "none") not in ("", "none", "transparent", "inherit"):
+        if name in style and style[name] not in ("", "none", "transparent", "inherit"):
             background = _colour(style[name])
     if size := style.get("font-size") or style.get("font"):
         if size.endswith(("em", "%")) and not size.endswith("rem"):
@@ -91,33 +92,38 @@ def restyle(inherited: Look, declarations: str) -> Look:
             is_tiny = _number(size) <= (0.15 if size.endswith("rem") else 2)
     if "visibility" in style:
         is_invisible = style["visibility"] in ("hidden", "collapse")
-    is_removed |= _is_removed(style)
+    is_removed |= not _REMOVING.isdisjoint(style) and _is_removed(style)
 
-    blends_in = (
-        colour is not None
-        and background is not None
-        and sum(abs(a - b) for a, b in zip(colour, background, strict=True)) < _LEAST_CONTRAST
-    )
+    blends_in = bool(colour and background and _contrast(colour, background) < _LEAST_CONTRAST)
     is_hidden = is_tiny or is_transparent or is_invisible or is_removed or blends_in
     return Look(
         colour, background, is_tiny, is_transparent, is_invisible, is_removed, is_hidden, scopes
     )
 
 
+def _style(declarations: str) -> dict[str, str]:
+    style = {}
+    for declaration in declarations.lower().replace("!important", "").split(";"):
+        name, _, value = declaration.partition(":")
+        style[name.strip()] = value.strip()
+    return style
+
+
+def _contrast(one: Colour, other: Colour) -> int:
+    return abs(one[0] - other[0]) + abs(one[1] - other[1]) + abs(one[2] - other[2])
+
+
 def _is_removed(style: dict[str, str]) -> bool:
     clipped = style.get("overflow") == "hidden"
     return style.get("display") == "none" or any(
         (name == "opacity" and _number(value) < 0.05)
-        or (name in ("left", "top", "text-indent", "margin-left") and _number(value) <= -500)
-        or (
-            clipped
-            and name in ("height", "max-height", "width", "max-width")
-            and _number(value) <= 1
-        )
+        or (name in _OFFSETS and _number(value) <= -500)
+        or (clipped and name in _SIZES and _number(value) <= 1)
         for name, value in style.items()
     )
 
 
+@lru_cache(maxsize=256)
 def _number(value: str) -> float:
     number = re.match(r"-?(?:\d+\.?\d*|\.\d+)", value)
     return float(number[0]) if number else float("inf")

@@ -6,9 +6,15 @@ million tokens, about one look-up in 10 ** 12 finds another token than its own.
 
 cimport cython
 from cpython cimport array
-from libc.string cimport memchr, memcpy
+from libc.string cimport memcpy
 
 import array
+
+cdef extern from *:
+    unsigned int trailing_zeros "__builtin_ctzll"(unsigned long long)
+    Code reversed_bytes "__builtin_bswap64"(Code)
+    const bint PY_BIG_ENDIAN
+    const Code ONES "0x0101010101010101ULL"
 
 cdef enum:
     BATCH = 64
@@ -28,17 +34,20 @@ cdef inline Code mix(Code state, Code word) noexcept:
     return (state ^ (state >> 32)) * SEED
 
 
-cdef inline Code code_of(const unsigned char* token, size_t length) noexcept:
-    """Reads up to eight bytes past the token, and ignores them."""
-    cdef Code state = SEED * (length + 1), word, mask
-    while length > 8:
-        memcpy(&word, token, 8)
-        state = mix(state, word)
-        token, length = token + 8, length - 8
-    memcpy(&word, token, 8)
-    memcpy(&mask, <const char*>b"\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0" + 8 - length, 8)
-    state = mix(state, word & mask)
-    return state ^ (state >> 32)
+cdef inline size_t scan(const unsigned char* line, Code* code) noexcept:
+    """The length of a line with its newline, and its hash code. Reads up to seven bytes past it."""
+    cdef Code state = SEED, word, newlines
+    cdef size_t length = 0
+    while True:
+        memcpy(&word, line + length, 8)
+        word = reversed_bytes(word) if PY_BIG_ENDIAN else word
+        # The lowest bit that this sets is the top bit of the first newline.
+        newlines = ((word ^ 10 * ONES) - ONES) & ~word & 128 * ONES
+        if newlines:
+            state = mix(state, word & (newlines ^ (newlines - 1)))
+            code[0] = state ^ (state >> 32)
+            return length + trailing_zeros(newlines) // 8 + 1
+        state, length = mix(state, word), length + 8
 
 
 @cython.final
@@ -71,10 +80,9 @@ cdef class Vocabulary:
         while line < end:
             count = 0
             while line < end and count < BATCH:
-                length = <const unsigned char*>memchr(line, 10, end + 1 - line) - line
-                lines[count], codes[count] = line, code_of(line, length)
+                lines[count] = line
+                line += scan(line, &codes[count])
                 prefetch(&self.slots[codes[count] & (self.slots.shape[0] - 1)])
-                line += length + 1
                 count += 1
             lines[count] = line
             if add:
@@ -113,7 +121,7 @@ cdef class Vocabulary:
             self.starts = self.starts.base + zeros("I", self.slots.shape[0] // 2)
             self.slots = zeros("Q", mask + 1)
             for number in range(<size_t>self.size):
-                code = code_of(&self.text[self.starts[number]], self.starts[number + 1] - self.starts[number] - 1)
+                scan(&self.text[self.starts[number]], &code)
                 place = code & mask
                 while self.slots[place]:
                     place = (place + 1) & mask

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from spamnb import limits
@@ -208,6 +208,17 @@ def test_measure_counts_a_run_of_spaces_as_one(text):
     assert measure(text, 100) == (len(text), len(" ".join(text.split())))
 
 
+@given(st.text(st.sampled_from("ab \n\xa0é") | st.just("\u3000"), max_size=80), st.integers(0, 60))
+def test_measure_stops_after_the_word_that_reaches_the_length(text, wanted):
+    def length(stop):
+        return len(re.sub(r"\s+", " ", text[:stop].lstrip()))
+
+    ends = (at for at, c in enumerate(text) if c.isspace() and length(at) >= wanted)
+    stop = next(ends, len(text))
+    assume(length(stop) < wanted + 64)
+    assert measure(text, wanted) == (stop, len(" ".join(text[:stop].split())))
+
+
 @given(st.text("ab \n", max_size=50), st.integers(0, 30))
 def test_measuring_from_the_end_is_measuring_the_reverse(text, wanted):
     assert measure(text, wanted, True) == measure(text[::-1], wanted)
@@ -225,6 +236,25 @@ def test_a_long_text_gives_each_word_and_pair_once(letters):
     writer.add(prefix, words)
     expected = [words[0], *(token for a, b in pairwise(words) for token in (f"{a} {b}", b))]
     assert writer.getvalue().decode().splitlines() == [prefix + t for t in dict.fromkeys(expected)]
+
+
+@given(st.lists(st.text("aé-", min_size=1, max_size=70), max_size=6, unique=True))
+def test_the_order_of_fields_is_each_name_with_the_next(names):
+    writer = TokenWriter(100)
+    write_header(writer, {name: [""] for name in names}, [])
+    pairs = dict.fromkeys(f"{first} {second}"[:64] for first, second in pairwise(names))
+    assert re.findall("(?m)^order:(.*)", writer.getvalue().decode()) == list(pairs)
+
+
+@given(st.lists(st.sampled_from(["by", "id", "host", ";", " ", " ", " id "]), max_size=10))
+def test_a_route_is_without_its_identifier_and_date(pieces):
+    received, writer, expected = "".join(pieces), TokenWriter(100), TokenWriter(100)
+    write_header(writer, {"received": [received]}, [])
+    expected.add("header:", ["received"])
+    expected.words(
+        "received:", re.sub(" id [^ ]*", "", received.strip().split(";")[0], count=1), True
+    )
+    assert writer.getvalue() == expected.getvalue()
 
 
 @given(st.lists(st.sampled_from(["+", "-", "0100", "7", " ", "a", "_", "(", "٣"]), max_size=8))

@@ -13,7 +13,9 @@ cdef inline Py_ssize_t index_of(bytearray text, int byte, Py_ssize_t at, Py_ssiz
 
 
 cdef inline bint has(bytearray text, Py_ssize_t at, Py_ssize_t end, bytes wanted) noexcept:
-    return at + len(wanted) <= end and memcmp(<const char*>text + at, <const char*>wanted, len(wanted)) == 0
+    cdef const char* found = <const char*>text + at
+    cdef const char* start = wanted
+    return at + len(wanted) <= end and found[0] == start[0] and memcmp(found, start, len(wanted)) == 0
 
 
 def first_from(bytearray text not None, Py_ssize_t at):
@@ -27,11 +29,12 @@ def first_from(bytearray text not None, Py_ssize_t at):
 
 def has_field(bytearray text not None, Py_ssize_t at, Py_ssize_t end, tuple names not None):
     """Whether a line from `at` on, and before the first empty one, begins with one of `names`."""
+    cdef Py_ssize_t line_end
     while (line_end := index_of(text, 10, at, end)) > at:
-        if text[at] == 13 and line_end == at + 1:
+        if line_end == at + 1 and has(text, at, end, b"\r"):
             break
         for name in names:
-            if text[at] == (<bytes?>name)[0] and has(text, at, end, name):
+            if has(text, at, end, name):
                 return True
         at = line_end + 1
     return False

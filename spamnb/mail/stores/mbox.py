@@ -56,7 +56,8 @@ def without_envelope(data: bytes) -> bytes:
     start = _first_from_line(data)
     if start is None:
         return data
-    return _unquote(_without_separator(data[data.index(b"\n", start) + 1 :]))
+    start = data.index(b"\n", start) + 1
+    return _unquote(data[start : _before_separator(data, start, len(data))])
 
 
 def split(chunks: Iterator[bytes]) -> Iterator[Entry]:
@@ -133,7 +134,7 @@ def _cut_entry(
     if has_store_header and (counted := _counted_end(window, start, end)):
         data, end = bytes(buffer[start : counted[0]]), counted[1]
     else:
-        data = _without_separator(bytes(buffer[start:end]))
+        data = bytes(memoryview(buffer)[start : _before_separator(buffer, start, end)])
         if may_be_quoted:
             data = _unquote(data)
     fits = len(data) <= limits.MESSAGE_BYTES
@@ -158,10 +159,11 @@ def _first_from_line(head: bytes) -> int | None:
     return start if _FROM_LINE.match(head[start : start + _LOOKAHEAD]) else None
 
 
-def _without_separator(data: bytes) -> bytes:
-    if data.endswith(b"\n\n"):
-        return data[:-1]
-    return data[:-2] if data.endswith(b"\n\r\n") else data
+def _before_separator(data: bytes | bytearray, start: int, end: int) -> int:
+    """Where a message ends without the empty line that an mbox puts after it."""
+    if data.endswith(b"\n\n", start, end):
+        return end - 1
+    return end - 2 if data.endswith(b"\n\r\n", start, end) else end
 
 
 def _unquote(data: bytes) -> bytes:
