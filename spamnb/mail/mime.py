@@ -12,14 +12,17 @@ from fast_mail_parser import (
 
 from spamnb import limits
 from spamnb.errors import LimitError
-from spamnb.mail._fields import by_lower_name, declared_charset
+from spamnb.mail._fields import by_lower_name, declared_charset, end_of_usual_header
 from spamnb.mail.charsets import to_text
 from spamnb.mail.fields import split
 from spamnb.mail.message import Link, Message, Part
+from spamnb.mail.stamp import OURS
 
+_ENCODING_FIELD = "content-transfer-encoding"
 # A second parse hides base64 from the library under this name, to get at the undecoded bytes.
 _HIDDEN_BASE64 = "x-undecoded-base64"
 _ENCODINGS = ("base64", "quoted-printable")
+_NO_ENCODING = ("", "7bit", "8bit")
 
 
 def parse(raw: bytes, is_text: bool = False) -> Message:
@@ -86,7 +89,10 @@ class _Reader:
     def read(self, raw: bytes) -> Message:
         root = self._tree(raw)
         headers = by_lower_name(root.headers)
-        self._visit(root, headers, 0)
+        if not (root.children or self.has_lost_parts) and (end := end_of_usual_header(raw, OURS)):
+            self._read_leaf(root, headers, raw[end + 1 :])
+        else:
+            self._visit(root, headers, 0)
         if self.has_lost_parts:
             from spamnb.mail.damage import salvage
 
@@ -133,29 +139,26 @@ class _Reader:
             if strays := [
                 f"{name} {values[0]}" for name, values in fields if _is_text(name, values)
             ]:
-                self.texts.append(
-                    self._visible("\n".join(strays), child.content_type == "text/html")
-                )
+                self.texts.append(self._visible("\n".join(strays), _is_html(child.content_type)))
             self._visit(child, child_headers, depth + 1)
 
-    def _read_leaf(self, node: PyLazyMimePart, headers: dict[str, list[str]]) -> None:
+    def _read_leaf(
+        self, node: PyLazyMimePart, headers: dict[str, list[str]], content: bytes | None = None
+    ) -> None:
+        """`content` is the part's body as it stands, if that is at hand."""
         kind = node.content_type
         charset = declared_charset(_first_value(headers, "content-type"))
-        encoding = _first_value(headers, "content-transfer-encoding") or _first_value(
-            headers, _HIDDEN_BASE64
-        )
-        self.parts.append(Part(kind, charset, encoding.lower(), node.filename))
+        encoding = _first_value(headers, _encoding_field(headers)).lower()
+        self.parts.append(Part(kind, charset, encoding, node.filename))
         limits.check(len(self.parts), limits.PARTS, "parts")
         if kind.startswith("multipart/"):
             self.has_lost_parts = True
         elif kind.startswith(("text", "message/")) or "/" not in kind:
-            content = node.content or b""
-            if _is_undecoded(headers):
-                from spamnb.mail.damage import decode_content
-
-                content = decode_content(content, encoding.lower())
+            # To give a part's content the library parses its header again.
+            if content is None or encoding not in _NO_ENCODING:
+                content = _content(node, headers, encoding)
             texts = self.attached_texts if node.disposition == "attachment" else self.texts
-            texts.append(self._visible(to_text(content, charset), _bare(kind) == "text/html"))
+            texts.append(self._visible(to_text(content, charset), _is_html(kind)))
 
     def _visible(self, text: str, is_html: bool) -> str:
         if is_html:
@@ -174,10 +177,30 @@ def _first_value(headers: dict[str, list[str]], name: str) -> str:
     return headers[name][0][: limits.HEADER_CHARACTERS].strip() if name in headers else ""
 
 
+def _encoding_field(headers: dict[str, list[str]]) -> str:
+    """Of two, the first counts."""
+    if _HIDDEN_BASE64 not in headers:
+        return _ENCODING_FIELD
+    return next(name for name in headers if name in (_ENCODING_FIELD, _HIDDEN_BASE64))
+
+
+def _content(node: PyLazyMimePart, headers: dict[str, list[str]], encoding: str) -> bytes:
+    if not _is_undecoded(headers):
+        return node.content or b""
+    from spamnb.mail.damage import decode_content
+
+    return decode_content(node.content or b"", encoding)
+
+
 def _is_undecoded(headers: dict[str, list[str]]) -> bool:
     """Mail readers ignore spaces and comments around an encoding's name; the library does not."""
-    name = headers.get("content-transfer-encoding", [""])[0].lower()
-    return _HIDDEN_BASE64 in headers or (name not in _ENCODINGS and _bare(name) in _ENCODINGS)
+    field = _encoding_field(headers)
+    name = headers.get(field, [""])[0].lower()
+    return field == _HIDDEN_BASE64 or (name not in _ENCODINGS and _bare(name) in _ENCODINGS)
+
+
+def _is_html(kind: str) -> bool:
+    return _bare(kind) == "text/html"
 
 
 def _bare(value: str) -> str:

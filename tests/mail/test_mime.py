@@ -172,3 +172,24 @@ def test_an_encoding_is_known_whatever_surrounds_its_name(encoding, body, value)
 
 def test_html_is_known_with_a_comment_after_its_type():
     assert parse(HEAD + b"Content-Type: text/html (page)\n\n<b>wat</b>ches").text == "watches"
+
+
+def test_so_it_is_where_no_empty_line_ends_the_header_of_its_part():
+    part = b"--b\nContent-Type: text/html (page)\n<b>wat</b>ches for: you\n--b--\n"
+    assert "watches" in parse(HEAD + b"Content-Type: multipart/mixed; boundary=b\n\n" + part).text
+
+
+@pytest.mark.parametrize("second", [b"7bit", b"quoted-printable"])
+def test_of_two_encodings_the_first_counts_even_when_it_is_damaged(second):
+    fields = b"Content-Transfer-Encoding: base64\nContent-Transfer-Encoding: %s\n" % second
+    message = parse(b"Message-ID: <a@example.org>\n" + fields + b"\nd2F0*Y2hlcw\n")
+    assert (message.text, message.tricks) == ("watches", ["damaged-base64"])
+
+
+@given(
+    st.sampled_from([b"", b"7bit", b"8BIT", b"binary", b"base64", b"quoted-printable"]),
+    st.lists(st.sampled_from([b"\n", b" ", b"=41", b"QUJD", b"a: b", b"--", b"\xe9"]), max_size=9),
+)
+def test_a_usual_header_makes_no_difference_to_the_text(encoding, pieces):
+    rest = b"To: a@example.org\nContent-Transfer-Encoding: %s\n\n%s" % (encoding, b"".join(pieces))
+    assert parse(b"Message-ID: <a@example.org>\n" + rest).text == parse(rest).text
