@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -51,6 +51,22 @@ def peak_megabytes(*command: object, stdin: Path | None = None) -> float:
     with open(stdin or os.devnull, "rb") as source:
         words = [sys.executable, "-c", launcher, *map(str, command)]
         return int(subprocess.run(words, stdin=source, capture_output=True).stderr) * 1024 / 1e6
+
+
+def peak_megabytes_together(*command: object) -> float:
+    """Of a process and its children, with shared pages counted once. Sampled, on Linux."""
+    peak = 0
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(OSError, IndexError):
+                children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
+                maps = (Path(f"/proc/{n}/smaps_rollup") for n in [process.pid, *children.split()])
+                shares = (file.read_text().split("Pss:")[1].split()[0] for file in maps)
+                peak = max(peak, sum(map(int, shares)))
+            time.sleep(0.005)
+    if process.returncode or not peak:
+        raise SystemExit(f"{command} failed, or its memory could not be read")
+    return peak * 1024 / 1e6
 
 
 def compare(job: str, peer: str, target: float, rounds: int, ours: Timed, theirs: Timed) -> Row:
@@ -165,7 +181,7 @@ def time_scale(plain: Setup, large: Setup, singles: list[Path]) -> Iterator[Row]
 def sizes(plain: Setup, large: Setup, singles: list[Path]) -> Iterator[Row]:
     def figures(setup: Setup) -> dict[str, float]:
         shutil.rmtree(setup.model.parent)
-        memory = peak_megabytes(*setup.training)
+        memory = peak_megabytes_together(*setup.training)
         table = json.loads(setup.model.read_bytes())
         filtering = setup.spamnb("classify", "--filter")
         return {

@@ -3,20 +3,28 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from spamnb.errors import SpamnbError
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 Job = TypeVar("Job")
+Mine = TypeVar("Mine")
+Other = TypeVar("Other")
 Stages = Sequence[Callable[[Any], Any]]
 
-_BATCH_JOBS = 100
-_BATCH_BYTES = 2**22
+# How far the input is read ahead.
+_AHEAD_JOBS = 450
+_AHEAD_BYTES = 2**23
+# This many are done before a worker would have started.
+_FEW_JOBS = 200
+# The batches that a worker has in hand.
+_IN_HAND = 3
 # One process reads the input and gathers the results, and cannot keep more workers busy.
 _MOST_WORKERS = 7
-# The batches that a worker has in hand. Fewer than this are done before it would have started.
-_AHEAD = 3
 
 _stages: Stages
 
@@ -33,52 +41,88 @@ def ordered_map(
     A whole batch goes through one stage before the next. That keeps the stage's code and tables in
     the processor's cache, and is about a tenth faster than taking each job to the end.
     """
-    batches = _batches(iter(jobs), size)
-    upcoming = deque(islice(batches, _AHEAD))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min((cores or 1) - 1, _MOST_WORKERS)
-    if not workers or len(upcoming) < _AHEAD:
-        for batch in chain(upcoming, batches):
-            yield from _run(stages, batch)
+    upcoming = _Upcoming(iter(jobs), size)
+    workers = min(_cores() - 1, _MOST_WORKERS)
+    if not workers or (not upcoming.is_full() and len(upcoming) <= _FEW_JOBS):
+        while upcoming:
+            yield from _run(stages, upcoming.batch())
         return
 
-    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-    from multiprocessing import get_context
+    from concurrent.futures import Future
 
     before_fork()
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (stages,))
     waiting: deque[Future[list[Any]]] = deque()
-    try:
+    with _pool(workers, stages) as pool:
         while upcoming:
-            batch = upcoming.popleft()
-            upcoming.extend(islice(batches, 1))
+            batch = upcoming.batch()
             # Near the end the workers get less in hand, so that all finish together.
-            if sum(not future.done() for future in waiting) < workers * max(len(upcoming), 1):
+            in_hand = _IN_HAND if upcoming.is_full() else 2 if upcoming else 1
+            if sum(not future.done() for future in waiting) < workers * in_hand:
                 waiting.append(pool.submit(_run_in_worker, batch))
             else:
                 waiting.append(Future())
                 waiting[-1].set_result(_run(stages, batch))
-            while waiting and (waiting[0].done() or len(waiting) > 3 * _AHEAD * workers):
+            while waiting and (waiting[0].done() or len(waiting) > _IN_HAND * (2 * workers + 1)):
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()
+
+
+def together(here: Callable[[], Mine], beside: Callable[[], Other]) -> tuple[Mine, Other]:
+    """Do two things at once. The second is done in a copy of this process, if there is a core."""
+    if _cores() == 1:
+        other = beside()
+        return here(), other
+    with _pool(1, [lambda _: beside()]) as pool:
+        future = pool.submit(_run_in_worker, [None])
+        return here(), future.result()[0]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _pool(workers: int, stages: Stages) -> Iterator["Executor"]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (stages,))
+    try:
+        yield pool
     except BrokenExecutor:
         raise SpamnbError("a worker process died, perhaps for want of memory; try again") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _batches(jobs: Iterator[Job], size: Callable[[Job], int]) -> Iterator[list[Job]]:
-    batch: list[Job] = []
-    total = 0
-    for job in jobs:
-        batch.append(job)
-        total += size(job)
-        if len(batch) == _BATCH_JOBS or total > _BATCH_BYTES:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
+class _Upcoming(Generic[Job]):
+    """The jobs that have been read ahead."""
+
+    def __init__(self, jobs: Iterator[Job], size: Callable[[Job], int]) -> None:
+        self._unread = ((job, size(job)) for job in jobs)
+        self._read: list[tuple[Job, int]] = []
+        self._bytes = 0
+        self._fill()
+
+    def __len__(self) -> int:
+        return len(self._read)
+
+    def is_full(self) -> bool:
+        return len(self._read) == _AHEAD_JOBS or self._bytes > _AHEAD_BYTES
+
+    def batch(self) -> list[Job]:
+        """A third of them, so that batches shrink near the end."""
+        count = max(len(self._read) // 3, 1)
+        taken, self._read = self._read[:count], self._read[count:]
+        self._bytes -= sum(size for _, size in taken)
+        self._fill()
+        return [job for job, _ in taken]
+
+    def _fill(self) -> None:
+        while not self.is_full() and (sized := next(self._unread, None)):
+            self._read.append(sized)
+            self._bytes += sized[1]
 
 
 def _start_worker(stages: Stages) -> None:

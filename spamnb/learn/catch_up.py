@@ -7,6 +7,7 @@ on any table of its ledger, do the work of many writers at once, or make the sam
 import os
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.features.tokens import VERSION
@@ -16,8 +17,19 @@ from spamnb.store import files, history
 from spamnb.store.database import transaction
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location
-from spamnb.store.rendering import render
+from spamnb.store.rendering import render, rows_of
 from spamnb.store.table import Provenance, Table
+
+
+class Prepared(NamedTuple):
+    """The refit at a train, made ahead of time."""
+
+    # The stamp of that run.
+    run: str
+    classifier: Classifier
+    # Of its messages, in the order of their identities.
+    weights: list[int]
+    rows: list[bytes]
 
 
 def check_table(location: Location, ledger: Ledger, table: Table) -> None:
@@ -30,7 +42,9 @@ def check_table(location: Location, ledger: Ledger, table: Table) -> None:
         )
 
 
-def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[str, int]:
+def catch_up(
+    location: Location, ledger: Ledger, rebuild: bool = False, prepared: Prepared | None = None
+) -> dict[str, int]:
     """The caller holds the lock. Gives the number of messages in each class."""
     with transaction(ledger.database, "DEFERRED"):
         head = ledger.head()
@@ -42,27 +56,25 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
         ledger.table_was_rebuilt(newest)
         return {}
 
-    refit = ledger.last_run("refitted", head.id)
-    classifier, done = None, refit
-    if not rebuild and not is_void:
-        with suppress(NoInputError), Table(location.table) as table:
-            check_table(location, ledger, table)
-            if table.provenance.run == head.stamp:
-                return table.classifier.messages
-            run = ledger.run_stamped(table.provenance.run) or 0
-            if _can_build_on(table, run, refit, ledger) and not _refit_is_due(
-                ledger, refit, head.id
-            ):
-                # Rows that turn out to be damaged are made anew, like the rest, from the ledger.
-                with suppress(DataError):
-                    classifier, done = table.load(), run
-
-    weights: dict[int, int] = {}
-    if classifier is None:
-        if _refit_is_due(ledger, refit, head.id):
-            refit = done = head.id
-        classifier, weights = _refit(ledger, refit)
-    _step(classifier, ledger, done, head.id, weights)
+    if prepared and prepared.run == head.stamp:
+        refit, (_, classifier, in_order, rows) = head.id, prepared
+        weights = dict(zip(ledger.change_numbers(head.id), in_order, strict=True))
+    else:
+        refit = ledger.last_run("refitted", head.id)
+        base = None
+        if not rebuild and not is_void:
+            with suppress(NoInputError), Table(location.table) as table:
+                check_table(location, ledger, table)
+                if table.provenance.run == head.stamp:
+                    return table.classifier.messages
+                base = _base(table, ledger, refit, head.id)
+        if base:
+            (classifier, done), weights = base, {}
+        else:
+            refit = done = head.id if _refit_is_due(ledger, refit, head.id) else refit
+            classifier, weights = _refit(ledger, refit)
+        _step(classifier, ledger, done, head.id, weights)
+        rows = rows_of(classifier)
 
     # The weights go first. If we die before the table is in place, it names an older run or
     # refit, and the next writer does this again.
@@ -71,12 +83,21 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
         if refit == head.id:
             history.compact(ledger, time.time(), classifier.settings.keep_days)
     learned = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(head.time))
-    files.replace(
-        location.table, render(classifier, Provenance(head.stamp, refit, learned, VERSION))
-    )
+    provenance = Provenance(head.stamp, refit, learned, VERSION)
+    files.replace(location.table, render(classifier, rows, provenance))
     if is_void:
         ledger.table_was_rebuilt(newest)
     return classifier.messages
+
+
+def _base(table: Table, ledger: Ledger, refit: int, head: int) -> tuple[Classifier, int] | None:
+    """The table's classifier and the run that it reflects, if steps can take it to the head."""
+    run = ledger.run_stamped(table.provenance.run) or 0
+    if _can_build_on(table, run, refit, ledger) and not _refit_is_due(ledger, refit, head):
+        # Rows that turn out to be damaged are made anew, like the rest, from the ledger.
+        with suppress(DataError):
+            return table.load(), run
+    return None
 
 
 def _can_build_on(table: Table, run: int, refit: int, ledger: Ledger) -> bool:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from spamnb.errors import DataError, NoInputError, SpamnbError, WriteError
 from spamnb.features.cases import recipe
-from spamnb.learn.catch_up import catch_up, check_table
+from spamnb.learn.catch_up import Prepared, catch_up, check_table
+from spamnb.learn.head_start import with_head_start
 from spamnb.learn.intake import Lesson, Memory, Sources, Watcher, read_lessons
 from spamnb.learn.plan import Plan
 from spamnb.learn.recovery import set_aside
 from spamnb.mail.stores import Skipped
 from spamnb.models.base import CLASSES, Settings
+from spamnb.parallel import together
 from spamnb.store import files, history, sightings
 from spamnb.store.database import connect, transaction
 from spamnb.store.ledger import Ledger, Run
@@ -37,7 +39,9 @@ class Outcome(NamedTuple):
 
 def train(location: Location, sources: Sources, settings: Settings, watch: Watcher) -> Outcome:
     """Build a model from these messages alone."""
-    lessons, skipped = gather(watch(read_lessons(sources, settings)))
+    results, head_start = with_head_start(watch(read_lessons(sources, settings)), settings)
+    lessons, skipped = gather(results)
+    del results
     plan = Plan(lessons, {}, {}, recipe(settings), time.time())
     learned = Counter(step.lesson.label for step in plan.steps)
     if not lessons:
@@ -49,16 +53,27 @@ def train(location: Location, sources: Sources, settings: Settings, watch: Watch
             "to learn; to learn one class at a time, use 'spamnb update'"
         )
     run = _new_run("train", plan.summary())
+
+    def commit() -> bool:
+        with connect(location, create=True) as database, transaction(database):
+            ledger = Ledger(database)
+            number = ledger.add_run(run, settings._asdict(), wants_refit=True)
+            sightings.end_all(database, number)
+            return _record(ledger, number, plan, recipe(settings), _swept(sources, lessons))
+
     with files.locked(location):
         before, notices = set_aside(location, run.stamp)
-        with connect(location, create=True) as database:
-            ledger = Ledger(database)
-            with transaction(database):
-                number = ledger.add_run(run, settings._asdict(), wants_refit=True)
-                sightings.end_all(database, number)
-                _record(ledger, number, plan, recipe(settings), _swept(sources, lessons))
+        prepared = None
+        if head_start:
+            prepared, is_as_given = together(lambda: head_start.finish(plan, run.stamp), commit)
+            prepared = prepared if is_as_given else None
+        else:
+            commit()
+        if not prepared:
             lessons.clear()
-            after = _catch_up(location, ledger)
+            plan.let_go()
+        with connect(location, create=True) as database:
+            after = _catch_up(location, Ledger(database), prepared)
     return Outcome(plan, skipped + plan.skipped, before, after, notices)
 
 
@@ -127,6 +142,7 @@ def teach(
                 run = _new_run("update", plan.summary() or "changed settings")
                 number = ledger.add_run(run, new_settings, wants_refit)
             _record(ledger, number, plan, recipe(settings), swept)
+        plan.let_go()
         notices = []
         if not head:
             notices.append(f"created a new model at {location.table}")
@@ -190,9 +206,10 @@ def _new_run(command: str, summary: str) -> Run:
     return Run(0, os.urandom(8).hex(), time.time(), command, summary)
 
 
-def _record(ledger: Ledger, run: int, plan: Plan, made_by: str, swept: set[str]) -> None:
+def _record(ledger: Ledger, run: int, plan: Plan, made_by: str, swept: set[str]) -> bool:
+    """Says whether the ledger has the plan's own tokens for every message."""
     steps = sorted(plan.steps, key=lambda step: step.lesson.identity)
-    ledger.add_contents(
+    is_as_given = ledger.add_contents(
         made_by, ((s.lesson.identity, s.lesson.content) for s in steps if s.lesson.content)
     )
     ledger.add_changes(
@@ -201,12 +218,14 @@ def _record(ledger: Ledger, run: int, plan: Plan, made_by: str, swept: set[str])
         ((s.lesson.identity, s.lesson.label, s.learned, s.lesson.source) for s in steps),
     )
     sightings.record(ledger.database, run, time.time(), swept, *plan.sighting_changes(swept))
-    plan.let_go()
+    return is_as_given
 
 
-def _catch_up(location: Location, ledger: Ledger) -> dict[str, int]:
+def _catch_up(
+    location: Location, ledger: Ledger, prepared: Prepared | None = None
+) -> dict[str, int]:
     try:
-        return catch_up(location, ledger)
+        return catch_up(location, ledger, prepared=prepared)
     except WriteError as error:
         raise WriteError(
             f"{error}; the old model stands, and the next update or repair completes this one"

@@ -31,23 +31,45 @@ def fit(
     cases: Iterable[Case], labels: Sequence[str], settings: Settings
 ) -> tuple[Classifier, list[int]]:
     """The classifier and each case's weight. The same cases in the same order give the same."""
-    is_spam = [label == "spam" for label in labels]
-    fit_kind = _fit_counts if settings.kind in TOKEN_KINDS else _fit_attributes
-    model, weights, held_out = fit_kind(cases, is_spam, settings)
+    if settings.kind not in TOKEN_KINDS:
+        return _calibrated(_fit_attributes(cases, _are_spam(labels), settings), labels, settings)
+    model = empty_model(settings, len(labels))
+    return fit_numbered(model, [model.numbers(case, add=True) for case in cases], labels)
+
+
+def empty_model(settings: Settings, cases: int) -> CountingModel:
+    """Of a kind that counts tokens, with room for those of about so many cases."""
+    kind: type[CountingModel] = model_class(settings.kind)
+    return kind(settings, Vocabulary(min(100 * cases, 10**6)))
+
+
+def fit_numbered(
+    model: CountingModel, numbered: list["array[int]"], labels: Sequence[str]
+) -> tuple[Classifier, list[int]]:
+    """`fit` for cases that an empty model has numbered."""
+    return _calibrated(_fit_counts(model, numbered, _are_spam(labels)), labels, model.settings)
+
+
+def _are_spam(labels: Sequence[str]) -> list[bool]:
+    return [label == "spam" for label in labels]
+
+
+def _calibrated(
+    fitted: _Fit, labels: Sequence[str], settings: Settings
+) -> tuple[Classifier, list[int]]:
+    model, weights, held_out = fitted
     calibration = Calibration()
     if not settings.classic:
-        ham = [score for score, spam in zip(held_out, is_spam, strict=True) if not spam]
-        spam = [score for score, spam in zip(held_out, is_spam, strict=True) if spam]
+        ham = [score for score, label in zip(held_out, labels, strict=True) if label != "spam"]
+        spam = [score for score, label in zip(held_out, labels, strict=True) if label == "spam"]
         calibration = calibrate(ham, spam, settings.ham_loss)
     messages = {label: labels.count(label) for label in CLASSES}
     return Classifier(settings, model, calibration, messages), weights
 
 
-def _fit_counts(cases: Iterable[Case], is_spam: list[bool], settings: Settings) -> _Fit:
-    kind: type[CountingModel] = model_class(settings.kind)
-    model = kind(settings, Vocabulary(min(100 * len(is_spam), 10**6)))
-    numbered = [model.numbers(case, add=True) for case in cases]
-    if kind.selects_tokens(settings):
+def _fit_counts(model: CountingModel, numbered: list["array[int]"], is_spam: list[bool]) -> _Fit:
+    settings = model.settings
+    if model.selects_tokens(settings):
         from spamnb.models.top_tokens import keep_informative
 
         numbered = keep_informative(numbered, is_spam, model.counts.vocabulary.size, settings)

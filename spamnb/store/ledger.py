@@ -120,6 +120,11 @@ class Ledger:
         last = {change.identity: change for change in self.changes(self.last_train(upto) - 1, upto)}
         return {identity: change for identity, change in last.items() if change.label}
 
+    def change_numbers(self, run: int) -> list[int]:
+        """Of one run, in the order of their messages' identities."""
+        query = "SELECT id FROM changes WHERE run = ? ORDER BY identity"
+        return [number for (number,) in self.database.execute(query, (run,))]
+
     def count_known(self, upto: int) -> int:
         query = """SELECT count(label) FROM
             (SELECT label, max(run) FROM changes WHERE run BETWEEN ? AND ? GROUP BY identity)"""
@@ -158,12 +163,14 @@ class Ledger:
         )
         return cursor.lastrowid or 0
 
-    def add_contents(self, recipe: str, contents: Iterable[tuple[bytes, Content]]) -> None:
-        """Store each message's case, unless an earlier run has."""
-        self.database.executemany(
-            "INSERT OR IGNORE INTO contents VALUES (NULL, ?, ?, ?, ?)",
-            ((identity, recipe, *content) for identity, content in contents),
-        )
+    def add_contents(self, recipe: str, contents: Iterable[tuple[bytes, Content]]) -> bool:
+        """Store each message's case, unless an earlier run has. Says if all stand as given."""
+        rows = [(identity, recipe, *content) for identity, content in contents]
+        insert = "INSERT OR IGNORE INTO contents VALUES (NULL, ?, ?, ?, ?)"
+        same = """SELECT 1 FROM contents
+            WHERE identity = ? AND recipe = ? AND attributes IS ? AND tokens = ?"""
+        added = self.database.executemany(insert, rows).rowcount
+        return added == len(rows) or all(self.value(same, *row) for row in rows)
 
     def add_changes(
         self, run: int, recipe: str, changes: Iterable[tuple[bytes, str | None, float, str]]

@@ -12,10 +12,9 @@ from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, Provenance
 _COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"]
 
 
-def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
-    """The whole file, in pieces."""
+def render(classifier: Classifier, rows: list[bytes], provenance: Provenance) -> list[bytes]:
+    """The whole file, in pieces, given the classifier's `rows_of`."""
     model, calibration, messages = classifier.model, classifier.calibration, classifier.messages
-    rows = _rows_of(model) if isinstance(model, CountingModel) else []
     settings = classifier.settings._asdict()
     thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
     header = {
@@ -42,7 +41,11 @@ def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
     return [head.encode(errors="backslashreplace"), ROWS_BEGIN, *rows, ROWS_END]
 
 
-def _rows_of(model: CountingModel) -> list[bytes]:
+def rows_of(classifier: Classifier) -> list[bytes]:
+    """The lines of its tokens, in pieces."""
+    model = classifier.model
+    if not isinstance(model, CountingModel):
+        return []
     denominators = model.denominators()
 
     def describe(is_spam: bool, units: int) -> tuple[bytes, bytes]:

@@ -44,6 +44,10 @@ class Learner:
         with connect(self.location) as database:
             return Ledger(database).undoable()
 
+    def weights(self):
+        with connect(self.location) as database:
+            return {key: change.weight for key, change in Ledger(database).known().items()}
+
     @property
     def table(self):
         return without_history(self.path)

@@ -1,0 +1,65 @@
+"""The refit of a train, begun while its mail is read and finished while its ledger is written.
+
+It gives the same table as a refit from the ledger, provided that the ledger holds these very
+tokens. Where an earlier run has stored others for a message, it must be thrown away.
+"""
+
+from array import array
+from collections.abc import Iterable
+from itertools import islice
+
+from spamnb.learn.catch_up import Prepared
+from spamnb.learn.intake import Lesson
+from spamnb.learn.plan import Plan
+from spamnb.mail.stores import Skipped
+from spamnb.models.base import Settings
+from spamnb.models.counting import CountingModel
+from spamnb.models.fitting import empty_model, fit_numbered
+from spamnb.models.kinds import TOKEN_KINDS
+from spamnb.store.ledger import unpack
+from spamnb.store.rendering import rows_of
+
+# Fewer messages are fitted in the time that it takes to start a process.
+FEWEST = 300
+_BATCH = 100
+_USUAL_MESSAGES = 6000
+
+
+class HeadStart:
+    def __init__(self, model: CountingModel) -> None:
+        self._model = model
+        self._numbers: dict[bytes, array[int]] = {}
+
+    def number(self, results: Iterable[Lesson | Skipped]) -> None:
+        """Number the tokens of each message's first copy, which is the one that a plan keeps."""
+        contents = [(r.identity, r.content) for r in results if isinstance(r, Lesson) and r.content]
+        cases = unpack(content for _, content in contents)
+        for (identity, _), case in zip(contents, cases, strict=True):
+            if identity not in self._numbers:
+                self._numbers[identity] = self._model.numbers(case, add=True)
+
+    def finish(self, plan: Plan, stamp: str) -> Prepared:
+        """The table of the run that has this stamp and carries out this plan."""
+        lessons = sorted((step.lesson for step in plan.steps), key=lambda each: each.identity)
+        numbered = [self._numbers.pop(lesson.identity) for lesson in lessons]
+        labels = [lesson.label or "" for lesson in lessons]
+        classifier, weights = fit_numbered(self._model, numbered, labels)
+        return Prepared(stamp, classifier, weights, rows_of(classifier))
+
+
+def with_head_start(
+    results: Iterable[Lesson | Skipped], settings: Settings
+) -> tuple[list[Lesson | Skipped], HeadStart | None]:
+    """All the results, and a head start on their refit where one is possible and worth it."""
+    remaining = iter(results)
+    found = list(islice(remaining, FEWEST))
+    # The selection of tokens breaks ties by their numbers, which must then follow the ledger.
+    is_possible = settings.kind in TOKEN_KINDS and not CountingModel.selects_tokens(settings)
+    if len(found) < FEWEST or not is_possible:
+        return [*found, *remaining], None
+    head_start = HeadStart(empty_model(settings, _USUAL_MESSAGES))
+    head_start.number(found)
+    while batch := list(islice(remaining, _BATCH)):
+        head_start.number(batch)
+        found += batch
+    return found, head_start
