@@ -5,7 +5,7 @@ tokens. Where an earlier run has stored others for a message, it must be thrown 
 """
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from spamnb.learn.catch_up import Prepared
@@ -16,7 +16,7 @@ from spamnb.models.base import Settings
 from spamnb.models.counting import CountingModel
 from spamnb.models.fitting import empty_model, fit_numbered
 from spamnb.models.kinds import TOKEN_KINDS
-from spamnb.store.ledger import unpack
+from spamnb.store.ledger import Content, unpack
 from spamnb.store.rendering import rows_of
 
 # Fewer messages are fitted in the time that it takes to start a process.
@@ -41,7 +41,7 @@ class HeadStart:
     def finish(self, plan: Plan, stamp: str) -> Prepared:
         """The table of the run that has this stamp and carries out this plan."""
         lessons = sorted((step.lesson for step in plan.steps), key=lambda each: each.identity)
-        numbered = [self._numbers.pop(lesson.identity) for lesson in lessons]
+        numbered = [self._numbers[lesson.identity] for lesson in lessons]
         labels = [lesson.label or "" for lesson in lessons]
         classifier, weights = fit_numbered(self._model, numbered, labels)
         return Prepared(stamp, classifier, weights, rows_of(classifier))
@@ -58,8 +58,24 @@ def with_head_start(
     if len(found) < FEWEST or not is_possible:
         return [*found, *remaining], None
     head_start = HeadStart(empty_model(settings, _USUAL_MESSAGES))
-    head_start.number(found)
-    while batch := list(islice(remaining, _BATCH)):
+    batch, found = found, []
+    while batch:
         head_start.number(batch)
-        found += batch
+        found += _side_by_side(batch)
+        batch = list(islice(remaining, _BATCH))
     return found, head_start
+
+
+def _side_by_side(results: list[Lesson | Skipped]) -> Iterator[Lesson | Skipped]:
+    """With their tokens in one block, which the process that writes the ledger can share.
+
+    To use a Python object is to write to it, and so to copy every page on which one begins.
+    """
+    contents = [r.content for r in results if isinstance(r, Lesson) and r.content]
+    rest = memoryview(b"".join(content.tokens for content in contents))
+    for result in results:
+        if isinstance(result, Lesson) and result.content:
+            attributes, tokens = result.content
+            result = result._replace(content=Content(attributes, rest[: len(tokens)]))
+            rest = rest[len(tokens) :]
+        yield result

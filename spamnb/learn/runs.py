@@ -4,6 +4,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from spamnb.errors import DataError, NoInputError, SpamnbError, WriteError
@@ -63,13 +64,13 @@ def train(location: Location, sources: Sources, settings: Settings, watch: Watch
 
     with files.locked(location):
         before, notices = set_aside(location, run.stamp)
-        prepared = None
         if head_start:
-            prepared, is_as_given = together(lambda: head_start.finish(plan, run.stamp), commit)
-            prepared = prepared if is_as_given else None
+            prepared, is_as_given = together(partial(head_start.finish, plan, run.stamp), commit)
         else:
-            commit()
-        if not prepared:
+            prepared, is_as_given = None, commit()
+        if not (prepared and is_as_given):
+            # The refit from the ledger needs the memory.
+            prepared = head_start = None
             lessons.clear()
             plan.let_go()
         with connect(location, create=True) as database:

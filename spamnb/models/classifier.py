@@ -34,7 +34,10 @@ class Classifier:
 
     def missing_class(self) -> str | None:
         """A class of which the model has seen nothing, and so can say nothing."""
-        return next((label for label in CLASSES if not self.messages[label]), None)
+        for label in CLASSES:
+            if not self.messages[label]:
+                return label
+        return None
 
     def judge(self, case: Case) -> Verdict:
         if missing := self.missing_class():

@@ -36,7 +36,7 @@ class Content(NamedTuple):
     """A case as the ledger stores it."""
 
     attributes: str | None
-    tokens: bytes
+    tokens: bytes | memoryview
 
 
 _RUNS = "SELECT id, stamp, time, command, summary FROM runs WHERE "
