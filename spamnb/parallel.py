@@ -21,6 +21,8 @@ _AHEAD_JOBS = 450
 _AHEAD_BYTES = 2**23
 # This many are done before a worker would have started.
 _FEW_JOBS = 200
+# The jobs in each of the last batches.
+_LAST_BATCH = 20
 # The batches that a worker has in hand.
 _IN_HAND = 3
 # One process reads the input and gathers the results, and cannot keep more workers busy.
@@ -113,7 +115,7 @@ class _Upcoming(Generic[Job]):
 
     def batch(self) -> list[Job]:
         """A third of them, so that batches shrink near the end."""
-        count = max(len(self._read) // 3, 1)
+        count = max(len(self._read) // 3, 1 if self.is_full() else _LAST_BATCH)
         taken, self._read = self._read[:count], self._read[count:]
         self._bytes -= sum(size for _, size in taken)
         self._fill()

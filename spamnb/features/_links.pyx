@@ -101,12 +101,11 @@ def url_tokens(list links not None, list urls not None):
     for url in [target for target, _ in links] + urls:
         if len(seen) < MOST_LINKS and url not in seen:
             seen.add(url)
-            tokens += _tokens_of(url[:LONGEST_URL])
+            tokens += tokens_of(url[:LONGEST_URL])
     return tokens
 
 
-@lru_cache(maxsize=1024)
-def _tokens_of(str url not None):
+cdef list tokens_of(str url):
     """The scheme, domains, plain path words and query names of a URL."""
     cdef str scheme, host, port, path, query
     scheme, has_user, host, port, path, query = parts_of(url)
