@@ -5,7 +5,7 @@ a child, which answers with one line.
 """
 
 import os
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from spamnb import limits
 from spamnb.errors import UsageError, reason_for
@@ -21,10 +21,14 @@ def run(arguments: list[str]) -> int:
     try:
         os.set_blocking(0, True)
         os.set_blocking(1, True)
-        with open(0, "rb", closefd=False) as source, open(1, "wb", closefd=False) as sink:
+        with (
+            ExitStack() as afterwards,
+            open(0, "rb", closefd=False) as source,
+            open(1, "wb", closefd=False) as sink,
+        ):
             raw = source.read(limits.MESSAGE_BYTES + 1)
             with suppress(Exception):
-                raw = stamp(raw, [(STATUS, _status(raw, arguments))])
+                raw = stamp(raw, [(STATUS, _status(raw, arguments, afterwards))])
             sink.write(raw)
             while rest := source.read(2**20):
                 sink.write(rest)
@@ -33,7 +37,7 @@ def run(arguments: list[str]) -> int:
     return os.EX_OK
 
 
-def _status(raw: bytes, arguments: list[str]) -> str:
+def _status(raw: bytes, arguments: list[str], afterwards: ExitStack) -> str:
     try:
         answer, answering = os.pipe()
         child = os.fork()
@@ -50,13 +54,17 @@ def _status(raw: bytes, arguments: list[str]) -> str:
 
     stamp(raw[:1000], [])
     if select.select([answer], [], [], limits.SCORING_SECONDS)[0]:
-        value = os.read(answer, 4096).decode() or _unsure("scoring crashed")
-        # In a container there may be no init to clear away what we leave.
-        with suppress(ChildProcessError):
-            os.waitpid(child, 0)
-        return value
+        # The child takes a while to end, and the message need not wait for that.
+        afterwards.callback(_clear_away, child)
+        return os.read(answer, 4096).decode() or _unsure("scoring crashed")
     os.kill(child, _SIGKILL)
     return _unsure(f"scoring took more than {limits.SCORING_SECONDS} seconds")
+
+
+def _clear_away(child: int) -> None:
+    """In a container there may be no init to do it."""
+    with suppress(ChildProcessError):
+        os.waitpid(child, 0)
 
 
 def _answer(raw: bytes, arguments: list[str], answering: int) -> None:
