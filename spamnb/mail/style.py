@@ -25,8 +25,6 @@ _MOST_SCOPES = 8
 _TRANSPARENT = r"transparent|rgba\(.*,\s*0\.?0*\)"
 _OFFSETS = ("left", "top", "text-indent", "margin-left")
 _SIZES = ("height", "max-height", "width", "max-width")
-# An element that has none of these is not removed.
-_REMOVING = frozenset(("display", "opacity", "overflow", *_OFFSETS))
 
 
 class Look(NamedTuple):
@@ -92,7 +90,7 @@ def restyle(inherited: Look, declarations: str) -> Look:
             is_tiny = _number(size) <= (0.15 if size.endswith("rem") else 2)
     if "visibility" in style:
         is_invisible = style["visibility"] in ("hidden", "collapse")
-    is_removed |= not _REMOVING.isdisjoint(style) and _is_removed(style)
+    is_removed |= _is_removed(style)
 
     blends_in = bool(colour and background and _contrast(colour, background) < _LEAST_CONTRAST)
     is_hidden = is_tiny or is_transparent or is_invisible or is_removed or blends_in
@@ -114,12 +112,12 @@ def _contrast(one: Colour, other: Colour) -> int:
 
 
 def _is_removed(style: dict[str, str]) -> bool:
-    clipped = style.get("overflow") == "hidden"
-    return style.get("display") == "none" or any(
-        (name == "opacity" and _number(value) < 0.05)
-        or (name in _OFFSETS and _number(value) <= -500)
-        or (clipped and name in _SIZES and _number(value) <= 1)
-        for name, value in style.items()
+    is_clipped = style.get("overflow") == "hidden"
+    return (
+        style.get("display") == "none"
+        or _number(style.get("opacity", "1")) < 0.05
+        or any(_number(style[name]) <= -500 for name in _OFFSETS if name in style)
+        or (is_clipped and any(_number(style[name]) <= 1 for name in _SIZES if name in style))
     )
 
 
