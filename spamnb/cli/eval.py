@@ -22,8 +22,8 @@ from spamnb.errors import DataError, UnavailableError
 from spamnb.evaluation import protocols
 from spamnb.evaluation.metrics import VERDICTS, measure, worst_mistakes
 from spamnb.evaluation.protocols import Example, Trial
-from spamnb.learn.intake import Sources, read_lessons
-from spamnb.learn.runs import gather, nothing_in
+from spamnb.learn.intake import Sources, gather, read_lessons
+from spamnb.learn.runs import nothing_in
 from spamnb.models.base import CLASSES, Settings
 from spamnb.models.kinds import KINDS, TOKEN_KINDS
 from spamnb.store.files import write_private

@@ -9,8 +9,8 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, report_skipped, with_progress
 from spamnb.errors import DataError, UsageError
-from spamnb.learn.intake import Sources, read_lessons
-from spamnb.learn.runs import gather, nothing_in
+from spamnb.learn.intake import Sources, gather, read_lessons
+from spamnb.learn.runs import nothing_in
 from spamnb.models.associative import Associative
 from spamnb.models.base import CLASSES, Settings
 from spamnb.models.kinds import model_class

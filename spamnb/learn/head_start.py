@@ -5,11 +5,11 @@ tokens. Where an earlier run has stored others for a message, it must be thrown 
 """
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 
 from spamnb.learn.catch_up import Prepared
-from spamnb.learn.intake import Lesson
+from spamnb.learn.intake import Lesson, gather
 from spamnb.learn.plan import Plan
 from spamnb.mail.stores import Skipped
 from spamnb.models.base import Settings
@@ -30,13 +30,18 @@ class HeadStart:
         self._model = model
         self._numbers: dict[bytes, array[int]] = {}
 
-    def number(self, results: Iterable[Lesson | Skipped]) -> None:
-        """Number the tokens of each message's first copy, which is the one that a plan keeps."""
-        contents = [(r.identity, r.content) for r in results if isinstance(r, Lesson) and r.content]
-        cases = unpack(content for _, content in contents)
-        for (identity, _), case in zip(contents, cases, strict=True):
-            if identity not in self._numbers:
-                self._numbers[identity] = self._model.numbers(case, add=True)
+    def take(self, lessons: list[Lesson]) -> list[Lesson]:
+        """Number the tokens of each message's first copy, which is the one that a plan keeps.
+
+        Gives the lessons back with their contents side by side.
+        """
+        contents = _side_by_side([lesson.content for lesson in lessons if lesson.content])
+        taken = []
+        for lesson, content, case in zip(lessons, contents, unpack(contents), strict=True):
+            if lesson.identity not in self._numbers:
+                self._numbers[lesson.identity] = self._model.numbers(case, add=True)
+            taken.append(lesson._replace(content=content))
+        return taken
 
     def finish(self, plan: Plan, stamp: str) -> Prepared:
         """The table of the run that has this stamp and carries out this plan."""
@@ -47,35 +52,34 @@ class HeadStart:
         return Prepared(stamp, classifier, weights, rows_of(classifier))
 
 
-def with_head_start(
+def gather_with_head_start(
     results: Iterable[Lesson | Skipped], settings: Settings
-) -> tuple[list[Lesson | Skipped], HeadStart | None]:
-    """All the results, and a head start on their refit where one is possible and worth it."""
+) -> tuple[list[Lesson], list[Skipped], HeadStart | None]:
+    """`gather` for a train, with a head start where one is possible and worth it."""
     remaining = iter(results)
-    found = list(islice(remaining, FEWEST))
+    batch = list(islice(remaining, FEWEST))
     # The selection of tokens breaks ties by their numbers, which must then follow the ledger.
     is_possible = settings.kind in TOKEN_KINDS and not CountingModel.selects_tokens(settings)
-    if len(found) < FEWEST or not is_possible:
-        return [*found, *remaining], None
+    if len(batch) < FEWEST or not is_possible:
+        return *gather([*batch, *remaining]), None
     head_start = HeadStart(empty_model(settings, _USUAL_MESSAGES))
-    batch, found = found, []
+    lessons, skipped = [], []
     while batch:
-        head_start.number(batch)
-        found += _side_by_side(batch)
+        new_lessons, new_skipped = gather(batch)
+        lessons += head_start.take(new_lessons)
+        skipped += new_skipped
         batch = list(islice(remaining, _BATCH))
-    return found, head_start
+    return lessons, skipped, head_start
 
 
-def _side_by_side(results: list[Lesson | Skipped]) -> Iterator[Lesson | Skipped]:
+def _side_by_side(contents: list[Content]) -> list[Content]:
     """With their tokens in one block, which the process that writes the ledger can share.
 
     To use a Python object is to write to it, and so to copy every page on which one begins.
     """
-    contents = [r.content for r in results if isinstance(r, Lesson) and r.content]
     rest = memoryview(b"".join(content.tokens for content in contents))
-    for result in results:
-        if isinstance(result, Lesson) and result.content:
-            attributes, tokens = result.content
-            result = result._replace(content=Content(attributes, rest[: len(tokens)]))
-            rest = rest[len(tokens) :]
-        yield result
+    packed = []
+    for attributes, tokens in contents:
+        packed.append(Content(attributes, rest[: len(tokens)]))
+        rest = rest[len(tokens) :]
+    return packed

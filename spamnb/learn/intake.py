@@ -112,6 +112,11 @@ def read_lessons(
     yield from recalled
 
 
+def gather(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skipped]]:
+    found = list(results)
+    return [r for r in found if isinstance(r, Lesson)], [r for r in found if isinstance(r, Skipped)]
+
+
 def study(item: Item, settings: Settings) -> Lesson | Skipped:
     """The lesson of one message."""
     read, fill = _stages(settings, None, float("inf"))

@@ -3,23 +3,23 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 from spamnb.errors import DataError, NoInputError, SpamnbError, WriteError
 from spamnb.features.cases import recipe
 from spamnb.learn.catch_up import Prepared, catch_up, check_table
-from spamnb.learn.head_start import with_head_start
-from spamnb.learn.intake import Lesson, Memory, Sources, Watcher, read_lessons
-from spamnb.learn.plan import Plan
+from spamnb.learn.head_start import gather_with_head_start
+from spamnb.learn.intake import Lesson, Memory, Sources, Watcher, gather, read_lessons
+from spamnb.learn.plan import Plan, Step
 from spamnb.learn.recovery import set_aside
 from spamnb.mail.stores import Skipped
 from spamnb.models.base import CLASSES, Settings
 from spamnb.parallel import together
 from spamnb.store import files, history, sightings
 from spamnb.store.database import connect, transaction
-from spamnb.store.ledger import Ledger, Run
+from spamnb.store.ledger import Content, Ledger, Run
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -40,9 +40,8 @@ class Outcome(NamedTuple):
 
 def train(location: Location, sources: Sources, settings: Settings, watch: Watcher) -> Outcome:
     """Build a model from these messages alone."""
-    results, head_start = with_head_start(watch(read_lessons(sources, settings)), settings)
-    lessons, skipped = gather(results)
-    del results
+    results = watch(read_lessons(sources, settings))
+    lessons, skipped, head_start = gather_with_head_start(results, settings)
     plan = Plan(lessons, {}, {}, recipe(settings), time.time())
     learned = Counter(step.lesson.label for step in plan.steps)
     if not lessons:
@@ -56,19 +55,24 @@ def train(location: Location, sources: Sources, settings: Settings, watch: Watch
     run = _new_run("train", plan.summary())
 
     def commit() -> bool:
+        """Says whether the head start holds: the ledger has the tokens that it was made of."""
         with connect(location, create=True) as database, transaction(database):
             ledger = Ledger(database)
+            holds = bool(head_start) and not ledger.has_other_contents(
+                recipe(settings), _contents(plan.steps)
+            )
             number = ledger.add_run(run, settings._asdict(), wants_refit=True)
             sightings.end_all(database, number)
-            return _record(ledger, number, plan, recipe(settings), _swept(sources, lessons))
+            _record(ledger, number, plan, recipe(settings), _swept(sources, lessons))
+        return holds
 
     with files.locked(location):
         before, notices = set_aside(location, run.stamp)
         if head_start:
-            prepared, is_as_given = together(partial(head_start.finish, plan, run.stamp), commit)
+            prepared, holds = together(partial(head_start.finish, plan, run.stamp), commit)
         else:
-            prepared, is_as_given = None, commit()
-        if not (prepared and is_as_given):
+            prepared, holds = None, commit()
+        if not holds:
             # The refit from the ledger needs the memory.
             prepared = head_start = None
             lessons.clear()
@@ -158,11 +162,6 @@ def teach(
     return Outcome(plan, plan.skipped, {}, after, notices)
 
 
-def gather(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skipped]]:
-    found = list(results)
-    return [r for r in found if isinstance(r, Lesson)], [r for r in found if isinstance(r, Skipped)]
-
-
 def nothing_in(sources: Sources, skipped: list[Skipped]) -> SpamnbError:
     cause = next((skip for skip in skipped if skip.is_fault), None) or next(iter(skipped), None)
     detail = f" ({cause.source}: {cause.reason})" if cause else ""
@@ -207,19 +206,19 @@ def _new_run(command: str, summary: str) -> Run:
     return Run(0, os.urandom(8).hex(), time.time(), command, summary)
 
 
-def _record(ledger: Ledger, run: int, plan: Plan, made_by: str, swept: set[str]) -> bool:
-    """Says whether the ledger has the plan's own tokens for every message."""
+def _record(ledger: Ledger, run: int, plan: Plan, made_by: str, swept: set[str]) -> None:
     steps = sorted(plan.steps, key=lambda step: step.lesson.identity)
-    is_as_given = ledger.add_contents(
-        made_by, ((s.lesson.identity, s.lesson.content) for s in steps if s.lesson.content)
-    )
+    ledger.add_contents(made_by, _contents(steps))
     ledger.add_changes(
         run,
         made_by,
         ((s.lesson.identity, s.lesson.label, s.learned, s.lesson.source) for s in steps),
     )
     sightings.record(ledger.database, run, time.time(), swept, *plan.sighting_changes(swept))
-    return is_as_given
+
+
+def _contents(steps: list[Step]) -> Iterator[tuple[bytes, Content]]:
+    return ((s.lesson.identity, s.lesson.content) for s in steps if s.lesson.content)
 
 
 def _catch_up(

@@ -163,14 +163,20 @@ class Ledger:
         )
         return cursor.lastrowid or 0
 
-    def add_contents(self, recipe: str, contents: Iterable[tuple[bytes, Content]]) -> bool:
-        """Store each message's case, unless an earlier run has. Says if all stand as given."""
-        rows = [(identity, recipe, *content) for identity, content in contents]
-        insert = "INSERT OR IGNORE INTO contents VALUES (NULL, ?, ?, ?, ?)"
-        same = """SELECT 1 FROM contents
-            WHERE identity = ? AND recipe = ? AND attributes IS ? AND tokens = ?"""
-        added = self.database.executemany(insert, rows).rowcount
-        return added == len(rows) or all(self.value(same, *row) for row in rows)
+    def has_other_contents(self, recipe: str, contents: Iterable[tuple[bytes, Content]]) -> bool:
+        """Whether an earlier run has stored another case for any of these messages."""
+        query = """SELECT 1 FROM contents
+            WHERE identity = ? AND recipe = ? AND (attributes IS NOT ? OR tokens != ?)"""
+        return bool(self.value("SELECT 1 FROM contents")) and any(
+            self.value(query, identity, recipe, *content) for identity, content in contents
+        )
+
+    def add_contents(self, recipe: str, contents: Iterable[tuple[bytes, Content]]) -> None:
+        """Store each message's case, unless an earlier run has."""
+        self.database.executemany(
+            "INSERT OR IGNORE INTO contents VALUES (NULL, ?, ?, ?, ?)",
+            ((identity, recipe, *content) for identity, content in contents),
+        )
 
     def add_changes(
         self, run: int, recipe: str, changes: Iterable[tuple[bytes, str | None, float, str]]
