@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 Job = TypeVar("Job")
-Mine = TypeVar("Mine")
-Other = TypeVar("Other")
 Stages = Sequence[Callable[[Any], Any]]
 
 # How far the input is read ahead.
@@ -68,16 +66,6 @@ def ordered_map(
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()
-
-
-def together(here: Callable[[], Mine], beside: Callable[[], Other]) -> tuple[Mine, Other]:
-    """Do two things at once. The second is done in a copy of this process, if there is a core."""
-    if _cores() == 1:
-        other = beside()
-        return here(), other
-    with _pool(1, [lambda _: beside()]) as pool:
-        future = pool.submit(_run_in_worker, [None])
-        return here(), future.result()[0]
 
 
 def _cores() -> int:

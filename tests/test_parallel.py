@@ -5,7 +5,7 @@ from itertools import count, islice
 import pytest
 
 from spamnb.errors import DataError, SpamnbError
-from spamnb.parallel import ordered_map, together
+from spamnb.parallel import ordered_map
 
 
 @pytest.fixture(params=[1, 2, 5])
@@ -49,18 +49,3 @@ def test_a_killed_worker_is_an_error(monkeypatch):
 
     with pytest.raises(SpamnbError, match="worker process died"):
         list(ordered_map([stage], range(1000), lambda _: 1))
-
-
-def test_together_uses_a_second_process_where_there_is_a_core(cores):
-    here, beside = together(os.getpid, os.getpid)
-    assert here == os.getpid()
-    assert (beside != here) == (cores > 1)
-
-
-def test_together_passes_on_the_error_of_either(cores):
-    def fail():
-        raise DataError("bad work")
-
-    for work in ((fail, int), (int, fail)):
-        with pytest.raises(DataError, match="bad work"):
-            together(*work)

@@ -7,7 +7,6 @@ on any table of its ledger, do the work of many writers at once, or make the sam
 import os
 import time
 from contextlib import suppress
-from typing import NamedTuple
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.features.tokens import VERSION
@@ -17,19 +16,8 @@ from spamnb.store import files, history
 from spamnb.store.database import transaction
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location
-from spamnb.store.rendering import render, rows_of
+from spamnb.store.rendering import render
 from spamnb.store.table import Provenance, Table
-
-
-class Prepared(NamedTuple):
-    """The refit at a train, made ahead of time."""
-
-    # The stamp of that run.
-    run: str
-    classifier: Classifier
-    # Of its messages, in the order of their identities.
-    weights: list[int]
-    rows: list[bytes]
 
 
 def check_table(location: Location, ledger: Ledger, table: Table) -> None:
@@ -42,9 +30,7 @@ def check_table(location: Location, ledger: Ledger, table: Table) -> None:
         )
 
 
-def catch_up(
-    location: Location, ledger: Ledger, rebuild: bool = False, prepared: Prepared | None = None
-) -> dict[str, int]:
+def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[str, int]:
     """The caller holds the lock. Gives the number of messages in each class."""
     with transaction(ledger.database, "DEFERRED"):
         head = ledger.head()
@@ -56,25 +42,20 @@ def catch_up(
         ledger.table_was_rebuilt(newest)
         return {}
 
-    if prepared and prepared.run == head.stamp:
-        refit, (_, classifier, in_order, rows) = head.id, prepared
-        weights = dict(zip(ledger.change_numbers(head.id), in_order, strict=True))
+    refit = ledger.last_run("refitted", head.id)
+    base = None
+    if not rebuild and not is_void:
+        with suppress(NoInputError), Table(location.table) as table:
+            check_table(location, ledger, table)
+            if table.provenance.run == head.stamp:
+                return table.classifier.messages
+            base = _base(table, ledger, refit, head.id)
+    if base:
+        (classifier, done), weights = base, {}
     else:
-        refit = ledger.last_run("refitted", head.id)
-        base = None
-        if not rebuild and not is_void:
-            with suppress(NoInputError), Table(location.table) as table:
-                check_table(location, ledger, table)
-                if table.provenance.run == head.stamp:
-                    return table.classifier.messages
-                base = _base(table, ledger, refit, head.id)
-        if base:
-            (classifier, done), weights = base, {}
-        else:
-            refit = done = head.id if _refit_is_due(ledger, refit, head.id) else refit
-            classifier, weights = _refit(ledger, refit)
-        _step(classifier, ledger, done, head.id, weights)
-        rows = rows_of(classifier)
+        refit = done = head.id if _refit_is_due(ledger, refit, head.id) else refit
+        classifier, weights = _refit(ledger, refit)
+    _step(classifier, ledger, done, head.id, weights)
 
     # The weights go first. If we die before the table is in place, it names an older run or
     # refit, and the next writer does this again.
@@ -84,7 +65,7 @@ def catch_up(
             history.compact(ledger, time.time(), classifier.settings.keep_days)
     learned = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(head.time))
     provenance = Provenance(head.stamp, refit, learned, VERSION)
-    files.replace(location.table, render(classifier, rows, provenance))
+    files.replace(location.table, render(classifier, provenance))
     if is_void:
         ledger.table_was_rebuilt(newest)
     return classifier.messages

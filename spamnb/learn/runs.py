@@ -3,23 +3,19 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 from spamnb.errors import DataError, NoInputError, SpamnbError, WriteError
 from spamnb.features.cases import recipe
-from spamnb.learn.catch_up import Prepared, catch_up, check_table
-from spamnb.learn.head_start import gather_with_head_start
+from spamnb.learn.catch_up import catch_up, check_table
 from spamnb.learn.intake import Lesson, Memory, Sources, Watcher, gather, read_lessons
-from spamnb.learn.plan import Plan, Step
+from spamnb.learn.plan import Plan
 from spamnb.learn.recovery import set_aside
 from spamnb.mail.stores import Skipped
 from spamnb.models.base import CLASSES, Settings
-from spamnb.parallel import together
 from spamnb.store import files, history, sightings
 from spamnb.store.database import connect, transaction
-from spamnb.store.ledger import Content, Ledger, Run
+from spamnb.store.ledger import Ledger, Run
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -40,8 +36,7 @@ class Outcome(NamedTuple):
 
 def train(location: Location, sources: Sources, settings: Settings, watch: Watcher) -> Outcome:
     """Build a model from these messages alone."""
-    results = watch(read_lessons(sources, settings))
-    lessons, skipped, head_start = gather_with_head_start(results, settings)
+    lessons, skipped = gather(watch(read_lessons(sources, settings)))
     plan = Plan(lessons, {}, {}, recipe(settings), time.time())
     learned = Counter(step.lesson.label for step in plan.steps)
     if not lessons:
@@ -53,32 +48,17 @@ def train(location: Location, sources: Sources, settings: Settings, watch: Watch
             "to learn; to learn one class at a time, use 'spamnb update'"
         )
     run = _new_run("train", plan.summary())
-
-    def commit() -> bool:
-        """Says whether the head start holds: the ledger has the tokens that it was made of."""
-        with connect(location, create=True) as database, transaction(database):
-            ledger = Ledger(database)
-            holds = bool(head_start) and not ledger.has_other_contents(
-                recipe(settings), _contents(plan.steps)
-            )
-            number = ledger.add_run(run, settings._asdict(), wants_refit=True)
-            sightings.end_all(database, number)
-            _record(ledger, number, plan, recipe(settings), _swept(sources, lessons))
-        return holds
-
     with files.locked(location):
         before, notices = set_aside(location, run.stamp)
-        if head_start:
-            prepared, holds = together(partial(head_start.finish, plan, run.stamp), commit)
-        else:
-            prepared, holds = None, commit()
-        if not holds:
-            # The refit from the ledger needs the memory.
-            prepared = head_start = None
+        with connect(location, create=True) as database:
+            ledger = Ledger(database)
+            with transaction(database):
+                number = ledger.add_run(run, settings._asdict(), wants_refit=True)
+                sightings.end_all(database, number)
+                _record(ledger, number, plan, recipe(settings), _swept(sources, lessons))
             lessons.clear()
             plan.let_go()
-        with connect(location, create=True) as database:
-            after = _catch_up(location, Ledger(database), prepared)
+            after = _catch_up(location, ledger)
     return Outcome(plan, skipped + plan.skipped, before, after, notices)
 
 
@@ -208,7 +188,8 @@ def _new_run(command: str, summary: str) -> Run:
 
 def _record(ledger: Ledger, run: int, plan: Plan, made_by: str, swept: set[str]) -> None:
     steps = sorted(plan.steps, key=lambda step: step.lesson.identity)
-    ledger.add_contents(made_by, _contents(steps))
+    contents = ((s.lesson.identity, s.lesson.content) for s in steps if s.lesson.content)
+    ledger.add_contents(made_by, contents)
     ledger.add_changes(
         run,
         made_by,
@@ -217,15 +198,9 @@ def _record(ledger: Ledger, run: int, plan: Plan, made_by: str, swept: set[str])
     sightings.record(ledger.database, run, time.time(), swept, *plan.sighting_changes(swept))
 
 
-def _contents(steps: list[Step]) -> Iterator[tuple[bytes, Content]]:
-    return ((s.lesson.identity, s.lesson.content) for s in steps if s.lesson.content)
-
-
-def _catch_up(
-    location: Location, ledger: Ledger, prepared: Prepared | None = None
-) -> dict[str, int]:
+def _catch_up(location: Location, ledger: Ledger) -> dict[str, int]:
     try:
-        return catch_up(location, ledger, prepared=prepared)
+        return catch_up(location, ledger)
     except WriteError as error:
         raise WriteError(
             f"{error}; the old model stands, and the next update or repair completes this one"

@@ -33,21 +33,10 @@ def fit(
     """The classifier and each case's weight. The same cases in the same order give the same."""
     if settings.kind not in TOKEN_KINDS:
         return _calibrated(_fit_attributes(cases, _are_spam(labels), settings), labels, settings)
-    model = empty_model(settings, len(labels))
-    return fit_numbered(model, [model.numbers(case, add=True) for case in cases], labels)
-
-
-def empty_model(settings: Settings, cases: int) -> CountingModel:
-    """Of a kind that counts tokens, with room for those of about so many cases."""
     kind: type[CountingModel] = model_class(settings.kind)
-    return kind(settings, Vocabulary(min(100 * cases, 10**6)))
-
-
-def fit_numbered(
-    model: CountingModel, numbered: list["array[int]"], labels: Sequence[str]
-) -> tuple[Classifier, list[int]]:
-    """`fit` for cases that an empty model has numbered."""
-    return _calibrated(_fit_counts(model, numbered, _are_spam(labels)), labels, model.settings)
+    model = kind(settings, Vocabulary(min(100 * len(labels), 10**6)))
+    numbered = [model.numbers(case, add=True) for case in cases]
+    return _calibrated(_fit_counts(model, numbered, _are_spam(labels)), labels, settings)
 
 
 def _are_spam(labels: Sequence[str]) -> list[bool]:

@@ -36,7 +36,7 @@ class Content(NamedTuple):
     """A case as the ledger stores it."""
 
     attributes: str | None
-    tokens: bytes | memoryview
+    tokens: bytes
 
 
 _RUNS = "SELECT id, stamp, time, command, summary FROM runs WHERE "
@@ -120,11 +120,6 @@ class Ledger:
         last = {change.identity: change for change in self.changes(self.last_train(upto) - 1, upto)}
         return {identity: change for identity, change in last.items() if change.label}
 
-    def change_numbers(self, run: int) -> list[int]:
-        """Of one run, in the order of their messages' identities."""
-        query = "SELECT id FROM changes WHERE run = ? ORDER BY identity"
-        return [number for (number,) in self.database.execute(query, (run,))]
-
     def count_known(self, upto: int) -> int:
         query = """SELECT count(label) FROM
             (SELECT label, max(run) FROM changes WHERE run BETWEEN ? AND ? GROUP BY identity)"""
@@ -162,14 +157,6 @@ class Ledger:
             ),
         )
         return cursor.lastrowid or 0
-
-    def has_other_contents(self, recipe: str, contents: Iterable[tuple[bytes, Content]]) -> bool:
-        """Whether an earlier run has stored another case for any of these messages."""
-        query = """SELECT 1 FROM contents
-            WHERE identity = ? AND recipe = ? AND (attributes IS NOT ? OR tokens != ?)"""
-        return bool(self.value("SELECT 1 FROM contents")) and any(
-            self.value(query, identity, recipe, *content) for identity, content in contents
-        )
 
     def add_contents(self, recipe: str, contents: Iterable[tuple[bytes, Content]]) -> None:
         """Store each message's case, unless an earlier run has."""

@@ -12,8 +12,9 @@ from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, Provenance
 _COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"]
 
 
-def render(classifier: Classifier, rows: list[bytes], provenance: Provenance) -> list[bytes]:
-    """The whole file, in pieces, given the classifier's `rows_of`."""
+def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
+    """The whole file, in pieces."""
+    rows = _rows_of(classifier)
     model, calibration, messages = classifier.model, classifier.calibration, classifier.messages
     settings = classifier.settings._asdict()
     thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
@@ -41,7 +42,7 @@ def render(classifier: Classifier, rows: list[bytes], provenance: Provenance) ->
     return [head.encode(errors="backslashreplace"), ROWS_BEGIN, *rows, ROWS_END]
 
 
-def rows_of(classifier: Classifier) -> list[bytes]:
+def _rows_of(classifier: Classifier) -> list[bytes]:
     """The lines of its tokens, in pieces."""
     model = classifier.model
     if not isinstance(model, CountingModel):

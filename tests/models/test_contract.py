@@ -11,7 +11,7 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Case, Settings
 from spamnb.models.fitting import fit
 from spamnb.models.kinds import KINDS
-from spamnb.store.rendering import render, rows_of
+from spamnb.store.rendering import render
 from spamnb.store.table import Provenance, Table
 from tests.samples import BOTH, NEW, json_lines, mixed, without_history
 
@@ -46,7 +46,7 @@ def test_it_beats_guessing(kind):
 def test_evidence_adds_up_and_the_stored_model_scores_the_same(kind, classic, tmp_path):
     classifier = fitted(kind, classic)
     path = tmp_path / "model.json"
-    path.write_bytes(b"".join(render(classifier, rows_of(classifier), Provenance("", 1, "", 1))))
+    path.write_bytes(b"".join(render(classifier, Provenance("", 1, "", 1))))
     assert json.loads(path.read_bytes())["kind"] == kind
     with Table(str(path)) as table:
         for case in [Case(b"", {}), *(case for case, _ in examples()[240:260])]:
