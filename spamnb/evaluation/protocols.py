@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spamnb.errors import DataError
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
 from spamnb.models.calibration import Calibration
-from spamnb.models.classifier import Classifier, Verdict
+from spamnb.models.classifier import Classifier, Standing, Verdict
 from spamnb.models.fitting import fit, refit_is_due
 
 _EVIDENCE_KEPT = 10
@@ -38,7 +38,7 @@ def online(
 ) -> Iterator[Trial]:
     """Score each message and then learn it, just as classify and update would."""
     known: dict[bytes, Example] = {}
-    classifier, weights = _fit(known, settings)
+    classifier, standings = _fit(known, settings)
     changes = 0
     for example in examples:
         yield _trial(classifier, example, explain)
@@ -48,12 +48,12 @@ def online(
         known[example.identity] = example
         changes += 1
         if refit_is_due(changes, len(known)):
-            classifier, weights = _fit(known, settings)
+            classifier, standings = _fit(known, settings)
             changes = 0
             continue
         if before:
-            classifier.unlearn(before.case, before.label, weights[before.identity])
-        weights[example.identity] = classifier.learn(example.case, example.label)
+            classifier.unlearn(before.case, before.label, standings[before.identity])
+        standings[example.identity] = classifier.learn(example.case, example.label)
 
 
 def holdout(
@@ -122,12 +122,14 @@ def train_and_test(
     return (_trial(classifier, example, explain) for example in test)
 
 
-def _fit(known: dict[bytes, Example], settings: Settings) -> tuple[Classifier, dict[bytes, int]]:
+def _fit(
+    known: dict[bytes, Example], settings: Settings
+) -> tuple[Classifier, dict[bytes, Standing]]:
     order = sorted(known)
-    classifier, weights = fit(
+    classifier, standings = fit(
         (known[key].case for key in order), [known[key].label for key in order], settings
     )
-    return classifier, dict(zip(order, weights, strict=True))
+    return classifier, dict(zip(order, standings, strict=True))
 
 
 def _trial(classifier: Classifier, example: Example, explain: bool) -> Trial:

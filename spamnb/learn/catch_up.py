@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.features.tokens import VERSION
-from spamnb.models.classifier import Classifier
+from spamnb.models.classifier import Classifier, Standing
 from spamnb.models.fitting import fit, refit_is_due
 from spamnb.store import files, history
 from spamnb.store.database import transaction
@@ -101,8 +101,8 @@ def _refit(ledger: Ledger, run: int) -> tuple[Classifier, dict[int, int]]:
     # Identities are hashes: their order is a shuffle that does not depend on how mail was fed.
     known = [change for _, change in sorted(ledger.known(run).items())]
     labels = [change.label or "" for change in known]
-    classifier, weights = fit(ledger.cases(known), labels, ledger.settings(run))
-    return classifier, {change.id: weight for change, weight in zip(known, weights, strict=True)}
+    classifier, standings = fit(ledger.cases(known), labels, ledger.settings(run))
+    return classifier, {c.id: each.weight for c, each in zip(known, standings, strict=True)}
 
 
 def _step(
@@ -113,8 +113,10 @@ def _step(
         before = last.get(change.identity) or ledger.last_change(change.identity, after)
         if before and before.label:
             [case] = ledger.cases([before])
-            classifier.unlearn(case, before.label, weights.get(before.id, before.weight))
+            classifier.unlearn(
+                case, before.label, Standing(weights.get(before.id, before.weight), 0.0)
+            )
         if change.label:
             [case] = ledger.cases([change])
-            weights[change.id] = classifier.learn(case, change.label)
+            weights[change.id] = classifier.learn(case, change.label).weight
         last[change.identity] = change

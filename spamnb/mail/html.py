@@ -25,6 +25,9 @@ class Page(NamedTuple):
     tricks: list[str]
     # With those of the message's earlier pages.
     tags: int
+    # As in `Message`.
+    other_texts: tuple[str, ...] = ()
+    overruns: tuple[tuple[str, str], ...] = ()
 
 
 def render(html: str, earlier_tags: int = 0) -> Page:

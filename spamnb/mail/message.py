@@ -31,3 +31,7 @@ class Message(NamedTuple):
     parts: list[Part]
     # Ways in which the message hides or damages its content, such as "hidden-text".
     tricks: list[str]
+    # Each is the whole text of another reading, which some reader may be shown in place of `text`.
+    other_texts: tuple[str, ...] = ()
+    # The limits that it passed: a short name for a token, as "nesting", and a phrase for people.
+    overruns: tuple[tuple[str, str], ...] = ()

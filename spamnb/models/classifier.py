@@ -23,6 +23,17 @@ class Verdict(NamedTuple):
         return probability(self.log_odds)
 
 
+class Standing(NamedTuple):
+    """What a model made of a message that it was given to learn."""
+
+    # What `unlearn` takes back.
+    weight: int
+    # From a model that had not learned the message.
+    log_odds: float
+    # Whether its label is taken to be wrong.
+    is_doubted: bool = False
+
+
 class Classifier:
     def __init__(
         self, settings: Settings, model: "Model", calibration: Calibration, messages: dict[str, int]
@@ -57,12 +68,13 @@ class Classifier:
             terms.append(Evidence("(calibration)", offset))
         return sorted(terms, key=lambda term: -abs(term.weight))
 
-    def learn(self, case: Case, label: str) -> int:
-        """Take one step, and return the weight that `unlearn` needs."""
+    def learn(self, case: Case, label: str, is_vouched: bool = False) -> Standing:
+        """Take one step. A label that the owner has vouched for is never doubted."""
+        log_odds = self.judge(case).log_odds
         self.messages[label] += 1
-        return self.model.learn(case, label == "spam")
+        return Standing(self.model.learn(case, label == "spam"), log_odds)
 
-    def unlearn(self, case: Case, label: str, weight: int) -> None:
+    def unlearn(self, case: Case, label: str, standing: Standing) -> None:
         self.messages[label] -= 1
-        if weight:
-            self.model.unlearn(case, label == "spam", weight)
+        if standing.weight:
+            self.model.unlearn(case, label == "spam", standing.weight)

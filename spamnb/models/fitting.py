@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spamnb.models._vocabulary import Vocabulary
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration, calibrate
-from spamnb.models.classifier import Classifier
+from spamnb.models.classifier import Classifier, Standing
 from spamnb.models.contract import AttributeModel, Model
 from spamnb.models.counting import CountingModel
 from spamnb.models.kinds import TOKEN_KINDS, model_class
@@ -28,9 +28,9 @@ def refit_is_due(changes: int, messages: int) -> bool:
 
 
 def fit(
-    cases: Iterable[Case], labels: Sequence[str], settings: Settings
-) -> tuple[Classifier, list[int]]:
-    """The classifier and each case's weight. The same cases in the same order give the same."""
+    cases: Iterable[Case], labels: Sequence[str], settings: Settings, vouched: Sequence[bool] = ()
+) -> tuple[Classifier, list[Standing]]:
+    """The classifier and each case's standing. The same cases in the same order give the same."""
     if settings.kind not in TOKEN_KINDS:
         return _calibrated(_fit_attributes(cases, _are_spam(labels), settings), labels, settings)
     kind: type[CountingModel] = model_class(settings.kind)
@@ -45,7 +45,7 @@ def _are_spam(labels: Sequence[str]) -> list[bool]:
 
 def _calibrated(
     fitted: _Fit, labels: Sequence[str], settings: Settings
-) -> tuple[Classifier, list[int]]:
+) -> tuple[Classifier, list[Standing]]:
     model, weights, held_out = fitted
     calibration = Calibration()
     if not settings.classic:
@@ -53,7 +53,11 @@ def _calibrated(
         spam = [score for score, label in zip(held_out, labels, strict=True) if label == "spam"]
         calibration = calibrate(ham, spam, settings.ham_loss)
     messages = {label: labels.count(label) for label in CLASSES}
-    return Classifier(settings, model, calibration, messages), weights
+    standings = [
+        Standing(weight, calibration.slope * score + calibration.offset)
+        for weight, score in zip(weights, held_out, strict=True)
+    ]
+    return Classifier(settings, model, calibration, messages), standings
 
 
 def _fit_counts(model: CountingModel, numbered: list["array[int]"], is_spam: list[bool]) -> _Fit:
@@ -62,7 +66,7 @@ def _fit_counts(model: CountingModel, numbered: list["array[int]"], is_spam: lis
         from spamnb.models.top_tokens import keep_informative
 
         numbered = keep_informative(numbered, is_spam, model.counts.vocabulary.size, settings)
-    weights, held_out = [1] * len(numbered), list[float]()
+    weights, held_out = [1] * len(numbered), [0.0] * len(numbered)
     if not settings.classic:
         weights, held_out = _weigh(model, numbered, is_spam)
     for numbers, spam, weight in zip(numbered, is_spam, weights, strict=True):

@@ -54,7 +54,10 @@ def test_a_mistake_weighs_more_than_what_was_known():
     cases, labels = sample_cases(Settings())
     classifier, _ = fit(cases, labels, Settings())
     other = "ham" if labels[0] == "spam" else "spam"
-    assert classifier.learn(cases[0], labels[0]) * 10 < classifier.learn(cases[0], other)
+    assert (
+        classifier.learn(cases[0], labels[0], True).weight * 10
+        < classifier.learn(cases[0], other, True).weight
+    )
 
 
 def test_innocent_text_before_a_pitch_earns_less():
