@@ -9,6 +9,7 @@ from command import evaluate
 from data import NAMES, Corpora, argument_parser
 from peers import PEERS, ranking_errors, require_peers
 from tables import marked, print_table
+from tricks import tricks
 from verdicts import verdicts
 
 ONLINE_TARGETS = dict(zip(NAMES, (0.070, 0.13, 0.045, 0.060, 1.0), strict=True))
@@ -81,7 +82,7 @@ def metsis(corpora: Corpora) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (ranking, verdicts, metsis)}
+    sections = {section.__name__: section for section in (ranking, verdicts, tricks, metsis)}
     parser = argument_parser(__doc__)
     choices = ", ".join(sections)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{choices} (default: all)")
