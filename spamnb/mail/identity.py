@@ -41,12 +41,12 @@ def identity(head: bytes, body: bytes) -> bytes:
 
 def split(raw: bytes, is_text: bool = False) -> tuple[bytes, bytes]:
     """The header and body to hash. Plain text has no header, and comes back as UTF-8."""
-    head, body = (b"", b"") if is_text else split_mail(raw)
-    return (head, body) if head else (b"", with_lf(_as_utf8(raw)))
+    head, body = (b"", raw) if is_text else split_mail(raw)
+    return (head, body) if head else (b"", with_lf(_as_utf8(body)))
 
 
 def split_mail(raw: bytes) -> tuple[bytes, bytes]:
-    """The header and body with LF line ends, or two empty strings for what is not mail.
+    """The header and body with LF line ends, or no header and the bytes of a plain text.
 
     An mbox `From ` line and our own header are left out.
     """
@@ -56,7 +56,7 @@ def split_mail(raw: bytes) -> tuple[bytes, bytes]:
     start, end = _header_span(raw)
     if _OURS in raw[start:end].lower():
         raw = raw[:start] + _without_fields(raw[start:end], _OURS) + raw[end:]
-    raw = with_lf(raw.removeprefix(b"\xef\xbb\xbf"))
+    text, raw = raw, with_lf(raw.removeprefix(b"\xef\xbb\xbf"))
     start, end = _header_span(raw)
     well_formed = re.compile(_FIELDS).match(raw, start, end)
     stop = well_formed.end() if well_formed else start
@@ -67,7 +67,7 @@ def split_mail(raw: bytes) -> tuple[bytes, bytes]:
     head = raw[start:stop]
     if re.search(_ONLY_IN_MAIL, head) or (stop == end < len(raw) and _is_bare_header(head)):
         return head, raw[stop + (stop == end) :]
-    return b"", b""
+    return b"", text
 
 
 def with_lf(data: bytes) -> bytes:

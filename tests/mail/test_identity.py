@@ -99,3 +99,7 @@ def test_a_row_of_a_sheet_is_never_mail():
 
 def test_a_meta_tag_does_not_make_two_texts_one():
     assert of(b"<meta charset=iso-2022-kr>\xa0one") != of(b"<meta charset=iso-2022-kr>\xa0two")
+
+
+def test_a_text_that_has_been_through_the_filter_is_the_same():
+    assert of(b"X-Spamnb-Status: ham\nSee you at ten") == of(b"See you at ten")
