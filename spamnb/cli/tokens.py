@@ -5,7 +5,7 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import plain, report_skipped
 from spamnb.features.tokens import tokenize
-from spamnb.mail import stores
+from spamnb.mail import stores, wrapped
 from spamnb.mail.mime import parse
 
 
@@ -22,6 +22,7 @@ def command(path: str) -> None:
         if isinstance(item, stores.Skipped):
             report_skipped([item], quiet=True)
             continue
-        for token in tokenize(parse(stores.read(item))).decode().split("\n"):
+        message = parse(wrapped.original(stores.read(item)))
+        for token in tokenize(message).decode().split("\n"):
             if token:
                 print(plain(token))

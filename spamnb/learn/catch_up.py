@@ -44,6 +44,7 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
 
     refit = ledger.last_run("refitted", head.id)
     base = None
+    weights: dict[int, int]
     if not rebuild and not is_void:
         with suppress(NoInputError), Table(location.table) as table:
             check_table(location, ledger, table)
