@@ -29,8 +29,8 @@ def test_it_scores_as_it_did(table):
 
 
 def test_it_knows_its_messages_and_its_history(table, spamnb):
-    assert b"Already known: 1" in spamnb("update", "--spam", FIXTURE / "last.eml").stdout
+    assert b"Renewed 1" in spamnb("update", "--spam", FIXTURE / "last.eml").stdout
     assert b"Moved 1 to ham" in spamnb("update", "--ham", FIXTURE / "last.eml").stdout
-    for ham, spam in ((6, 7), (6, 6)):
+    for ham, spam in ((6, 7), (6, 7), (6, 6)):
         spamnb("undo")
         assert without_history(table)["messages"] == {"ham": ham, "spam": spam}

@@ -11,17 +11,20 @@ from spamnb.features._words cimport TokenWriter
 import re
 
 from spamnb import limits
-from spamnb.features._links import domains
+from spamnb.features._links import domains, is_same_site
 from spamnb.features.disguises import undisguise
-from spamnb.mail.fields import STORE_AND_VERDICT_FIELDS
 
 cdef frozenset ADDRESS_FIELDS = frozenset(("from", "to", "cc", "reply-to", "sender", "return-path"))
 cdef frozenset WORD_FIELDS = frozenset(
     "auto-submitted content-language importance list-id mime-version organization precedence "
     "user-agent x-mailer x-mimeole x-msmail-priority x-priority".split()
 )
-cdef frozenset OTHER_FIELDS = frozenset(
-    "authentication-results content-type date dkim-signature message-id received-spf".split()
+cdef frozenset OTHER_FIELDS = frozenset(("content-type", "date", "message-id"))
+# How the names begin of the fields that mail stores and known filters write.
+cdef tuple STORE_AND_VERDICT_FIELDS = (
+    *("status", "content-length", "lines", "x-keywords", "x-uid", "x-imap", "x-mozilla-"),
+    *("x-account-key", "x-evolution", "x-gm-thrid", "x-tuid", "x-offlineimap", "x-getmail-"),
+    *("x-apple-", "x-kmail-", "x-barracuda", "x-crm114", "x-amavis", "x-ms-exchange-organization"),
 )
 cdef tuple VERDICT_WORDS = (
     *("spam", "junk", "virus", "scan", "phish", "filter", "score", "verdict", "classif"),
@@ -84,6 +87,61 @@ def write_header(TokenWriter writer not None, dict headers not None, list tricks
     for name, field, values in read:
         for value in (<list?>values)[:MOST_VALUES]:
             write_field(writer, name, field, value[:longest].strip(), tricks)
+    if "authentication-results" in headers or "received-spf" in headers:
+        write_authentication(writer, headers)
+
+
+cdef write_authentication(TokenWriter writer, dict headers):
+    """Only the topmost result counts: the sender may have written those below it."""
+    cdef str name, clause, method, result
+    for name in headers:
+        if name == "received-spf":
+            writer.add("auth:spf=", re.findall(r"^[a-z]+", topmost(headers, name)))
+        elif name == "authentication-results":
+            # Comments and strings quote the sender.
+            bare = re.sub(r'"(?:[^"\\]|\\.)*+"?|\((?:[^()]|\([^()]*+\))*+\)?', " ", topmost(headers, name))
+            for clause in bare.split(";"):
+                if found := re.match(r"\s*(spf|dkim|dmarc|arc)\s*=\s*([a-z]+)", clause):
+                    method, result = found.groups()
+                    writer.add("auth:", [f"{method}={result}"])
+                    if method == "dkim" and result == "pass":
+                        writer.add("dkim:", domains(signer_of(clause, headers))[1:])
+            return
+
+
+cdef str topmost(dict headers, str name):
+    return headers[name][0][:limits.HEADER_CHARACTERS].strip().lower()
+
+
+cdef str signer_of(str clause, dict headers):
+    """The domain that a result names, or else that of the only signature."""
+    found = re.search(r"\sheader\.d=([\w.-]+)", clause) or re.search(r"\sheader\.i=\S*@([\w.-]+)", clause)
+    if not found and len(headers.get("dkim-signature", ())) == 1:
+        found = re.search(r"(?:^|;)\s*d\s*=\s*([\w.-]+)", topmost(headers, "dkim-signature"))
+    return found[1] if found else ""
+
+
+cdef tuple name_and_address(str sender):
+    """Of `Name <address>` or `address (Name)`. A name may hold anything, brackets too."""
+    cdef Py_ssize_t start, stop
+    cdef str comment = ""
+    if sender.endswith(")") and (start := sender.find("(", sender.rfind('"') + 1)) > 0:
+        if "@" in sender[:start]:
+            sender, comment = sender[:start], sender[start:]
+    if (start := sender.rfind("<")) < 0:
+        return comment, sender
+    stop = sender.find(">", start) + 1 or len(sender)
+    return f"{sender[:start]} {sender[stop:]} {comment}", sender[start:stop]
+
+
+cdef write_sender(TokenWriter writer, str sender, list tricks):
+    cdef str name, address
+    name, address = name_and_address(sender)
+    writer.words("from-name:", name[:300], True)
+    writer.words("from:", address[:300], True)
+    if "@" in name and (posing := re.search(r"\w@([\w-]+(?:\.[\w-]+)+)", name)):
+        if not is_same_site(posing[1], address.rpartition("@")[2].strip("> ")):
+            tricks.append("address-in-name")
 
 
 cdef str route_of(str received):
@@ -111,7 +169,10 @@ cdef write_field(TokenWriter writer, str name, Field field, str value, list tric
     elif field.reading == ADDRESS:
         value = undisguise(value, tricks)
         writer.shape(field.shape_prefix, value)
-        writer.words(field.prefix, value[:300], True)
+        if name == "from":
+            write_sender(writer, value, tricks)
+        else:
+            writer.words(field.prefix, value[:300], True)
     elif field.reading == WORDS:
         writer.words(field.prefix, value[:200])
     elif name == "message-id":
@@ -124,10 +185,3 @@ cdef write_field(TokenWriter writer, str name, Field field, str value, list tric
     elif name == "content-type":
         writer.shape(field.shape_prefix, value)
         writer.add("type:", [value.partition(";")[0].strip().lower()])
-    elif name == "dkim-signature":
-        if signer := re.search(r"(?:^|;)\s*d\s*=\s*([\w.-]+)", value):
-            writer.add("dkim:", domains(signer[1])[1:])
-    elif name == "authentication-results":
-        writer.add("auth:", re.findall(r"\b(?:spf|dkim|dmarc|arc)=[a-z]+", value.lower()))
-    elif name == "received-spf":
-        writer.add("auth:spf=", re.findall(r"^[a-z]+", value.lower()))

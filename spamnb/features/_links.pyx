@@ -10,6 +10,10 @@ cdef enum:
     LONGEST_URL = 1000
     MOST_WORDS = 4
     LONGEST_WORD = 12
+    MOST_WRAPPERS = 4
+
+# Where a URL leads is part of this module, since the filter pays for each that it loads.
+include "_targets.pxi"
 
 
 def cut_urls(str text not None):
@@ -101,7 +105,8 @@ def url_tokens(list links not None, list urls not None):
     for url in [target for target, _ in links] + urls:
         if len(seen) < MOST_LINKS and url not in seen:
             seen.add(url)
-            tokens += tokens_of(url[:LONGEST_URL])
+            for hop in hops_of(url):
+                tokens += tokens_of(hop)
     return tokens
 
 
@@ -112,7 +117,7 @@ cdef list tokens_of(str url):
     cdef list tokens = [f"{scheme[:10]}:"]
     if scheme not in ("http", "https", "ftp", "mailto", ""):
         return tokens
-    if scheme or host.lower().startswith("www."):
+    if scheme or is_host(host):
         tokens += domains(host)
     if has_user and scheme != "mailto":
         tokens.append("user@")
@@ -186,12 +191,9 @@ cdef bint misleads(str target, str text) except -1:
     named = re.search(r"(?i)(?<![\w@.-])(?:[a-z0-9-]+\.)+[a-z]{2,12}(?![\w@.-]*[\w@])", text[:200])
     if not named:
         return False
-    scheme, _, host, _, _, _ = parts_of(target[:LONGEST_URL])
-    return scheme in ("http", "https") and site(named[0]) != site(host)
-
-
-cdef list site(str host):
-    """The part of a host name that someone registered, as in example.com or example.co.kr."""
-    cdef list labels = host.lower().rstrip(".").split(".")[::-1]
-    under_country = len(labels) > 2 and len(labels[0]) == 2 and len(labels[1]) <= 3
-    return labels[:3] if under_country else labels[:2]
+    scheme, _, host, _, _, _ = parts_of(hops_of(target).pop())
+    if not (scheme in ("http", "https") or (not scheme and is_host(host))):
+        return False
+    # The text may itself be the address of a redirector.
+    shown = hops_of(text[named.start():])
+    return not (is_same_site(named[0], host) or (len(shown) > 1 and is_same_site(parts_of(shown.pop())[2], host)))

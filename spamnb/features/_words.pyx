@@ -279,10 +279,7 @@ cdef class TokenWriter:
             last = c
         self.finish(end)
 
-    def next_section(self):
-        """End a section with an empty line."""
-        self.out[self.end] = b"\n"
-        self.end += 1
-
-    def getvalue(self):
-        return (<char*>&self.out[0])[LINES:self.end]
+    def take(self):
+        """The tokens written since the last call. They still count as seen."""
+        taken, self.end = (<char*>&self.out[0])[LINES:self.end], LINES
+        return taken

@@ -1,6 +1,6 @@
 """A message as the case that a model with given settings learns or scores."""
 
-from spamnb.features.tokens import VERSION, tokenize
+from spamnb.features.tokens import VERSION, as_one_reading, tokenize
 from spamnb.mail.message import Message
 from spamnb.models.base import Attributes, Case, Settings
 from spamnb.models.kinds import TOKEN_KINDS
@@ -8,7 +8,7 @@ from spamnb.models.kinds import TOKEN_KINDS
 
 def to_case(message: Message, settings: Settings) -> Case:
     """Only the kinds that use attributes pay for them."""
-    tokens = tokenize(message, settings.tokens)
+    tokens = tokenize(as_one_reading(message) if settings.classic else message, settings.tokens)
     if settings.kind in TOKEN_KINDS:
         return Case(tokens, {})
     from spamnb.features.attributes import attributes

@@ -13,6 +13,9 @@ _INVISIBLE = (
 _FANCY = "[\u24b6-\u24e9\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff\U0001f130-\U0001f149]"
 _LOOK_ALIKES = "аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХУІЈЅοαινρυκΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
 _LATIN_TWINS = "aeopcyxijsdhqwlABEKMHOPCTXYIJSoaivpukABEZHIKMNOPTYX"
+_SMALL_CAPITALS = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ"
+# Letters of Kazakh and of Navajo, which stand in for the two that few fonts have.
+_SMALL_STAND_INS = "ғǫ"
 _FINAL_CONSONANTS = "ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
 
 
@@ -31,6 +34,8 @@ def undisguise(text: str, tricks: list[str]) -> str:
         text = re.sub(f"[{_INVISIBLE}]", "", text)
     if blocks & {0x24, 0xFF, 0x1D4, 0x1D5, 0x1D6, 0x1D7, 0x1F1} and re.search(_FANCY, others):
         tricks.append("fancy-letters")
+    if blocks & {0x02, 0x1D, 0xA7} and not set(others).isdisjoint(_SMALL_CAPITALS):
+        text = _without_small_capitals(text, tricks)
     if 0x31 in blocks:
         text, spelled = re.subn(r"([ㄱ-ㅎ][ㅏ-ㅣ])(?:([ㄱ-ㅎ])(?![ㅏ-ㅣ]))?", _compose, text)
         if spelled:
@@ -47,6 +52,15 @@ def _compose(jamo: re.Match[str]) -> str:
     """One syllable from its letters. NFKC alone would leave the final consonant out."""
     final = _FINAL_CONSONANTS.find(jamo[2] or "?")
     return jamo[1] + (chr(0x11A8 + final) if final >= 0 else jamo[2] or "")
+
+
+def _without_small_capitals(text: str, tricks: list[str]) -> str:
+    """Phonetic script has some of them too, but not three in a row."""
+    letters = _SMALL_CAPITALS + _SMALL_STAND_INS
+    if not re.search(f"[{letters}]s?[{letters}]s?[{letters}]", text):
+        return text
+    tricks.append("small-capitals")
+    return text.translate(str.maketrans(letters, "abcdefghijklmnopqrstuvwyzfq"))
 
 
 def _without_look_alikes(text: str, tricks: list[str]) -> str:

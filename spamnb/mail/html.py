@@ -6,7 +6,6 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from spamnb import limits
-from spamnb.errors import LimitError
 from spamnb.mail._walk import walk
 from spamnb.mail.message import Link
 from spamnb.mail.style import style_sheet
@@ -31,10 +30,43 @@ class Page(NamedTuple):
 
 
 def render(html: str, earlier_tags: int = 0) -> Page:
-    """Visible text, with a break between blocks and none inside a word that markup splits."""
+    """Visible text, with a break between blocks and none inside a word that markup splits.
+
+    A page past a limit has two readings: all its text, and what is visible of a part of it.
+    """
+    overruns = _overruns(html, earlier_tags)
+    if not overruns:
+        return _parsed(html, earlier_tags)
+    from spamnb.mail.html_limits import flat_links, flat_text, thinned
+
+    html = limits.ends(html, limits.PART_CHARACTERS)
+    part = _parsed(thinned(html, limits.HTML_TAGS - earlier_tags), earlier_tags)
+    text = flat_text(html)
+    others = [each for each in (part.text, *part.other_texts) if each.strip()]
+    return part._replace(
+        text=text,
+        links=part.links + flat_links(html),
+        other_texts=tuple(each for each in others if " ".join(each.split()) != text),
+        overruns=overruns,
+    )
+
+
+def _overruns(html: str, earlier_tags: int) -> tuple[tuple[str, str], ...]:
+    if len(html) > limits.PART_CHARACTERS:
+        return (("html-size", f"more than {limits.PART_CHARACTERS:,} characters in an HTML part"),)
+    if earlier_tags + html.count("<") > limits.HTML_TAGS:
+        return (("html-tags", f"more than {limits.HTML_TAGS:,} HTML tags"),)
+    most = limits.ATTRIBUTES_OF_A_TAG
+    if len(html) > 50_000 and re.search(
+        f"<[a-zA-Z][^\\s/<>]*+(?:{_ATTRIBUTE}){{{most + 1}}}", html
+    ):
+        return (("html-attributes", f"more than {most} attributes in an HTML tag"),)
+    return ()
+
+
+def _parsed(html: str, earlier_tags: int) -> Page:
     tags = html.count("<")
-    limits.check(earlier_tags + tags, limits.HTML_TAGS, "HTML tags")
-    tree = LexborHTMLParser(_tamed(limits.ends(html, limits.PART_CHARACTERS), tags))
+    tree = LexborHTMLParser(_tamed(html, tags))
     css = "".join([node.text() for node in tree.tags("style")])
     sheet = style_sheet(css[: limits.TEXT_CHARACTERS]) if css else {}
     return Page(*walk(tree.root, sheet), earlier_tags + tags)
@@ -43,10 +75,6 @@ def render(html: str, earlier_tags: int = 0) -> Page:
 def _tamed(html: str, tags: int) -> str:
     """Keep from the parser what would take it quadratic time or memory."""
     if len(html) > 50_000:
-        if re.search(
-            f"<[a-zA-Z][^\\s/<>]*+(?:{_ATTRIBUTE}){{{limits.ATTRIBUTES_OF_A_TAG + 1}}}", html
-        ):
-            raise LimitError(f"an HTML tag has more than {limits.ATTRIBUTES_OF_A_TAG} attributes")
         # The attributes of every further body or html tag are merged into the first.
         *early, late = re.split(r"(?i)<(?=body|html)", html, maxsplit=20)
         html = "<".join([*early, re.sub(r"(?i)<(?:body|html)", "<span", late)])

@@ -17,4 +17,12 @@ class Counts:
         shift: float = 0,
         cases: tuple[int, int] | None = None,
     ) -> list[tuple[float, int, int]]: ...
+    def strongest_run(
+        self,
+        numbers: array[int],
+        alpha: float,
+        shift: float,
+        cases: tuple[int, int] | None,
+        places: list[tuple[int, int]],
+    ) -> tuple[float, int]: ...
     def histogram(self, is_spam: bool, most: int) -> array[int]: ...

@@ -86,6 +86,32 @@ cdef class Counts:
                     above = below = 1
         return sections
 
+    def strongest_run(self, const int[::1] numbers, double alpha, double shift, tuple cases, list places):
+        """The greatest sum of the same log ratios that neighbouring tokens have, and how many they are.
+
+        `places` has the start and stop of each stretch of `numbers` to go through.
+        """
+        self.cover_vocabulary()
+        cdef unsigned int[::1] cells = self.cells
+        cdef bint as_odds = cases is not None
+        cdef double ham_cases = cases[0] if as_odds else 0, spam_cases = cases[1] if as_odds else 0
+        cdef double ham, spam, ratio, total = 0, best = 0
+        cdef Py_ssize_t at, start, stop, number, size = 0, best_size = 0
+        for start, stop in places:
+            for at in range(start, stop):
+                number, size = numbers[at], size + 1
+                if number >= 0 and cells[2 * number] | cells[2 * number + 1]:
+                    ham, spam = cells[2 * number], cells[2 * number + 1]
+                    ratio = (spam + alpha) / (ham + alpha)
+                    if as_odds:
+                        ratio *= (max(ham_cases - ham, 0.0) + alpha) / (max(spam_cases - spam, 0.0) + alpha)
+                    total += log(ratio) + shift
+                if total <= 0:
+                    total, size = 0, 0
+                elif total > best:
+                    best, best_size = total, size
+        return best, best_size
+
     def histogram(self, bint is_spam, Py_ssize_t most):
         """How many known tokens have each count from 0 to `most` in a class."""
         result = zeros("q", most + 1)

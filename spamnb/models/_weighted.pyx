@@ -1,16 +1,20 @@
-"""What turns a textbook count table into a good filter. docs/accuracy.md gives the evidence.
+"""What turns a textbook count table into a good filter. docs/accuracy.md describes it.
 
 Messages are weighted by the discriminative frequency estimate (Su, Zhang, Ling and Matwin, 2008).
 """
 
 from libc.math cimport exp, pow, sqrt
 
+from spamnb.models._vocabulary cimport BREAK
+
+from array import array
 from math import fsum
 
 UNIT = 100
 ALPHA = 0.07
 
-# In the tokenizer's order. Each has a fixed say, so padding one cannot drown the others.
+# Each has a fixed say, so padding one cannot drown the others. A case has them in this order, once
+# for each reading, and ledgers store cases: the order is part of their format.
 SECTION_WEIGHTS = {
     "opening": 0.6,
     "subject": 0.45,
@@ -21,13 +25,17 @@ SECTION_WEIGHTS = {
     "closing": 0.07,
     "attributes": 0.2,
 }
-cdef enum:
-    OPENING, SUBJECT, SHAPES, HEADER, MARKUP, MIDDLE, CLOSING
+cdef tuple SECTIONS = tuple(SECTION_WEIGHTS)
+# The same in every reading, so only the first has their tokens.
+cdef tuple SHARED = ("subject", "header", "markup and links")
 
 # A section of a few tokens speaks as softly as if it had this many more, all neutral.
 cdef double DAMPING = 10
 # The strength above which a header or a closing makes the text before it suspect.
 cdef double SUSPECT = 1.0
+# A passage is a buried pitch once it is so strong, and stronger than the opening by so much.
+cdef double PITCH = 2.0, CONTRAST = 4.0
+cdef double PITCH_WEIGHT = 2.0
 cdef double STEEPNESS = 0.7
 cdef double TYPICAL_SIZE = 200
 # A message that the model all but knew is not counted, which halves the table.
@@ -39,25 +47,61 @@ cpdef double strength(double log_ratios, double size) noexcept:
     return log_ratios / sqrt(size + DAMPING)
 
 
-def score(list sums not None, list weights not None):
-    """The score of a case's sections, and the part of it that is a discount for padding.
+cdef class Reading:
+    """By section: its strength, and where its tokens start and stop among those of the case."""
 
-    The discount gives back the credit for innocent text that may only be there to bury a pitch.
-    """
-    cdef double said, term, suspicion = 0, credit = 0
-    cdef Py_ssize_t section
-    terms = []
-    for section in range(min(len(sums), len(weights))):
-        ratios, _, size = sums[section]
-        said = strength(ratios, size)
-        term = said * <double>weights[section]
-        terms.append(term)
-        if section in (HEADER, CLOSING):
-            suspicion += max(0.0, said - SUSPECT)
-        elif section in (OPENING, SHAPES, MIDDLE):
-            credit += max(0.0, -term)
-    discount = min(suspicion, credit) if len(sums) > CLOSING else 0.0
-    return fsum(terms) + discount, discount
+    cdef readonly dict strengths, places
+
+    def __init__(self):
+        self.strengths, self.places = dict.fromkeys(SECTIONS, 0.0), dict.fromkeys(SECTIONS, (0, 0))
+
+
+def readings(list sums not None):
+    """Those of a case, from the sums of all its sections."""
+    cdef list found = []
+    cdef Reading reading = None
+    cdef Py_ssize_t position, size, start = 0
+    for position, (log_ratios, _, size) in enumerate(sums):
+        name = SECTIONS[position % len(SECTIONS)]
+        if position % len(SECTIONS) == 0:
+            found.append(reading := Reading())
+        if name in SHARED and len(found) > 1:
+            reading.strengths[name], reading.places[name] = found[0].strengths[name], found[0].places[name]
+        else:
+            reading.strengths[name], reading.places[name] = strength(log_ratios, size), (start, start + size)
+        start += size + 1
+    return found
+
+
+def score(Reading reading not None, dict weights not None, strongest_passage):
+    """The weighted strengths, and the two terms against padding. The score is the sum of the three."""
+    cdef dict said = reading.strengths
+    cdef dict terms = {name: said[name] * weights[name] for name in SECTIONS}
+    cdef double header = said["header"], opening = said["opening"], passage, pitch = 0
+
+    # Innocent text earns no credit where it may only be there to bury a pitch.
+    cdef double suspicion = above(header, SUSPECT) + above(said["closing"], SUSPECT)
+    cdef double credit = above(0, terms["opening"]) + above(0, terms["shapes"]) + above(0, terms["middle"])
+
+    # A buried pitch counts as far as the header bears it out: good mail quotes spam, and has ads.
+    if header > 0:
+        log_ratios, size = strongest_passage([reading.places["middle"], reading.places["closing"]])
+        passage = strength(log_ratios, size)
+        pitch = min(above(passage, PITCH), above(passage - opening, CONTRAST), header)
+    return fsum(terms.values()), min(suspicion, credit), PITCH_WEIGHT * pitch
+
+
+cdef inline double above(double amount, double level) noexcept:
+    return max(0.0, amount - level)
+
+
+def counted(numbers):
+    """The tokens that a case adds to the table: once each, however many readings have them."""
+    cdef const int[::1] view = numbers
+    cdef Py_ssize_t at, breaks = 0
+    for at in range(view.shape[0]):
+        breaks += view[at] == BREAK
+    return numbers if breaks < len(SECTIONS) else array("i", dict.fromkeys(numbers))
 
 
 def weight(double margin, double size):

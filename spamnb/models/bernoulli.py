@@ -5,7 +5,7 @@ from array import array
 from typing import Any, Self
 
 from spamnb.models.base import Case, Evidence, Settings
-from spamnb.models.counting import CountingModel, Sums
+from spamnb.models.counting import CountingModel, Ratio
 
 
 class Bernoulli(CountingModel):
@@ -25,9 +25,9 @@ class Bernoulli(CountingModel):
         numbers = super().numbers(case, add)
         return array("i", dict.fromkeys(numbers)) if self.settings.tokens == "words" else numbers
 
-    def sums(self, numbers: "array[int]") -> Sums:
+    def ratio(self) -> Ratio:
         ham, spam = self.cases
-        return self.counts.sum_ratios(numbers, self.alpha * self.unit, cases=(ham, spam))
+        return self.alpha * self.unit, 0.0, (ham, spam)
 
     def baseline(self) -> list[Evidence]:
         return [*super().baseline(), Evidence("(absent tokens)", self._log_odds_of_no_tokens())]

@@ -7,6 +7,8 @@ counts by how wrong the model was about it, and the score is tempered section by
 import math
 from abc import ABC, abstractmethod
 from array import array
+from collections.abc import Iterable
+from functools import partial
 from typing import Any, Self
 
 from spamnb.models import _weighted as weighted
@@ -14,8 +16,8 @@ from spamnb.models._counts import Counts
 from spamnb.models._vocabulary import Vocabulary
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
 
-# For each section: the sum of its known tokens' log ratios, how many are known, and its size.
-Sums = list[tuple[float, int, int]]
+# How `Counts` makes a log ratio of a token's counts: its `alpha`, `shift` and `cases`.
+Ratio = tuple[float, float, tuple[int, int] | None]
 
 
 class CountingModel(ABC):
@@ -27,7 +29,7 @@ class CountingModel(ABC):
         # Counts are kept as whole multiples of one over this.
         self.unit = 1 if settings.classic else weighted.UNIT
         self.alpha = settings.alpha or (1.0 if settings.classic else weighted.ALPHA)
-        self.section_weights = list(weighted.SECTION_WEIGHTS.values())
+        self.section_weights = weighted.SECTION_WEIGHTS
         # The summed weights of the ham and of the spam.
         self.cases = [0, 0]
 
@@ -36,8 +38,8 @@ class CountingModel(ABC):
         """For ham and spam, the D in P(token | class) = (count + alpha) / D."""
 
     @abstractmethod
-    def sums(self, numbers: "array[int]") -> Sums:
-        """What the tokens that are present say."""
+    def ratio(self) -> Ratio:
+        """How to tell what a token that is present says."""
 
     def baseline(self) -> list[Evidence]:
         """What the textbook adds to every score."""
@@ -50,30 +52,44 @@ class CountingModel(ABC):
         return self.score_numbers(self.numbers(case))
 
     def score_numbers(self, numbers: "array[int]") -> float:
-        sums = self.sums(numbers)
         if self.settings.classic:
+            sums = self.counts.sum_ratios(numbers, *self.ratio())
             return sum(term.weight for term in self.baseline()) + sum(row[0] for row in sums)
-        return weighted.score(sums, self.section_weights)[0]
+        return sum(self._most_spam_like(numbers)[1])
+
+    def _most_spam_like(self, numbers: "array[int]") -> tuple[weighted.Reading, tuple[float, ...]]:
+        """The reading that counts, so that an innocent one gains nothing, and its score's terms."""
+        ratio = self.ratio()
+        strongest_passage = partial(self.counts.strongest_run, numbers, *ratio)
+        scored = [
+            (reading, weighted.score(reading, self.section_weights, strongest_passage))
+            for reading in weighted.readings(self.counts.sum_ratios(numbers, *ratio))
+        ]
+        return max(scored, key=lambda pair: sum(pair[1]))
 
     def evidence(self, case: Case) -> list[Evidence]:
         numbers = self.numbers(case)
-        sums = self.sums(numbers)
-        weights: dict[int, float] = {}
-        start = 0
-        for section, (_, _, size) in enumerate(sums):
-            for number in numbers[start : start + size]:
-                [(ratio, is_known, _)] = self.sums(array("i", [number]))
-                if not self.settings.classic:
-                    ratio = self.section_weights[section] * weighted.strength(ratio, size)
-                if is_known:
-                    weights[number] = weights.get(number, 0.0) + ratio
-            start += size + 1
-        token = self.counts.vocabulary.token
-        terms = [Evidence(token(number).decode(), weight) for number, weight in weights.items()]
         if self.settings.classic:
-            return self.baseline() + terms
-        _, discount = weighted.score(sums, self.section_weights)
-        return [*terms, Evidence("(suspected padding)", discount)] if discount else terms
+            return self.baseline() + self._token_evidence((number, 1.0) for number in numbers)
+        reading, (_, discount, pitch) = self._most_spam_like(numbers)
+        terms = self._token_evidence(
+            (number, weighted.strength(self.section_weights[name], stop - start))
+            for name, (start, stop) in reading.places.items()
+            for number in numbers[start:stop]
+        )
+        padding = [Evidence("(suspected padding)", discount), Evidence("(buried pitch)", pitch)]
+        return terms + [term for term in padding if term.weight]
+
+    def _token_evidence(self, factors: Iterable[tuple[int, float]]) -> list[Evidence]:
+        """For each known token, its log ratio times its factors."""
+        weights: dict[int, float] = {}
+        ratio = self.ratio()
+        for number, factor in factors:
+            log_ratio, is_known, _ = self.counts.sum_ratios(array("i", [number]), *ratio)[0]
+            if is_known:
+                weights[number] = weights.get(number, 0.0) + factor * log_ratio
+        token = self.counts.vocabulary.token
+        return [Evidence(token(number).decode(), weight) for number, weight in weights.items()]
 
     def learn(self, case: Case, is_spam: bool) -> int:
         if self.selects_tokens(self.settings):
@@ -85,7 +101,7 @@ class CountingModel(ABC):
         score, weight = 0.0, 1
         if not self.settings.classic:
             score = self.score_numbers(numbers)
-            weight = weighted.weight(score if is_spam else -score, len(numbers))
+            weight = weighted.weight(score if is_spam else -score, len(weighted.counted(numbers)))
         self.count(numbers, is_spam, weight)
         return score, weight
 
@@ -94,7 +110,7 @@ class CountingModel(ABC):
 
     def count(self, numbers: "array[int]", is_spam: bool, weight: int) -> None:
         if weight:
-            self.counts.add(numbers, is_spam, weight)
+            self.counts.add(weighted.counted(numbers), is_spam, weight)
             self.cases[is_spam] += weight
 
     @staticmethod
@@ -105,13 +121,12 @@ class CountingModel(ABC):
         def by_class(ham: int, spam: int) -> dict[str, float]:
             return {"ham": ham / self.unit, "spam": spam / self.unit}
 
-        sections = dict(zip(weighted.SECTION_WEIGHTS, self.section_weights, strict=True))
         return {
             "alpha": self.alpha,
             "vocabulary": self.counts.known,
             "message_totals": by_class(*self.cases),
             "token_totals": by_class(self.counts.ham_total, self.counts.spam_total),
-            **({} if self.settings.classic else {"section_weights": sections}),
+            **({} if self.settings.classic else {"section_weights": dict(self.section_weights)}),
         }
 
     @classmethod
@@ -130,7 +145,7 @@ class CountingModel(ABC):
         model.counts.ham_total, model.counts.spam_total = by_class("token_totals")
         if not settings.classic:
             stored = parameters["section_weights"]
-            model.section_weights = [float(stored[name]) for name in weighted.SECTION_WEIGHTS]
+            model.section_weights = {name: float(stored[name]) for name in weighted.SECTION_WEIGHTS}
         return model
 
     def use(self, rows: Counts) -> None:

@@ -14,14 +14,16 @@ from spamnb.models.base import Attributes
 from spamnb.models.conditions import Condition, quote, token_set
 from spamnb.rules.structured import ascii_domain
 
-_PREFIXES_OF_WORDS = ("", "subject:", "from:", "to:", "cc:", "reply-to:")
+_PREFIXES_OF_WORDS = ("", "subject:", "from:", "from-name:", "to:", "cc:", "reply-to:")
 
 
 def check_token(token: str) -> None:
     text = re.sub(r"^[a-z-]+:", "", token)
     prefix = token.removesuffix(text)
-    if prefix.endswith(("shape:", "text:")):
+    if prefix.endswith("shape:"):
         return
+    if prefix == "text:":
+        raise ValueError(f"words of the text have no prefix; write {quote(text.lower())}")
     if re.search("[A-Z]", text):
         raise ValueError(f"this kind of token has no capitals; write {quote(token.lower())}")
     # Codes and long numbers are known only by their shape, as <code> and #####.
@@ -29,7 +31,7 @@ def check_token(token: str) -> None:
         return
     writer = TokenWriter(100)
     writer.words(prefix, text, pairs=True)
-    given = token_set(writer.getvalue())
+    given = token_set(writer.take())
     if token not in given:
         nearest = ", ".join(map(quote, sorted(given, key=lambda each: (-len(each), each))[:3]))
         advice = f"try {nearest}" if given else "see 'spamnb tokens'"

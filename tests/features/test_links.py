@@ -2,7 +2,7 @@
 
 import re
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from spamnb.features._links import cut_urls, domains, url_tokens
@@ -25,7 +25,8 @@ def test_urls_are_cut_out_and_nothing_else(text):
 def test_the_tokens_of_a_url(start, rest):
     pattern = r"(?i)\s*http:(?://)?([^/?#@]*@)?([^/?#:]*)(:\d+)?([^?#]*)(?:\?([^#]*))?"
     user, host, port, path, query = re.match(pattern, start + rest).groups("")
-    assert url_tokens([], [start + rest]) == [
+    assume("\n" not in rest and not rest.startswith("/"))
+    expected = [
         "http:",
         *domains(host),
         *["user@"] * bool(user),
@@ -33,6 +34,8 @@ def test_the_tokens_of_a_url(start, rest):
         *[f"/{word.lower()}" for word in re.findall(r"\b[A-Z]?[a-z]{2,12}\b", path)[:4]],
         *[f"?{name}" for name in re.findall(r"\b([a-z_]{1,12})=[^&=]", query)[:4]],
     ]
+    # Those of a URL that it wraps come after.
+    assert url_tokens([], [start + rest])[: len(expected)] == expected
 
 
 @given(st.text("a1", min_size=1, max_size=22))

@@ -191,7 +191,7 @@ def test_any_text_gives_distinct_lines_that_need_no_escaping(prefix, text, punct
     writer.words(prefix, text, pairs=True, punctuation=punctuation)
     writer.shape(prefix, text)
     writer.add(prefix, [text])
-    lines = writer.getvalue().decode().split("\n")[:-1]
+    lines = writer.take().decode().split("\n")[:-1]
     assert len(set(lines)) == len(lines) <= 50
     assert all(line and json.loads(f'"{line}"') == line for line in lines)
 
@@ -200,7 +200,7 @@ def test_any_text_gives_distinct_lines_that_need_no_escaping(prefix, text, punct
 def test_plain_words_come_out_as_they_went_in(words):
     writer = TokenWriter(100, repeats=True)
     writer.words("", ", ".join(words))
-    assert writer.getvalue().decode().split() == [word.lower() for word in words]
+    assert writer.take().decode().split() == [word.lower() for word in words]
 
 
 @given(st.text("ab \n", max_size=50))
@@ -235,7 +235,7 @@ def test_a_long_text_gives_each_word_and_pair_once(letters):
     writer.words(prefix, " ".join(words), pairs=True)
     writer.add(prefix, words)
     expected = [words[0], *(token for a, b in pairwise(words) for token in (f"{a} {b}", b))]
-    assert writer.getvalue().decode().splitlines() == [prefix + t for t in dict.fromkeys(expected)]
+    assert writer.take().decode().splitlines() == [prefix + t for t in dict.fromkeys(expected)]
 
 
 @given(st.lists(st.text("aé-", min_size=1, max_size=70), max_size=6, unique=True))
@@ -243,7 +243,7 @@ def test_the_order_of_fields_is_each_name_with_the_next(names):
     writer = TokenWriter(100)
     write_header(writer, {name: [""] for name in names}, [])
     pairs = dict.fromkeys(f"{first} {second}"[:64] for first, second in pairwise(names))
-    assert re.findall("(?m)^order:(.*)", writer.getvalue().decode()) == list(pairs)
+    assert re.findall("(?m)^order:(.*)", writer.take().decode()) == list(pairs)
 
 
 @given(st.lists(st.sampled_from(["by", "id", "host", ";", " ", " ", " id "]), max_size=10))
@@ -254,12 +254,12 @@ def test_a_route_is_without_its_identifier_and_date(pieces):
     expected.words(
         "received:", re.sub(" id [^ ]*", "", received.strip().split(";")[0], count=1), True
     )
-    assert writer.getvalue() == expected.getvalue()
+    assert writer.take() == expected.take()
 
 
 @given(st.lists(st.sampled_from(["+", "-", "0100", "7", " ", "a", "_", "(", "٣"]), max_size=8))
 def test_the_zone_of_a_date(pieces):
     date, writer = "".join(pieces), TokenWriter(100)
     write_header(writer, {"date": [date]}, [])
-    zones = re.findall("(?m)^zone:(.*)", writer.getvalue().decode())
+    zones = re.findall("(?m)^zone:(.*)", writer.take().decode())
     assert zones == re.findall(r"[+-]\d{4}\b", date)[:1]
