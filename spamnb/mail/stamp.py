@@ -41,12 +41,26 @@ def stamp(raw: bytes, fields: list[tuple[str, str]], replacing: bytes = OURS) ->
     first_break = raw.find(b"\n", start)
     ending = b"\r\n" if first_break > 0 and raw[first_break - 1] == ord("\r") else b"\n"
     added = b"".join(f"{name}: {_one_line(value)}".encode() + ending for name, value in fields)
+    is_all_header = end == len(raw)
+    envelope = _without_fields_after_cr(raw[:start], replacing, is_all_header)
     head = without_fields(raw[start:end], replacing)
+    head = _without_fields_after_cr(head, replacing, is_all_header)
     # Indented lines at the top would read as the continuation of our header.
     indented = re.match(_FOLDED_LINES, head)
     top = indented.end() if indented else 0
-    view = memoryview(raw)
-    return b"".join((view[:start], head[:top], added, head[top:], view[end:]))
+    return b"".join((envelope, head[:top], added, head[top:], memoryview(raw)[end:]))
+
+
+def _without_fields_after_cr(lines: bytes, names: bytes, is_all_header: bool) -> bytes:
+    """Some readers take a bare CR for the end of a line, and so find a field inside another."""
+    if lines.count(b"\r") == lines.count(b"\r\n"):
+        return lines
+    # A message with no empty line may be one whose lines all end in CR, and its body must stay.
+    head, gap, body = lines.partition(b"\r\r") if is_all_header else (lines, b"", b"")
+    field = rb"\r(?:%s)[!-9;-~]*+[ \t]*+:[^\r\n]*+(?:(?:\r\n?|\n)[ \t][^\r\n]*+)*+" % names
+    # A line of nothing else goes whole, since an empty one would end the header.
+    whole_line = rb"\n\r*(?:%s)++\r?(?=\n)" % field
+    return re.sub(rb"(?i)%s|%s" % (whole_line, field), b"", b"\n" + head)[1:] + gap + body
 
 
 def _one_line(value: str) -> str:

@@ -1,10 +1,12 @@
+import email
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spamnb.mail.fields import split
 from spamnb.mail.identity import identity
-from spamnb.mail.stamp import STATUS, is_stamped, stamp, status_value
+from spamnb.mail.stamp import STATUS, header_span, is_stamped, stamp, status_value
 
 FIELD = [(STATUS, "ham")]
 LINE = b"X-Spamnb-Status: ham"
@@ -39,6 +41,13 @@ messages = st.lists(st.sampled_from(PIECES), max_size=20).map(b"".join)
         (b"To: a\r\nX-Spamnb-Status: ham\r\n more\r\n\r\nb", b"@\r\nTo: a\r\n\r\nb"),
         (b"To: a\n\nX-Spamnb-Status: body\n", b"@\nTo: a\n\nX-Spamnb-Status: body\n"),
         (b"X-Spam-Status: No\n\n", b"@\nX-Spam-Status: No\n\n"),
+        (b"To: a\rX-Spamnb-Status: ham\nCc: b\n\nb", b"@\nTo: a\nCc: b\n\nb"),
+        (b"To: a\rx-spamnb-a: 1\r 2\r\n\t3\rCc: b\r\n\r\nb", b"@\r\nTo: a\rCc: b\r\n\r\nb"),
+        (b"To: a\r\rX-Spamnb-A: 1\rX-Spamnb-B : 2\r\n\r\n", b"@\r\nTo: a\r\r\n\r\n"),
+        (b"To: a\n\r\rX-Spamnb-Status: ham\nCc: b\n\nb", b"@\nTo: a\nCc: b\n\nb"),
+        (b"From a\rX-Spamnb-Status: ham\nTo: a\n\nb", b"From a\n@\nTo: a\n\nb"),
+        (b"To: a\rX-Spamnb-A: 1\r\rX-Spamnb-A: body\r", b"@\nTo: a\r\rX-Spamnb-A: body\r"),
+        (b"To: a\rCc: b\n\nb\rX-Spamnb-A: body\n", b"@\nTo: a\rCc: b\n\nb\rX-Spamnb-A: body\n"),
     ],
 )
 def test_where_the_header_goes(raw, expected):
@@ -60,6 +69,15 @@ def test_stamping_twice_is_stamping_once(raw):
 @given(messages)
 def test_a_stamped_copy_is_the_same_message(raw):
     assert identity(*split(stamp(raw, FIELD))) == identity(*split(raw))
+
+
+@settings(max_examples=1000)
+@given(st.lists(st.sampled_from([*PIECES[:7], b"\r", b"X-Spamnb-Status: forged"]), max_size=12))
+def test_no_reader_finds_a_forged_field_and_the_body_stays(pieces):
+    raw = b"".join(pieces) + b"\n\nbody"
+    stamped = stamp(raw, FIELD)
+    assert "forged" not in " ".join(email.message_from_bytes(stamped).get_all(STATUS, []))
+    assert stamped[header_span(stamped)[1] :] == raw[header_span(raw)[1] :]
 
 
 @given(st.text())
