@@ -17,13 +17,7 @@ def main() -> None:
     try:
         from spamnb.cli import run as run_command
 
-        status = run_command(arguments)
-        if arguments[:1] in (["train"], ["classify"]):
-            # Their output is flushed and their files closed. The system frees the rest sooner.
-            os._exit(status)
-        # Spares the collector a last search through every module.
-        gc.freeze()
-        sys.exit(status)
+        sys.exit(run_command(arguments))
     except KeyboardInterrupt:
         sys.exit(130)
 
