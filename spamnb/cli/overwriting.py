@@ -1,0 +1,65 @@
+"""Keeping an output option from destroying a model or an input."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from spamnb.classify import locate_rules
+from spamnb.errors import UsageError
+from spamnb.learn.intake import Sources
+from spamnb.mail import stores
+from spamnb.mail.owners import opener
+from spamnb.store.location import locate
+
+# Any SQLite file, or a table, even with its keys reformatted or sorted.
+_MODEL = rb'SQLite format 3\0|(?:\xef\xbb\xbf)?\s*\{\s*"(?:format|calibration|classes)"'
+_BESIDE_A_MODEL = r"\.(?:ledger(?:-journal)?|lock)$"
+
+
+def refuse_to_overwrite(sources: Sources, **outputs: str | None) -> None:
+    """Call it before the work, with each output under the name of its option."""
+    taken: dict[str, str] = {}
+    for option, path in outputs.items():
+        # A terminal or a pipe holds nothing to lose.
+        if not path or (os.path.exists(path) and not os.path.isfile(path)):
+            continue
+        real = os.path.realpath(path)
+        if what := taken.get(real) or _what_is_there(real, sources):
+            raise UsageError(f"--{option} would write over {path}, which is {what}; name another")
+        taken[real] = f"the file of --{option}"
+
+
+def _what_is_there(path: str, sources: Sources) -> str | None:
+    table = re.sub(_BESIDE_A_MODEL, "", path)
+    if table == os.path.realpath(locate().table) or _is_model(table) or _is_model(path):
+        return "part of a model"
+    if path == os.path.realpath(locate_rules().path):
+        return "your rules file"
+    if os.path.exists(path):
+        for source in _inputs(sources):
+            with suppress(OSError):
+                if os.path.samefile(source, path):
+                    return "an input"
+    return None
+
+
+def _is_model(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with suppress(OSError), open(path, "rb", opener=opener) as file:
+        return re.match(_MODEL, file.read(100)) is not None
+    return False
+
+
+def _inputs(sources: Sources) -> Iterator[str | int]:
+    for path in sources.paths():
+        yield 0 if path == "-" else path
+        for folder, _, names in os.walk(path):
+            yield from (os.path.join(folder, name) for name in names)
+    # An index lists more. One that comes through a pipe can be read only once.
+    for path in filter(os.path.isfile, sources.labelled):
+        yield from (item.source for item in stores.read_labelled(path, sources.spam_label))
+    for path in filter(os.path.isdir, (*sources.ham, *sources.spam)):
+        # Its folders may be links, which the walk above does not follow.
+        yield from (item.source for item in stores.read_path(path, with_junk=True))

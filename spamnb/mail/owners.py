@@ -1,0 +1,123 @@
+"""Which user controls a path, so that root opens it with no more rights than they have.
+
+Whoever owns a folder or link on the way decides where the rest leads, and can change it at any
+moment. So nothing past that point is inspected: the system checks it, against that user's rights.
+"""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+_MOST_LINKS = 40
+_NO_GROUP = 65534
+
+
+class Owner(NamedTuple):
+    name: str
+    uid: int
+    gid: int
+    groups: list[int]
+
+
+class Way(NamedTuple):
+    # The real path; with an owner, only as far as the first thing on the way that is theirs.
+    path: str
+    owner: Owner | None
+    has_links: bool
+
+
+def follow(path: str) -> Way:
+    """Resolve a path as the system would, for as long as all on the way is root's."""
+    # In a user namespace, the host's root has another number.
+    roots = (0, os.stat("/").st_uid)
+    ahead = (path if os.path.isabs(path) else f"{os.getcwd()}/{path}").split("/")[::-1]
+    reached, links = "/", 0
+    while ahead:
+        step = os.path.normpath(os.path.join(reached, ahead.pop()))
+        try:
+            found = os.lstat(step)
+        except OSError:
+            reached = step
+            continue
+        if found.st_uid not in roots:
+            return Way(step, _owner(found), links > 0)
+        if stat.S_ISLNK(found.st_mode) and links < _MOST_LINKS:
+            links += 1
+            target = os.readlink(step)
+            ahead += target.split("/")[::-1]
+            step = "/" if os.path.isabs(target) else reached
+        reached = step
+    return Way(reached, None, links > 0)
+
+
+def folders_above(path: str) -> list[str]:
+    """Of an absolute path, from the top down."""
+    parent = os.path.dirname(path)
+    return [] if parent == path else [*folders_above(parent), parent]
+
+
+def owner_of(path: str) -> Owner | None:
+    """The user whose rights bound what root does with a path that it was given, if there is one."""
+    return None if os.geteuid() else _in_control(follow(path))
+
+
+@contextmanager
+def acting_as(owner: Owner | None) -> Iterator[None]:
+    """Have only this user's rights, for a moment."""
+    if not owner:
+        yield
+        return
+    gid, groups = os.getegid(), os.getgroups()
+    os.setgroups(owner.groups)
+    try:
+        os.setegid(owner.gid)
+        os.seteuid(owner.uid)
+        yield
+    finally:
+        os.seteuid(0)
+        os.setegid(gid)
+        os.setgroups(groups)
+
+
+def may_read(owner: Owner | None, path: str) -> bool:
+    """For a path that a user's file names, and that may lie anywhere."""
+    with acting_as(owner):
+        return not owner or os.access(path, os.R_OK, effective_ids=True)
+
+
+def opener(path: str | os.PathLike[str], flags: int) -> int:
+    """For `open`, wherever a path was given to us. A new file is private."""
+    if os.geteuid():
+        return os.open(path, flags, 0o600)
+    way = follow(os.fspath(path))
+    if not (way.owner or way.has_links):
+        # In a folder such as /tmp, anyone may yet put a link in the place of a missing file.
+        return os.open(path, flags | os.O_NOFOLLOW, 0o600)
+    owner = _in_control(way)
+    with acting_as(owner):
+        try:
+            return os.open(path, flags, 0o600)
+        except PermissionError as error:
+            if owner:
+                error.strerror = f"{error.strerror} to {owner.name}, who owns {way.path}"
+            raise
+
+
+def _in_control(way: Way) -> Owner | None:
+    """What lies in a folder that only root can enter is root's, whoever an archive says owns it."""
+    if way.owner and all(os.stat(above).st_mode & 0o011 for above in folders_above(way.path)):
+        return way.owner
+    return None
+
+
+def _owner(found: os.stat_result) -> Owner:
+    import pwd
+
+    try:
+        user = pwd.getpwuid(found.st_uid)
+    except KeyError:
+        # A virtual mail user. Root's group is what chown leaves behind, not one of theirs.
+        return Owner(f"user {found.st_uid}", found.st_uid, found.st_gid or _NO_GROUP, [])
+    return Owner(user.pw_name, user.pw_uid, user.pw_gid, os.getgrouplist(user.pw_name, user.pw_gid))
