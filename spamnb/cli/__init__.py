@@ -4,13 +4,14 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
 from spamnb import __version__
 from spamnb.cli.output import complain
-from spamnb.errors import SpamnbError
+from spamnb.errors import ConfigError, NoInputError, SpamnbError, WriteError
+from spamnb.store import privileges
 
 COMMANDS = (
     "train",
@@ -49,7 +50,7 @@ class _Commands(click.Group):
             finally:
                 sys.stdout.flush()
         except BrokenPipeError:
-            _drop_output()
+            _drop(sys.stdout)
             return _PIPE_CLOSED
 
 
@@ -68,6 +69,16 @@ def spamnb() -> None:
 
 def run(arguments: list[str]) -> int:
     """Run a command, and turn any failure into one sentence and a status."""
+    _fill_closed_streams()
+    status = _status_of(arguments)
+    try:
+        sys.stderr.flush()
+    except OSError:
+        _drop(sys.stderr)
+    return status
+
+
+def _status_of(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -82,14 +93,15 @@ def run(arguments: list[str]) -> int:
         complain(f"{error.format_message().rstrip('.')} (see '{where} --help')")
         status = os.EX_USAGE
     except SpamnbError as error:
-        complain(str(error))
+        is_about_access = isinstance(error, NoInputError | WriteError | ConfigError)
+        complain(str(error) + (privileges.advice() if is_about_access else ""))
         status = error.status
     except MemoryError:
         complain("out of memory")
         status = os.EX_OSERR
     except OSError as error:
         complain(f"{error.filename or 'input or output failed'}: {error.strerror}")
-        _drop_output()
+        _drop(sys.stdout)
         status = os.EX_IOERR
     except Exception as error:
         if os.environ.get("SPAMNB_DEBUG"):
@@ -99,6 +111,13 @@ def run(arguments: list[str]) -> int:
     return _ANY_ERROR if "--exit-code" in arguments else status
 
 
-def _drop_output() -> None:
+def _fill_closed_streams() -> None:
+    """Python has None for a closed one, and the next file to be opened would take its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, errors="backslashreplace"))  # noqa: SIM115
+
+
+def _drop(stream: TextIO) -> None:
     """Keep the interpreter from failing again when it flushes on the way out."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

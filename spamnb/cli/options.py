@@ -8,7 +8,8 @@ import click
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
 from spamnb.models.kinds import TOKEN_KINDS
-from spamnb.store.location import locate
+from spamnb.store.location import Location, locate
+from spamnb.store.privileges import become_owner
 
 if TYPE_CHECKING:
     from spamnb.learn.intake import Sources
@@ -71,14 +72,19 @@ def paths(name: str, description: str) -> Decorator:
     return click.option(name, multiple=True, type=ANY_PATH, metavar="PATH...", help=description)
 
 
-model = click.option(
-    "--model",
-    "location",
-    type=ANY_PATH,
-    metavar="FILE",
-    callback=lambda _context, _option, value: locate(value),
-    help="The model. [default: $SPAMNB_MODEL, else ~/.local/share/spamnb/model.json]",
-)
+def model_option(settle: Callable[[Location], Location]) -> Decorator:
+    return click.option(
+        "--model",
+        "location",
+        type=ANY_PATH,
+        metavar="FILE",
+        callback=lambda _context, _option, value: settle(locate(value)),
+        help="The model. [default: $SPAMNB_MODEL, else ~/.local/share/spamnb/model.json]",
+    )
+
+
+# Here, so that no command that takes a model can forget it.
+model = model_option(become_owner)
 rules = click.option(
     "--rules",
     "rules_path",

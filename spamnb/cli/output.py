@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from spamnb.models.classifier import Verdict
@@ -26,7 +27,9 @@ def plain(text: str) -> str:
 
 
 def complain(text: str) -> None:
-    print(f"spamnb: {plain(text)}", file=sys.stderr)
+    """A remark that cannot be made must not stop the work, or change its status."""
+    with suppress(OSError):
+        print(f"spamnb: {plain(text)}", file=sys.stderr)
 
 
 def console(stderr: bool = False) -> "Console":

@@ -2,7 +2,6 @@
 
 import os
 import time
-from contextlib import suppress
 from functools import lru_cache
 
 import click
@@ -11,6 +10,7 @@ from spamnb.cli import options
 from spamnb.cli.output import complain
 from spamnb.errors import UsageError
 from spamnb.store.location import Location
+from spamnb.store.privileges import become_owner
 
 
 @click.command("serve")
@@ -20,7 +20,7 @@ from spamnb.store.location import Location
 @click.option("--listen", "address", metavar="HOST:PORT", help="A TCP address on loopback.")
 @click.option("--allow-tell", is_flag=True, help="Let whoever can connect by TCP teach the model.")
 @click.option("--allow-remote", is_flag=True, help="Let --listen take an address beyond loopback.")
-@options.model
+@options.model_option(lambda location: location)
 @options.rules
 def command(
     path: str | None,
@@ -47,13 +47,15 @@ def command(
 
     if bool(path) == bool(address):
         raise UsageError("serve needs either --socket PATH or --listen HOST:PORT")
-    learner = Learner(location) if path or allow_tell else None
-    server = Server(Scorer(location.table, rules_path, _log), learner, _log)
     with (
         listeners.unix(os.path.expanduser(path))
         if path
         else listeners.tcp(address or "", allow_remote)
     ) as listener:
+        # Only now, since it may take root to bind spamd's port or a socket in /run.
+        become_owner(location)
+        learner = Learner(location) if path or allow_tell else None
+        server = Server(Scorer(location.table, rules_path, _log), learner, _log)
         asyncio.run(server.serve(listener))
 
 
@@ -64,6 +66,4 @@ def _log(text: str) -> None:
 
 @lru_cache
 def _log_once(text: str, _minute: float) -> None:
-    # Mail must flow even when the log's disk is full or its reader has gone.
-    with suppress(OSError):
-        complain(text)
+    complain(text)

@@ -9,16 +9,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from spamnb.errors import SpamnbError, UnavailableError, UsageError, WriteError
+from spamnb.mail.owners import acting_as, owner_of
 
 
 @contextmanager
 def unix(path: str) -> Iterator[socket.socket]:
-    _remove_stale(path)
+    owner = owner_of(path)
     with socket.socket(socket.AF_UNIX) as listener:
         # Set before the socket exists, so that there is no moment at which others can connect.
         mask = os.umask(0o177)
         try:
-            listener.bind(path)
+            with acting_as(owner):
+                _remove_stale(path)
+                listener.bind(path)
         except OSError as error:
             raise WriteError(
                 f"cannot make the socket {path}: {error.strerror or error}; choose another path"
@@ -31,7 +34,7 @@ def unix(path: str) -> Iterator[socket.socket]:
         finally:
             listener.close()
             # A new server may have taken the path while we finished our last requests.
-            with suppress(SpamnbError):
+            with suppress(SpamnbError, OSError), acting_as(owner_of(path)):
                 _remove_stale(path)
 
 

@@ -1,7 +1,12 @@
 """Which model a command uses."""
 
 import os
+import stat
+from contextlib import suppress
 from typing import NamedTuple
+
+from spamnb.errors import WriteError
+from spamnb.mail.owners import follow
 
 
 class Location(NamedTuple):
@@ -11,7 +16,9 @@ class Location(NamedTuple):
 
     def beside(self, suffix: str) -> str:
         """A file of the model that lies beside the table itself, not beside a link to it."""
-        return os.path.realpath(self.table) + suffix
+        path = real_path(self.table) + suffix
+        real_path(path)
+        return path
 
     @property
     def ledger(self) -> str:
@@ -28,3 +35,20 @@ def locate(option: str | None = None) -> Location:
         return Location(os.path.join(data, "spamnb", "model.json"), "$XDG_DATA_HOME")
     # With HOME unset, this asks the password database.
     return Location(os.path.expanduser("~/.local/share/spamnb/model.json"), "default")
+
+
+def real_path(path: str) -> str:
+    """Where a file of a model is. Root has to become a user before it touches one of theirs."""
+    if os.geteuid():
+        return os.path.realpath(path)
+    way = follow(path)
+    if way.owner:
+        raise WriteError(
+            f"{way.path} belongs to {way.owner.name}, so root cannot trust {path}; "
+            "give the model a folder and files of one owner"
+        )
+    with suppress(OSError):
+        is_shared = os.stat(os.path.dirname(way.path)).st_mode & stat.S_IWOTH
+        if is_shared and os.path.isfile(way.path) and os.stat(way.path).st_nlink > 1:
+            raise WriteError(f"{path} is a hard link that anyone could have made; remove it")
+    return way.path
