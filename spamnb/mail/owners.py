@@ -7,7 +7,7 @@ moment. So nothing past that point is inspected: the system checks it, against t
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 _MOST_LINKS = 40
@@ -84,13 +84,13 @@ def acting_as(owner: Owner | None) -> Iterator[None]:
 def may_read(owner: Owner | None, path: str) -> bool:
     """For a path that a user's file names, and that may lie anywhere."""
     with acting_as(owner):
-        return not owner or os.access(path, os.R_OK, effective_ids=True)
+        return os.access(path, os.R_OK, effective_ids=True)
 
 
 def opener(path: str | os.PathLike[str], flags: int) -> int:
     """For `open`, wherever a path was given to us. A new file is private."""
     if os.geteuid():
-        return os.open(path, flags, 0o600)
+        return _open_as_user(os.fspath(path), flags)
     way = follow(os.fspath(path))
     if not (way.owner or way.has_links):
         # In a folder such as /tmp, anyone may yet put a link in the place of a missing file.
@@ -103,6 +103,19 @@ def opener(path: str | os.PathLike[str], flags: int) -> int:
             if owner:
                 error.strerror = f"{error.strerror} to {owner.name}, who owns {way.path}"
             raise
+
+
+def _open_as_user(path: str, flags: int) -> int:
+    try:
+        return os.open(path, flags, 0o600)
+    except PermissionError:
+        # Linux will not let a user open anew the pipe or file that root handed over.
+        folder, name = os.path.split(path.replace("/dev/stdin", "/dev/fd/0"))
+        if folder not in ("/dev/fd", "/proc/self/fd") or not name.isdecimal():
+            raise
+    with suppress(OSError):
+        os.lseek(int(name), 0, os.SEEK_SET)
+    return os.dup(int(name))
 
 
 def _in_control(way: Way) -> Owner | None:

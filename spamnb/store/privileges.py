@@ -37,7 +37,8 @@ def advice() -> str:
         return ""
     return (
         f" (Root works as {_taken.owner.name} here, who owns {_taken.path}. "
-        "Use files that they can reach, or give a message or mbox on standard input, as -)"
+        "Use files that they can reach, or "
+        "standard input: - for a message, /dev/stdin for an mbox)"
     )
 
 
