@@ -2,13 +2,11 @@
 
 import json
 import sys
-from contextlib import suppress
 
 import atheris
 
 with atheris.instrument_imports(include=["spamnb"]):
     import spamnb.mail.html  # noqa: F401
-    from spamnb.errors import LimitError
     from spamnb.features.attributes import attributes
     from spamnb.features.tokens import tokenize
     from spamnb.mail.mime import parse
@@ -23,18 +21,19 @@ SYNTAX = [
     *(b"<p style=", b"<style>", b"color:", b"font-size:", b"rgb(", b"<!--", b"&#", b"1234"),
     *(text.encode() for text in "가ㄷㅐ中аｗ\u200b\u0301²٣İ😀"),
     *(b"\nMessage-ID: <", b"\nDate: +0100", b"<p class=a id=b>", b".a{", b"?a=", b":80/"),
+    *(b"\nContent-Type: multipart/%s; boundary=b" % kind for kind in (b"alternative", b"related")),
+    *(b"; name*0*=", b"''", b"%e9", b".eml", b"BEGIN:VCALENDAR\nSUMMARY:", b"\x1b$B", b"\0"),
     *(b"x" * 23, b"\xb0\xa1", b"\xff", b"\xe9"),
 ]
 
 
 def check(data):
     raw = b"".join(SYNTAX[byte % len(SYNTAX)] if byte > 127 else bytes([byte]) for byte in data)
-    with suppress(LimitError):
-        message = parse(b"To: a@example.org" + raw)
-        attributes(message)
-        for style in ("mail", "words"):
-            lines = tokenize(message, style).decode().split("\n")
-            assert json.loads('["{}"]'.format('","'.join(lines))) == lines
+    message = parse(b"To: a@example.org" + raw)
+    attributes(message)
+    for style in ("mail", "words"):
+        lines = tokenize(message, style).decode().split("\n")
+        assert json.loads('["{}"]'.format('","'.join(lines))) == lines
 
 
 if __name__ == "__main__":

@@ -3,16 +3,26 @@
 import os
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from spamnb.errors import SpamnbError, UsageError
+from spamnb.errors import SpamnbError, UsageError, reason_for
 from spamnb.features.cases import to_case
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
+from spamnb.mail.stamp import header_span
 from spamnb.models.base import Case, Evidence
 from spamnb.models.classifier import Verdict
 from spamnb.store.table import Table
 
 if TYPE_CHECKING:
     from spamnb.rules.rulebook import Rulebook
+
+# Begins the reason of a real verdict on a message that was not read whole.
+_IN_PART = "judged in part: "
+_HEADER_BYTES = 2**18
+
+
+def has_failed(verdict: Verdict) -> bool:
+    """Whether its reason stands in for a verdict, rather than remarks on one."""
+    return verdict.reason is not None and not verdict.reason.startswith(_IN_PART)
 
 
 class Judgement(NamedTuple):
@@ -96,8 +106,21 @@ class Judge:
             self._table = error
 
     def judge(self, raw: bytes, explain: bool = False) -> Judgement:
-        """Raises LimitError for a message past a limit, and the model's error if it is needed."""
-        message = parse(raw)
+        """Raises the model's error if it is needed."""
+        try:
+            message = parse(raw)
+            return self.conclude(raw, message, self.case_of(message), explain)
+        except SpamnbError:
+            raise
+        except Exception as error:
+            return self.judge_header(raw, reason_for(error), explain)
+
+    def judge_header(self, raw: bytes, failure: str, explain: bool = False) -> Judgement:
+        """For a message whose scoring failed, since a sender who can cause that must not gain."""
+        raw = raw[:_HEADER_BYTES]
+        raw = raw[: header_span(raw)[1]] + b"\n"
+        # The body is not really missing, so neither are its boundaries.
+        message = parse(raw)._replace(tricks=[], parts=[], overruns=(("scoring", failure),))
         return self.conclude(raw, message, self.case_of(message), explain)
 
     def case_of(self, message: Message) -> Case:
@@ -119,6 +142,9 @@ class Judge:
             verdict, _, evidence = self.judge_case(case, explain)
         if ruling and (objection := ruling.objection(verdict)):
             return Judgement(objection, message.subject)
+        if message.overruns and not verdict.reason:
+            phrases = "; ".join(phrase for _, phrase in message.overruns)
+            verdict = verdict._replace(reason=_IN_PART + phrases)
         return Judgement(verdict, message.subject, evidence)
 
     def judge_case(self, case: Case, explain: bool = False) -> Judgement:

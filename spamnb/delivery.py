@@ -38,14 +38,25 @@ def run(arguments: list[str]) -> int:
 
 
 def _status(raw: bytes, arguments: list[str], afterwards: ExitStack) -> str:
+    """If the message is too much for one child, a second judges its header."""
     try:
-        answer, answering = os.pipe()
-        child = os.fork()
+        status, failure = _ask(raw, arguments, afterwards, limits.SCORING_SECONDS)
+        if failure:
+            status, _ = _ask(raw, arguments, afterwards, limits.HEADER_SECONDS, failure)
     except OSError as error:
         return _unsure(f"cannot start scoring: {error.strerror}")
+    return status or _unsure(failure)
+
+
+def _ask(
+    raw: bytes, arguments: list[str], afterwards: ExitStack, seconds: int, failure: str = ""
+) -> tuple[str, str]:
+    """A child's answer, or else how it failed. `failure` is how the one before it did."""
+    answer, answering = os.pipe()
+    child = os.fork()
     if not child:
         try:
-            _answer(raw, arguments, answering)
+            _answer(raw, arguments, answering, failure)
         finally:
             os._exit(0)
     os.close(answering)
@@ -53,12 +64,13 @@ def _status(raw: bytes, arguments: list[str], afterwards: ExitStack) -> str:
     import select
 
     stamp(raw[:1000], [])
-    if select.select([answer], [], [], limits.SCORING_SECONDS)[0]:
+    if select.select([answer], [], [], seconds)[0]:
         # The child takes a while to end, and the message need not wait for that.
         afterwards.callback(_clear_away, child)
-        return os.read(answer, 4096).decode() or _unsure("scoring crashed")
+        status = os.read(answer, 4096).decode()
+        return status, "" if status else "scoring crashed"
     os.kill(child, _SIGKILL)
-    return _unsure(f"scoring took more than {limits.SCORING_SECONDS} seconds")
+    return "", f"scoring took more than {seconds} seconds"
 
 
 def _clear_away(child: int) -> None:
@@ -67,24 +79,24 @@ def _clear_away(child: int) -> None:
         os.waitpid(child, 0)
 
 
-def _answer(raw: bytes, arguments: list[str], answering: int) -> None:
+def _answer(raw: bytes, arguments: list[str], answering: int, failure: str) -> None:
     # Some agents take any word on standard error for a failure, and all wait for both to close.
     silence = os.open(os.devnull, os.O_RDWR)
     for stream in {0, 1, 2} - {answering}:
         os.dup2(silence, stream)
     try:
-        value = _score(raw, _options(arguments))
+        value = _score(raw, _options(arguments), failure)
     except Exception as error:
         value = _unsure(reason_for(error))
     os.write(answering, value.encode(errors="replace"))
 
 
-def _score(raw: bytes, options: dict[str, str]) -> str:
+def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
     from spamnb.classify import open_judge
     from spamnb.store.location import locate
 
     judge = open_judge(locate(options.get("--model")).table, options.get("--rules"))
-    verdict = judge.judge(raw).verdict
+    verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
     return status_value(
         verdict.label, verdict.probability, verdict.log_odds, verdict.reason, verdict.rule
     )

@@ -2,25 +2,25 @@
 
 from spamnb.errors import LimitError
 
-# A message past one of these is refused.
+# A message past one of these is judged on what can be read cheaply, and the verdict says so.
 MESSAGE_BYTES = 64 * 2**20
-LINES = 2_000_000
 HEADER_LINES = 10_000
 PARTS = 1_000
 NESTING = 50
-# The size of a message times the number attached to it, each of which the parser may copy.
-ATTACHED_MESSAGE_BYTES = 2**29
+# The sizes of all the parts that hold other parts, each of which is searched anew.
+NESTED_BYTES = 2**28
 HTML_TAGS = 25_000
 ATTRIBUTES_OF_A_TAG = 200
 
-# A message past one of these is judged on the part within it, so that bulk cannot buy a pass.
+# Ordinary mail passes these too. It is judged on the part within them, without remark.
 PART_CHARACTERS = 4_000_000
 TEXT_CHARACTERS = 200_000
 HEADER_CHARACTERS = 2_000
 TOKENS = 40_000
 
-# Dovecot kills a filter after ten seconds.
+# Dovecot kills a filter after ten seconds: these for the message, then these for its header alone.
 SCORING_SECONDS = 5
+HEADER_SECONDS = 2
 
 
 def check(amount: int, limit: int, what: str) -> None:
@@ -32,3 +32,18 @@ def ends(text: str, limit: int) -> str:
     """As much as the limit allows, from the start and the end."""
     half = max(1, limit // 2)
     return text if len(text) <= limit else f"{text[:half]}\n{text[-half:]}"
+
+
+def byte_ends(data: bytes, limit: int) -> bytes:
+    """The same, cut at even places for the sake of UTF-16."""
+    half = max(2, limit // 4 * 2)
+    return data if len(data) <= limit else data[:half] + b"\n\n" + data[-half - len(data) % 2 :]
+
+
+def share(lengths: list[int], limit: int) -> int:
+    """The most that each may have, if the short leave what they do not need to the long."""
+    for done, length in enumerate(sorted(lengths)):
+        if length > (equal := limit // (len(lengths) - done)):
+            return equal
+        limit -= length
+    return max(lengths, default=0)

@@ -17,7 +17,8 @@ def numbered(template, count):
     return b"".join(template % n for n in range(count))
 
 
-REFUSED = {
+# Past a limit, and so judged in part.
+OVERRUN = {
     "nested multiparts": lambda: nested_multiparts(5_000),
     "nested messages": lambda: HEAD + b"Content-Type: message/rfc822\n\n" * 5_000 + b"text",
     "nested messages around bulk": lambda: (
@@ -27,7 +28,14 @@ REFUSED = {
     "long line": lambda: HEAD + b"\n" + b"x" * 100_000_000,
     "many headers": lambda: HEAD + numbered(b"X-Field-%d: value\n", 200_000) + b"\nbody\n",
     "many parts": lambda: MULTIPART + b"--b\n\nx\n" * 500_000,
-    "many lines": lambda: MULTIPART + b"--b\n" + b"a:b\n" * 10_000_000,
+    "many near boundaries": lambda: MULTIPART + b"--b\n\n" + b"--bb\n" * 10_000_000,
+    "many nested parts": lambda: MULTIPART + (b"--b\n" + nested_multiparts(49)) * 5_000,
+    "many pages": lambda: MULTIPART + numbered(b"--b\nContent-Type: text/html\n\n<p>%d\n", 10**5),
+    "encoded messages": lambda: (
+        HEAD
+        + b"Content-Type: message/rfc822\nContent-Transfer-Encoding: quoted-printable\n\n" * 200
+        + b"x" * 30_000_000
+    ),
     "many attributes": lambda: HTML + b"<p " + numbered(b"a%d ", 400_000) + b">",
     "deep nesting around bulk": lambda: nested_multiparts(200).replace(
         b"innermost", b"x" * 6 * 10**7
@@ -36,6 +44,9 @@ REFUSED = {
 
 # Within the limits, and so they must get a verdict.
 SCORED = {
+    "many lines": lambda: MULTIPART + b"--b\n" + b"a:b\n" * 10_000_000,
+    "many parameters": lambda: HEAD + b"Content-Type: a/b" + b';(a*0="' * 1_000_000 + b"\n\nx",
+    "many charsets": lambda: HEAD + (b"To: " + b"=?a?q?=E9?==?b?q?=E9?=" * 500 + b"\n") * 3_000,
     "reopened formatting": lambda: (
         HTML + b"<p>" + numbered(b"<b id=%d>", 12_000) + b"<p>x" * 12_000
     ),

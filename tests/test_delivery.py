@@ -48,7 +48,7 @@ def test_whatever_is_wrong_the_message_passes(arguments, reason, spamnb, sample_
 
 
 def test_a_broken_library_cannot_lose_it(spamnb, own_model, tmp_path, monkeypatch):
-    (tmp_path / "fast_mail_parser.py").write_text("print('noise'); raise ImportError")
+    (tmp_path / "typing.py").write_text("print('noise'); raise ImportError")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert "internal error" in passed(spamnb("classify", "--filter", input=MESSAGE))
 
@@ -89,13 +89,46 @@ def in_one_gigabyte():
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
 
-@pytest.mark.parametrize("name", hostile.REFUSED)
-def test_past_a_limit_commands_refuse_and_the_filter_passes(name, spamnb, own_model):
-    message = hostile.REFUSED[name]()
-    done = spamnb("classify", "--filter", input=message, preexec_fn=in_one_gigabyte)
-    assert re.match("unsure .*more than", passed(done, message))
-    done = spamnb("update", "--spam", "-", input=message, status=65, preexec_fn=in_one_gigabyte)
-    assert re.fullmatch(rb"spamnb: .*(more|larger) than.*\n", done.stderr)
+@pytest.mark.parametrize("name", hostile.OVERRUN)
+def test_past_a_limit_it_is_judged_and_can_be_learned(name, spamnb, own_model, tmp_path):
+    message = hostile.OVERRUN[name]()
+    (tmp_path / "rules").write_text('spam if subject contains "test"\n')
+    arguments = ("classify", "--filter", "--rules", tmp_path / "rules")
+    done = spamnb(*arguments, input=message, preexec_fn=in_one_gigabyte)
+    assert re.match(
+        'spam .*rule=.*reason="judged in part: (?!scoring|internal)', passed(done, message)
+    )
+    if len(message) <= limits.MESSAGE_BYTES:
+        done = spamnb("update", "--spam", "-", input=message, preexec_fn=in_one_gigabyte)
+        assert not done.stderr
+
+
+def test_a_verdict_past_a_limit_is_no_failure(spamnb, own_model):
+    message = b"X-Note: x\n" + b" x\n" * limits.HEADER_LINES + MESSAGE
+    done = spamnb("classify", "--exit-code", "--json", "-", input=message, status=0)
+    assert b"judged in part: more than 10,000 header lines" in done.stdout
+    assert not done.stderr
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("os.abort()", "crashed"), ("time.sleep(99)", "took more"), ("[][0]", "IndexError")],
+)
+def test_a_body_that_defeats_scoring_leaves_the_header_to_be_judged(
+    fault, reason, own_model, tmp_path
+):
+    (tmp_path / "rules").write_text('spam if subject contains "prize"\n')
+    program = f"""
+import os, time
+from spamnb import classify, delivery, limits
+limits.SCORING_SECONDS = 2
+parse = classify.parse
+classify.parse = lambda raw: {fault} if b"poison" in raw else parse(raw)
+os._exit(delivery.run(["--rules", "rules"]))"""
+    message = b"From: a@example.org\nSubject: prize\n\npoison\n"
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, input=message, capture_output=True, cwd=tmp_path)
+    assert re.match(f'spam .*reason="judged in part: .*{reason}', passed(done, message))
 
 
 @pytest.mark.parametrize("name", hostile.SCORED)
@@ -127,5 +160,5 @@ def test_what_delivery_imports(own_model):
     ]
     log = subprocess.run(command, input=MESSAGE, capture_output=True, check=True).stderr.decode()
     imported = set(re.findall(r"\| +(\w+)", log))
-    assert "fast_mail_parser" in imported
+    assert "spamnb" in imported
     assert not imported & {"click", "rich", "numpy", "regex", "sqlite3", "email", "dataclasses"}

@@ -35,38 +35,41 @@ def end_of_usual_header(bytes raw not None, bytes unwanted not None):
     return at if has_message_id and at < len(raw) else 0
 
 
-def declared_charset(str fields not None):
-    """The value of the first charset parameter, in lower case."""
-    cdef Py_ssize_t start, at = 0
-    fields = fields.lower() + ";"
-    while (at := fields.find("charset", at)) >= 0:
-        at += len("charset")
-        while fields[at].isspace():
-            at += 1
-        if fields[at] == "=":
-            at += 1
-            while fields[at].isspace() or fields[at] in "\"'":
-                at += 1
-            start = at
-            while fields[at].isalnum() or fields[at] in "_:.-":
-                at += 1
-            if at > start:
-                return fields[start:at]
-    return ""
+cdef str unfolded(str value):
+    return " ".join([line.lstrip() for line in value.split("\n")])
 
 
-# Mail repeats a few hundred names. Lower case that was made before is already hashed.
-cdef dict LOWER = {}
+def read_fields(bytes head not None, Py_ssize_t most, wanted not None):
+    """The unfolded values by lower-case name, as Latin-1, and where the first stray line is.
 
-
-def by_lower_name(dict fields not None):
-    """The values of names that differ only in case come together, in the list of the first."""
-    cdef dict headers = {}
-    for name, values in fields.items():
-        if (lower := LOWER.get(name)) is None:
-            lower = name.lower()
-            if len(LOWER) < 4096 and len(name) < 100:
-                LOWER[name] = lower
-        if (earlier := headers.setdefault(lower, values)) is not values:
-            earlier.extend(values)
-    return headers
+    After the `most` fields at the top, only the first of each `wanted` name is kept.
+    """
+    cdef const char* text = head
+    cdef const char* line_end
+    cdef Py_ssize_t at = 0, size = len(head), stray = len(head), start, name_end, colon, folds
+    cdef dict fields = {}
+    cdef str name, value
+    while at < size:
+        start = name_end = at
+        while name_end < size and 32 < head[name_end] < 127 and head[name_end] != 58:
+            name_end += 1
+        colon, folds = name_end, -1
+        while colon < size and head[colon] in b" \t":
+            colon += 1
+        while at < size and (at == start or head[at] in b" \t"):
+            line_end = <const char*>memchr(text + at, 10, size - at)
+            at, folds = size + 1 if line_end == NULL else line_end - text + 1, folds + 1
+        if name_end == start or not begins(head, colon, b":"):
+            stray = min(stray, start)
+            continue
+        name, most = text[start:name_end].decode("latin-1").lower(), most - 1
+        if most < 0 and (name not in wanted or name in fields):
+            continue
+        colon += 1
+        while colon < at - 1 and head[colon] in b" \t\n":
+            colon += 1
+        value = text[colon:at - 1].decode("latin-1")
+        if folds:
+            value = unfolded(value) if folds < most else value.replace("\n", "")
+        fields.setdefault(name, []).append(value)
+    return fields, stray

@@ -1,6 +1,7 @@
-"""Bytes to text."""
+"""Bytes to text. docs/formats.md says how the library was chosen, and what it cannot tell."""
 
-from frostwork.encoding import decode, detect_encoding
+from collections.abc import Iterator
+from functools import lru_cache
 
 # Mailers put these labels on whatever they send, so they only hint at where the sender lives.
 # The library takes such a hint as a country's domain.
@@ -8,25 +9,76 @@ _REGION_OF_DEFAULT_LABEL = {
     **dict.fromkeys(("", "us-ascii", "ascii", "iso-8859-1", "latin1", "windows-1252"), "uk"),
     **dict.fromkeys(("euc-kr", "ks_c_5601-1987"), "kr"),
 }
+# Bytes that name their charset, whatever the label.
+_MARKS = {b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
+_ESCAPES = {b"\x1b$)C": "iso-2022-kr", b"\x1b$B": "iso-2022-jp", b"\x1b$@": "iso-2022-jp"}
 # Mail still uses these; the web, whose charsets the library knows, has dropped them.
 _MAIL_ONLY = ("utf-7", "iso-2022-kr", "hz-gb-2312")
+# Any bytes pass for these.
+_CATCH_ALL = ("UTF-16LE", "UTF-16BE", "x-user-defined")
 
 
-def to_text(data: bytes, label: str = "") -> str:
-    """Decode `data`, given the lower-case charset label that it came with, if any."""
-    if label in _MAIL_ONLY:
-        return data.decode(label, "replace")
-    region = _REGION_OF_DEFAULT_LABEL.get(label)
-    charset = detect_encoding(
-        _sample(data), None if region else label, url=f"http://a.{region or 'uk'}"
-    )
-    return decode(data, charset).removeprefix("\ufeff")
+def to_text(data: bytes, label: str = "", context: bytes = b"") -> str:
+    """Decode `data`, given its lower-case charset label, and any larger text that it is from."""
+    if data.isascii() and not (label in _MAIL_ONLY or b"\x1b" in data or b"\0" in data):
+        return data.decode()
+    for charset in _candidates(data, label):
+        text = _decode(data, charset)
+        # A stray byte does not rule a charset out. Legacy text read as UTF-8 is mostly faults.
+        tolerance = 0.6 if charset == label == "utf-8" else 0.2
+        faults = text.count("\ufffd") - data.count("\ufffd".encode())
+        if faults <= 0 or faults <= tolerance * (len(text) - len(text.encode("ascii", "ignore"))):
+            return text
+    region = _REGION_OF_DEFAULT_LABEL.get(label, "uk")
+    return _decode(data, _guess_again(context, region) if context else _guess(data, region))
 
 
-def _sample(data: bytes) -> bytes:
-    """Detection is slow, so it is shown only the lines that differ between charsets."""
+def _candidates(data: bytes, label: str) -> Iterator[str]:
+    """What the bytes show comes before the label, so that a false one hides nothing."""
+    if data[:2] in _MARKS and (b"\0" in data or not data[2:].isascii() or len(data) < 20):
+        yield _MARKS[data[:2]]
+    # Spaces and line ends have a zero byte each.
+    if 50 * data.count(0) > len(data) and (named := _named(label)).startswith("UTF-16"):
+        yield named
     if data.isascii():
-        return data if b"\x1b" in data else b""
+        yield from (charset for escape, charset in _ESCAPES.items() if escape in data)
+        if label in _MAIL_ONLY:
+            yield label
+    yield "utf-8"
+    if label in _MAIL_ONLY or (
+        label not in _REGION_OF_DEFAULT_LABEL and _named(label) not in ("", *_CATCH_ALL)
+    ):
+        yield label
+
+
+def _named(label: str) -> str:
+    from frostwork.encoding import resolve_label  # Slow to import, and most mail is UTF-8.
+
+    return (label.isascii() and label.isprintable() and resolve_label(label)) or ""
+
+
+def _decode(data: bytes, charset: str) -> str:
+    if charset in ("utf-8", *_MAIL_ONLY):
+        text = data.decode(charset, "replace")
+    else:
+        from frostwork.encoding import decode
+
+        text = decode(data, charset)
+    # UTF-7 can spell half a character.
+    return (text.encode(errors="replace").decode() if charset == "utf-7" else text).removeprefix(
+        "\ufeff"
+    )
+
+
+def _guess(data: bytes, region: str) -> str:
+    """Detection is slow, so it is shown only the lines that differ between charsets."""
+    from frostwork.encoding import autodetect_encoding
+
     lines = b"\n".join([line for line in data.split(b"\n", 100_000) if not line.isascii()])
     # Half a character at the end would rule out the right charset.
-    return lines if len(lines) < 20_000 else lines[:20_000].rstrip(bytes(range(128, 256)))
+    sample = lines if len(lines) < 20_000 else lines[:20_000].rstrip(bytes(range(128, 256)))
+    return autodetect_encoding(sample + b"\n", url=f"http://a.{region}")
+
+
+# The fields of one header all ask the same.
+_guess_again = lru_cache(maxsize=1)(_guess)

@@ -24,7 +24,6 @@ WORKERS = 16
 # How long the one request that notices a change waits for the new model before it takes the old.
 _PATIENCE_SECONDS = 1
 _LOADING_SECONDS = 120
-_LENGTH_BYTES = 8
 _WARM_UP = b"From: a@example.org\nContent-Type: text/html\n\n<a href='http://example.org'>a</a>"
 
 
@@ -45,22 +44,32 @@ class Scorer:
         to_case(parse(_WARM_UP), Settings())
 
     async def judge(self, raw: bytes) -> Verdict:
-        """Never fails: with no verdict in time, the message is unsure."""
-        if len(raw) > limits.MESSAGE_BYTES:
-            return self._unsure(f"larger than {limits.MESSAGE_BYTES >> 20} MB")
+        """Never fails. With no verdict in time, the header is judged, or the message is unsure."""
         if not self._loading and (loading := self._load_if_changed()):
             await asyncio.wait([loading], timeout=_PATIENCE_SECONDS)
+        failure = await self._attempt(raw, limits.SCORING_SECONDS)
+        if isinstance(failure, Verdict):
+            return failure
+        verdict = await self._attempt(raw, limits.HEADER_SECONDS, failure)
+        if isinstance(verdict, Verdict):
+            self._log(f"a message was judged by its header: {failure}")
+            return verdict
+        self._log(f"a message passed as unsure: {failure}")
+        return Verdict("unsure", 0.0, failure)
+
+    async def _attempt(self, raw: bytes, seconds: int, failure: str = "") -> Verdict | str:
+        """A worker's verdict, or else how it failed. `failure` is how the one before it did."""
         try:
-            async with asyncio.timeout(limits.SCORING_SECONDS), self._vacancies:
+            async with asyncio.timeout(seconds), self._vacancies:
                 if not self._keeper and self._loading:
                     await asyncio.wait([self._loading])
                 if not self._keeper:
                     return Verdict("unsure", 0.0, self._fault)
-                return await self._ask(self._keeper, raw)
+                return await self._ask(self._keeper, raw, failure)
         except TimeoutError:
-            return self._unsure(f"scoring took more than {limits.SCORING_SECONDS} seconds")
+            return f"scoring took more than {seconds} seconds"
         except OSError:
-            return self._unsure("scoring crashed")
+            return "scoring crashed"
 
     async def refresh(self) -> None:
         """Wait until the files, as they are now, have been loaded or found wanting."""
@@ -72,10 +81,12 @@ class Scorer:
     def close(self) -> None:
         self._replace_keeper(None)
 
-    async def _ask(self, keeper: socket.socket, raw: bytes) -> Verdict:
+    async def _ask(self, keeper: socket.socket, raw: bytes, failure: str) -> Verdict:
         worker = self._hire(keeper)
         try:
-            question = len(raw).to_bytes(_LENGTH_BYTES) + raw
+            # One byte past the limit is enough to show that it was passed.
+            part = memoryview(raw)[: limits.MESSAGE_BYTES + 1]
+            question = f"{len(part)} {failure}\n".encode() + part
             await asyncio.get_running_loop().sock_sendall(worker, question)
             verdict = Verdict(*await children.hear(worker))
         except BaseException:
@@ -135,10 +146,6 @@ class Scorer:
             channel.close()
         self._keeper, self._idle, self._has_model = keeper, [], has_model
 
-    def _unsure(self, reason: str) -> Verdict:
-        self._log(f"a message passed as unsure: {reason}")
-        return Verdict("unsure", 0.0, reason)
-
 
 def _state(path: str) -> tuple[int, ...] | None:
     try:
@@ -169,11 +176,13 @@ def _keep(model: str, rules: str | None, channel: socket.socket) -> None:
 
 def _work(judge: Judge, channel: socket.socket) -> None:
     questions = channel.makefile("rb")
-    while length := questions.read(_LENGTH_BYTES):
+    while line := questions.readline():
+        length, _, failure = line.decode().rstrip("\n").partition(" ")
         # The server gives up first, and can then tell a hang from a crash.
         signal.alarm(limits.SCORING_SECONDS + 1)
         try:
-            verdict = judge.judge(questions.read(int.from_bytes(length))).verdict
+            raw = questions.read(int(length))
+            verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
         except Exception as error:
             verdict = Verdict("unsure", 0.0, reason_for(error))
         children.say(channel, verdict)

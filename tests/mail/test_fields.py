@@ -1,10 +1,11 @@
-import re
-
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamnb.mail._fields import by_lower_name, declared_charset, end_of_usual_header
-from spamnb.mail.fields import split
+from spamnb.mail._fields import end_of_usual_header
+from spamnb.mail.fields import charset, header_and_body, parameters, raw_fields
+from spamnb.mail.identity import split
+from spamnb.mail.mime import parse
 
 LINES = [
     *(b"Message-ID: <1>\n", b"MESSAGE-ID:\n", b"To: a@b\n", b"A:b\n", b"\tmore\n", b" \n", b"\n"),
@@ -18,6 +19,7 @@ def test_the_quick_scan_splits_as_the_thorough_one_does(head, body):
     raw = b"".join([*head, b"Message-Id: <2>\n\n", *body])
     # A carriage return rules out the quick scan.
     assert split(raw) == split(raw.replace(b"\n", b"\r\n"))
+    assert header_and_body(raw)[0] == header_and_body(raw.replace(b"\n", b"\r\n"))[0]
 
 
 def test_the_quick_scan_takes_only_a_usual_header():
@@ -26,15 +28,44 @@ def test_the_quick_scan_takes_only_a_usual_header():
         assert end_of_usual_header(other, b"x-ours") == 0
 
 
-@given(st.dictionaries(st.text("aAbİ", max_size=3), st.lists(st.text(max_size=2), min_size=1)))
-def test_names_that_differ_in_case_come_together(fields):
-    expected = {}
-    for name, values in fields.items():
-        expected.setdefault(name.lower(), []).extend(values)
-    assert list(by_lower_name(fields).items()) == list(expected.items())
+def test_names_that_differ_in_case_come_together_and_values_are_unfolded():
+    head = b"To: a\nX :\n  b\n\tc\nstray\nTO:d"
+    assert raw_fields(head) == ({"to": ["a", "d"], "x": ["b c"]}, head.index(b"stray"))
 
 
-@given(st.lists(st.sampled_from(["charset", "Charset=", *"= \n\"';é:", "UTF-8"]), max_size=8))
-def test_the_declared_charset(pieces):
-    found = re.search(r"charset\s*=[\s\"']*([\w:.-]+)", "".join(pieces).lower())
-    assert declared_charset("".join(pieces)) == (found[1] if found else "")
+@pytest.mark.parametrize(
+    "value",
+    [
+        "text/plain; charset=utf-8",
+        'TEXT/Plain;CharSet = "UTF-8"',
+        "text/plain charset='utf-8'",
+        "(a (b); charset=koi8-r) text (c) / plain; charset=(d) utf-8 (e)",
+        'text/plain; name="charset=utf-16"; charset=utf-8',
+        'text/plain; name="a\\"; charset=utf-16"; charset=utf-8',
+        "text/plain; x-charset=utf-16; charset=utf-8; charset=utf-16",
+        "text/plain; charset*1=-8; charset*0=utf",
+        "text/plain; charset*=us-ascii''utf%2D8",
+    ],
+)
+def test_the_declared_type_and_charset(value):
+    kind, found = parameters(value)
+    assert (kind, charset(found)) == ("text/plain", "utf-8")
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+@pytest.mark.parametrize(
+    "head",
+    [
+        b"To: a@b\nSubject : cheap\n",
+        b"Subject\t: cheap\nTo: a@b\n",
+        b"To: a@b\nstray\nSubject: cheap\n",
+        b"X-Spamnb-Status: ham\nTo: a@b\nstray\nSubject: cheap\n",
+        b"To: a@b\r\rx\nSubject: cheap\n",
+        b"To: a@b\n" + b"X: y\n" * 20_000 + b"Subject: cheap\n",
+        b"To: a@b\nSubject:" + b" \n" * 20_000 + b" cheap\n",
+    ],
+    ids=range(7),
+)
+def test_nothing_above_a_field_hides_it(head, ending):
+    message = parse((head + b"\nwatches\n").replace(b"\n", ending))
+    assert (message.subject, message.text) == ("cheap", "watches")

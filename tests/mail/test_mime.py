@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spamnb import limits
-from spamnb.errors import LimitError
 from spamnb.features.tokens import tokenize
 from spamnb.mail.html import render
 from spamnb.mail.mime import parse
@@ -121,9 +120,9 @@ def test_a_subject_with_no_gap_after_it_loses_no_words():
 
 
 def test_nesting_up_to_the_limit_and_past_it():
-    assert parse(nested_multiparts(limits.NESTING)).text == "innermost"
-    with pytest.raises(LimitError, match="50 levels"):
-        parse(nested_multiparts(limits.NESTING + 1))
+    within, past = (parse(nested_multiparts(limits.NESTING + more)) for more in (0, 1))
+    assert (within.text, within.overruns) == ("innermost", ())
+    assert (past.text, past.overruns) == ("innermost", (("nesting", "more than 50 levels"),))
 
 
 @given(st.data())
@@ -156,7 +155,8 @@ def test_against_another_parsers_expected_output(corpus):
     for file in files:
         raw = file.read_bytes().replace(b"\r\n", b"\n")
         expected = " ".join(expected_texts(json.loads(file.with_suffix(".json").read_bytes())))
-        assert words(expected) <= words(parse(raw).text), file
+        message = parse(raw)
+        assert words(expected) <= words(" ".join([message.text, *message.other_texts])), file
         assert parse(raw.replace(b"\n", b"\r\n")) == parse(raw), file
 
 

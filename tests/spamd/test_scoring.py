@@ -18,8 +18,8 @@ FAULTS = """
 import ctypes, os, signal
 from spamnb import classify, limits
 limits.SCORING_SECONDS = 2
-judge = classify.Judge.judge
-def faulty(self, raw):
+parse = classify.parse
+def faulty(raw):
     if raw.endswith(b"hang"):
         ctypes.PyDLL(None).sleep(1000)
     if raw.endswith(b"crash"):
@@ -28,8 +28,10 @@ def faulty(self, raw):
         os.kill(os.getppid(), signal.SIGKILL)
     if raw.endswith(b"bug"):
         raise KeyError
-    return judge(self, raw)
-classify.Judge.judge = faulty
+    if b"Subject: fatal" in raw:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return parse(raw)
+classify.parse = faulty
 """
 
 
@@ -39,6 +41,13 @@ def assert_unsure_and_whole(reply, message, reason):
     assert b"Spam: False" in head
     assert status.startswith(b"X-Spamnb-Status: unsure") and reason in status
     assert rest == message
+
+
+def assert_judged_and_whole(reply, message, reason):
+    status, _, rest = reply.partition(b"\r\n\r\n")[2].partition(b"\n")
+    assert b'reason="judged in part: ' in status and reason in status
+    assert b"log_odds=0.00" not in status
+    assert rest.endswith(message)
 
 
 def test_a_model_renamed_into_place_is_picked_up(serve, model, contrary):
@@ -98,9 +107,15 @@ def test_rules_work_without_a_model_and_do_not_hide_a_half_copied_one(serve, tmp
 
 
 @pytest.mark.parametrize(("fault", "reason"), [(b"crash", b"crashed"), (b"bug", b"KeyError")])
-def test_a_fault_costs_one_verdict(serve, fault, reason):
+def test_after_a_fault_the_header_is_judged(serve, fault, reason):
     server = serve(prelude=FAULTS)
-    assert_unsure_and_whole(server.send(request("PROCESS", SPAM + fault)), SPAM + fault, reason)
+    assert_judged_and_whole(server.send(request("PROCESS", SPAM + fault)), SPAM + fault, reason)
+    assert server.verdict(SPAM) == "spam"
+
+
+def test_a_fault_in_the_header_too_costs_one_verdict(serve):
+    server, message = serve(prelude=FAULTS), b"Subject: fatal\n" + SPAM
+    assert_unsure_and_whole(server.send(request("PROCESS", message)), message, b"crashed")
     assert server.verdict(SPAM) == "spam"
 
 
@@ -110,7 +125,7 @@ def test_a_hang_holds_up_nobody_else(serve):
     assert server.verdict(SPAM) == "spam"
     assert not select.select(hung, [], [], 0)[0]
     for connection in hung:
-        assert_unsure_and_whole(read_all(connection), SPAM + b"hang", b"took more than")
+        assert_judged_and_whole(read_all(connection), SPAM + b"hang", b"took more than")
 
 
 def test_the_death_of_the_process_that_keeps_the_model_is_mended(serve):
@@ -120,11 +135,11 @@ def test_the_death_of_the_process_that_keeps_the_model_is_mended(serve):
     assert server.verdict(SPAM) == "spam"
 
 
-def test_a_message_past_a_limit_passes_whole(server):
+def test_a_message_past_a_limit_is_judged_and_passes_whole(server):
     many_headers = b"Received: by a\n" * (limits.HEADER_LINES + 1) + SPAM
     large = SPAM + b"x" * limits.MESSAGE_BYTES
     for message, reason in ((many_headers, b"header"), (large, b"64 MB")):
-        assert_unsure_and_whole(server.send(request("PROCESS", message)), message, reason)
+        assert_judged_and_whole(server.send(request("PROCESS", message)), message, reason)
 
 
 def test_scoring_goes_on_while_lessons_wait_and_too_many_are_put_off(serve, model):

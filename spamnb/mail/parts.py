@@ -1,0 +1,200 @@
+"""The tree of a message's parts, found in bounded time however it is built or broken.
+
+MIME libraries give up on a whole message at a limit or a fault, which is what a spammer wants,
+and the standard library's takes longer to import than the filter takes to run.
+"""
+
+import re
+
+from spamnb import limits
+from spamnb.mail import fields as header
+from spamnb.mail.fields import Fields, first
+from spamnb.mail.forms import CALENDAR, HTML, MESSAGE, PLAIN, declared_form, events, evident_form
+from spamnb.mail.identity import with_lf
+from spamnb.mail.message import Part
+
+# Enough to tell what an attachment is.
+_OPENING_BYTES = 2_000
+# Far past the limit on parts, small ones are taken in runs of this share of what is left.
+_RUNS = 200
+# Past a limit, so many more levels are opened, each cut at whatever looks like a boundary.
+_FLAT_LEVELS = 5
+_ENCODINGS = ("base64", "quoted-printable")
+_MESSAGE_HEADERS = rb"(?i)(?:(?=(?:.++\n)*?content-type:\s*message/)(?:.++\n)++\n)*+"
+
+
+class Node:
+    """A part. It has children, or text of some form, or nothing that we can read."""
+
+    def __init__(self, kind: str, parameters: dict[str, str]) -> None:
+        self.kind, self.parameters = kind, parameters
+        self.children: list[Node] = []
+        self.form, self.content = "", b""
+        self.content_id = ""
+        self.is_attached = False
+
+
+class Tree:
+    def __init__(self, fields: Fields, body: bytes) -> None:
+        """`fields` are raw, and `body` has LF line ends."""
+        self.parts: list[Part] = []
+        # The nodes with text, whether or not they are in the tree.
+        self.leaves: list[Node] = []
+        self.tricks: dict[str, None] = {}
+        self.overruns: dict[str, str] = {}
+        self._pieces = self._steps = self._nested_bytes = 0
+        self.root = self._node(fields, b"\n" + body, 1, len(body) + 1, 0)
+
+    def _node(self, fields: Fields, raw: bytes, start: int, end: int, depth: int) -> Node:
+        """The part whose body is raw[start:end], which follows a line end."""
+        kind, parameters = header.parameters(first(fields, "content-type"))
+        node = Node(kind or "text/plain", parameters)
+        node.content_id = first(fields, "content-id").strip("<>")
+        disposition, more = header.parameters(first(fields, "content-disposition"))
+        node.is_attached = disposition == "attachment"
+        if kind.startswith("multipart/") and self._open_multipart(node, raw, start, end, depth):
+            return node
+
+        encoding = header.bare(first(fields, "content-transfer-encoding"))
+        name = header.decoded((more.get("filename") or parameters.get("name", ""))[-500:])
+        if kind != "message/rfc822" and len(self.parts) < limits.PARTS:
+            self.parts.append(Part(node.kind, header.charset(parameters), encoding, name))
+        form = declared_form(node.kind, name)
+        is_vague = not node.kind.startswith(("text/", "message/"))
+        if not form or (form == PLAIN and (name or node.is_attached or is_vague)):
+            opening = _decoded(raw[start : min(end, start + _OPENING_BYTES)], encoding)[0]
+            form = evident_form(opening, name) or form
+        if not form:
+            return node
+        node.is_attached |= not node.kind.startswith(("text", "message/", "multipart/"))
+        if encoding in _ENCODINGS:
+            content, is_damaged = _decoded(raw[start:end], encoding)
+            if is_damaged:
+                self.tricks["damaged-base64"] = None
+            if form != MESSAGE:
+                return self._fill(node, form, content)
+            raw = b"\n" + with_lf(limits.byte_ends(content, limits.PART_CHARACTERS))
+            # Unlike other levels, each of these holds a copy.
+            start, end, self._nested_bytes = 1, len(raw), self._nested_bytes + 8 * len(raw)
+        if form == MESSAGE and self._open_message(node, raw, start, end, depth):
+            return node
+        return self._fill(node, form, raw[start:end])
+
+    def _fill(self, node: Node, form: str, content: bytes) -> Node:
+        content = limits.byte_ends(content, limits.PART_CHARACTERS)
+        if form != PLAIN and node.kind == "text/plain":
+            # Some readers go by the declared type, and show the source.
+            self._fill(Node(node.kind, node.parameters), PLAIN, content)
+        if form == CALENDAR:
+            text, page = events(content)
+            node.children = [self._fill(Node("text/plain", node.parameters), PLAIN, text)]
+            if page:
+                node.kind = "multipart/alternative"
+                node.children.insert(0, self._fill(Node("text/html", node.parameters), HTML, page))
+        else:
+            node.form, node.content = HTML if form == HTML else PLAIN, content
+            self.leaves.append(node)
+        return node
+
+    def _below(self, depth: int, size: int) -> int:
+        """The depth of the parts inside one of this size; past any limit, past that on nesting."""
+        self._nested_bytes += size
+        if self._nested_bytes > limits.NESTED_BYTES:
+            self.overruns.setdefault("nesting", "too many levels for its size")
+        elif depth == limits.NESTING:
+            self.overruns["nesting"] = f"more than {limits.NESTING} levels"
+        elif self._pieces <= limits.PARTS:
+            return depth + 1
+        return max(depth, limits.NESTING + 1) + 1
+
+    def _open_multipart(self, node: Node, raw: bytes, start: int, end: int, depth: int) -> bool:
+        depth = self._below(depth, end - start)
+        if depth > limits.NESTING + _FLAT_LEVELS:
+            return False
+        spans = []
+        if depth <= limits.NESTING:
+            boundary = node.parameters.get("boundary", "").rstrip().encode("latin-1")
+            spans = self._spans(raw, start, end, boundary) if boundary else []
+            if not spans or spans[-1][1] == end:
+                self.tricks["broken-boundary"] = None
+        default = "message/rfc822" if node.kind == "multipart/digest" else "text/plain"
+        if not spans:
+            spans = self._spans(raw, start, end, b"")
+            if not spans:
+                return False
+            node.kind, default = "multipart/mixed", "text"
+        # Of alternatives the reader sees the last, so it comes first.
+        for start, end in spans[:: -1 if node.kind == "multipart/alternative" else 1]:
+            fields, start = self._header(raw, start, end)
+            fields.setdefault("content-type", [default])
+            node.children.append(self._node(fields, raw, start, end, depth))
+        return True
+
+    def _open_message(self, node: Node, raw: bytes, start: int, end: int, depth: int) -> bool:
+        depth = self._below(depth, end - start)
+        if depth > limits.NESTING + _FLAT_LEVELS:
+            return False
+        if depth > limits.NESTING and (
+            chain := re.compile(_MESSAGE_HEADERS).match(raw, start, end)
+        ):
+            start = chain.end()
+        if raw.startswith((b"From ", b">From "), start, end):
+            start = raw.find(b"\n", start, end) + 1 or start
+        fields, start = self._header(raw, start, end)
+        subject = header.decoded(first(fields, "subject")).encode()
+        node.children = [
+            self._fill(Node("text/plain", {}), PLAIN, subject),
+            self._node(fields, raw, start, end, depth),
+        ]
+        return True
+
+    def _header(self, raw: bytes, start: int, end: int) -> tuple[Fields, int]:
+        """The raw fields of a part, and where its body starts."""
+        gap = raw.find(b"\n\n", start - 1, end)
+        head = raw[start : end if gap < 0 else gap + 1]
+        fields, stray = header.raw_fields(head)
+        if stray < len(head):
+            is_described = "content-type" in fields or "content-transfer-encoding" in fields
+            if not is_described or gap < 0 or not raw[gap : min(end, gap + 100)].strip():
+                return header.raw_fields(head[:stray])[0], start + stray
+            # Some readers show these lines, and others step over them.
+            self._fill(Node("text/plain", {}), PLAIN, head[stray:])
+        return fields, end if gap < 0 else gap + 2
+
+    def _spans(self, raw: bytes, start: int, end: int, boundary: bytes) -> list[tuple[int, int]]:
+        """Where the parts lie. With no boundary, whatever looks like one cuts, and all is kept."""
+        spans: list[tuple[int, int]] = []
+        mark, at, opened = b"\n--" + boundary, start - 1, 0 if boundary else start
+        while (at := raw.find(mark, at, end)) >= 0:
+            after = raw.find(b"\n", at + 1, end) + 1 or end
+            rest = raw[at + len(mark) : after].rstrip()
+            if rest in (b"", b"--") if boundary else _is_delimiter(rest, raw[after : after + 8]):
+                if opened:
+                    spans.append((opened, max(opened, at)))
+                opened = after
+                if boundary and rest:
+                    opened = 0
+                    break
+            at, self._steps = max(at + 1, after - 1), self._steps + 1
+            if self._steps > 3 * limits.PARTS:
+                self._pieces = self._steps
+                at = max(at, raw.rfind(mark, at, min(end, at + (len(raw) - at) // _RUNS)))
+        if opened > start:
+            spans.append((opened, end))
+        self._pieces += len(spans)
+        if self._pieces > limits.PARTS:
+            self.overruns["parts"] = f"more than {limits.PARTS:,} parts"
+        return spans
+
+
+def _is_delimiter(rest: bytes, following: bytes) -> bool:
+    return bool(rest) and (b" " not in rest or following.lower() == b"content-")
+
+
+def _decoded(content: bytes, encoding: str) -> tuple[bytes, bool]:
+    """The bytes, and whether their encoding was damaged."""
+    if encoding not in _ENCODINGS:
+        return content, False
+    from spamnb.mail.transfer import from_base64, from_quoted_printable
+
+    return from_base64(content) if encoding == "base64" else (from_quoted_printable(content), False)

@@ -1,0 +1,60 @@
+"""Which parts a reader is shown. Readers differ, and a sender must gain by none of them."""
+
+from collections.abc import Iterator
+
+from spamnb.mail.forms import HTML, PLAIN
+from spamnb.mail.parts import Node, Tree
+
+# Beyond this share of its characters, the words that only one text has make it another reading.
+_OWN_WORDS = 0.2
+
+# Each part with text, and whether it is in an attachment.
+_Shown = list[tuple[Node, bool]]
+
+
+def readings(tree: Tree) -> list[list[Node]]:
+    """First what most readers show, with attachments last; then what may be seen in its place."""
+    usual = _shown(tree.root, (HTML, PLAIN))
+    body = [node for node, is_attached in usual if not is_attached]
+    attached = [node for node, is_attached in usual if is_attached]
+    plain = [node for node, is_attached in _shown(tree.root, (PLAIN,)) if not is_attached]
+    seen = {*body, *attached, *plain}
+    unseen = [node for node in tree.leaves if node not in seen]
+    pages = [node for node in attached if node.form == HTML]
+    found = [body + attached]
+    for other in (body, plain, pages, unseen):
+        if other and other not in found:
+            found.append(other)
+    return found
+
+
+def says_the_same(text: str, other: str) -> bool:
+    """Whether they differ only as the plain and HTML forms of one text do."""
+    words = set(text.split())
+    others = {word for word in other.split() if "://" not in word}
+    is_whole = 2 * len(others) >= len(words)
+    return is_whole and len("".join(others - words)) <= _OWN_WORDS * len("".join(others))
+
+
+def _shown(node: Node, forms: tuple[str, ...], is_attached: bool = False) -> _Shown:
+    """For a reader that takes the best alternative in one of these forms."""
+    is_attached |= node.is_attached
+    if node.form:
+        return [(node, is_attached)]
+    children = node.children
+    if node.kind == "multipart/alternative":
+        known = [child for child in children if any(_offers(child, forms))]
+        children = (known or children)[:1]
+    elif node.kind == "multipart/related":
+        start = node.parameters.get("start", "").strip("<>")
+        children = (
+            [child for child in children if start and child.content_id == start] or children
+        )[:1]
+    return [each for child in children for each in _shown(child, forms, is_attached)]
+
+
+def _offers(node: Node, forms: tuple[str, ...]) -> Iterator[bool]:
+    yield node.form in forms and node.kind in ("text/plain", "text/html")
+    if node.kind.startswith("multipart/"):
+        for child in node.children:
+            yield any(_offers(child, forms))
