@@ -140,12 +140,28 @@ class Judge:
             evidence = (Evidence(ruling.rule.text, verdict.log_odds),) if explain else ()
         else:
             verdict, _, evidence = self.judge_case(case, explain)
+            if b"x-spam-type" in raw and (inner := self._judge_original(raw, explain)):
+                # Anyone can wrap good mail in a report, so it never makes a message look better.
+                own = Judgement(verdict, evidence=evidence)
+                verdict, _, evidence = max(inner, own, key=lambda each: each.verdict.log_odds)
         if ruling and (objection := ruling.objection(verdict)):
             return Judgement(objection, message.subject)
         if message.overruns and not verdict.reason:
             phrases = "; ".join(phrase for _, phrase in message.overruns)
             verdict = verdict._replace(reason=_IN_PART + phrases)
         return Judgement(verdict, message.subject, evidence)
+
+    def _judge_original(self, raw: bytes, explain: bool) -> Judgement | None:
+        """What another filter wrapped in its report. A sender may have written all its fields."""
+        from spamnb.mail.wrapped import original
+
+        if (inner := original(raw)) is raw:
+            return None
+        message = parse(inner)
+        rule = self.rulebook.apply(inner, message, self.learned).rule if self.rulebook else None
+        if rule and rule.label == "spam":
+            return Judgement(rule.verdict)
+        return self.judge_case(self.case_of(message), explain)
 
     def judge_case(self, case: Case, explain: bool = False) -> Judgement:
         classifier = self.table.classifier_for(case)

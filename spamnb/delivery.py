@@ -94,8 +94,10 @@ def _answer(raw: bytes, arguments: list[str], answering: int, failure: str) -> N
 def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
     from spamnb.classify import open_judge
     from spamnb.store.location import locate
+    from spamnb.store.privileges import become_owner
 
-    judge = open_judge(locate(options.get("--model")).table, options.get("--rules"))
+    location = become_owner(locate(options.get("--model")))
+    judge = open_judge(location.table, options.get("--rules"))
     verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
     return status_value(
         verdict.label, verdict.probability, verdict.log_odds, verdict.reason, verdict.rule

@@ -1,7 +1,5 @@
 """Bounds on what one message may cost. docs/formats.md lists them for users."""
 
-from spamnb.errors import LimitError
-
 # A message past one of these is judged on what can be read cheaply, and the verdict says so.
 MESSAGE_BYTES = 64 * 2**20
 HEADER_LINES = 10_000
@@ -21,11 +19,6 @@ TOKENS = 40_000
 # Dovecot kills a filter after ten seconds: these for the message, then these for its header alone.
 SCORING_SECONDS = 5
 HEADER_SECONDS = 2
-
-
-def check(amount: int, limit: int, what: str) -> None:
-    if amount > limit:
-        raise LimitError(f"the message has more than {limit:,} {what}")
 
 
 def ends(text: str, limit: int) -> str:

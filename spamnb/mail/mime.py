@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from spamnb import limits
-from spamnb.errors import LimitError
 from spamnb.mail import fields as header
 from spamnb.mail.charsets import to_text
 from spamnb.mail.forms import HTML, unflowed
@@ -98,12 +97,7 @@ def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
             continue
         from spamnb.mail.html import render  # Slow to import, and much mail has no HTML.
 
-        try:
-            page = render(text, tags)
-        except LimitError as error:
-            overruns["tags"] = str(error)
-            texts[node] = _Text([text], [], [], [])
-            continue
+        page = render(text, tags)
         tags = page.tags
         overruns.update(page.overruns)
         versions = [each.strip() for each in (page.text, *page.other_texts)]

@@ -2,6 +2,7 @@
 
 import base64
 import quopri
+import re
 
 import pytest
 
@@ -65,9 +66,9 @@ SMALL = [b"\nx"] * 20_000
 )
 def test_inputs_that_were_misread(name, wanted):
     path = ROOT.parent / "shared" / "inputs" / f"{name}.eml"
-    found = tokens(path.read_bytes()) if path.exists() else absent("needs the shared inputs")
-    assert wanted <= found
-    assert not found & {"nclaim", "ample", "kernel"}
+    raw = path.read_bytes() if path.exists() else absent("needs the shared inputs")
+    assert wanted <= tokens(raw)
+    assert not {"nclaim", "ample", "kernel"} & set(re.findall(r"\w+", parse(raw).text.lower()))
 
 
 OVERRUNS = {
