@@ -1,16 +1,27 @@
 """Dovecot's own delivery agent and IMAP server, on pipes, with no daemon."""
 
+import base64
 import imaplib
 import json
+import re
 import shlex
 
 import pytest
 
+from tests.recipes import sieve_names
 from tests.spamd.running import HAM, KOREAN_SPAM, SPAM
 
 SCRIPTS = ("filter.sieve", "learn-spam.sieve", "learn-ham.sieve")
-# 휴지통, as IMAP writes it.
-KOREAN_TRASH = "&1zTJwNG1-"
+
+
+def on_the_wire(name):
+    """A folder's name as IMAP writes it."""
+
+    def shifted(run):
+        code = base64.b64encode(run[0].encode("utf-16-be"), b"+,")
+        return "&" + code.decode().rstrip("=") + "-"
+
+    return '"' + re.sub("[^ -~]+", shifted, name) + '"'
 
 
 @pytest.fixture
@@ -95,8 +106,37 @@ def test_moves_into_and_out_of_junk_teach(home, deliver, move, gained):
     assert [message.endswith(HAM) for message in home.mail(".Archive")] == [True]
 
 
-@pytest.mark.parametrize("trash", ["Trash", '"Deleted Items"', KOREAN_TRASH])
+@pytest.mark.parametrize(
+    "trash",
+    [
+        "Trash",
+        "Deleted Items",
+        "휴지통",
+        "Papierkorb",
+        "Éléments supprimés",
+        "Удаленные",
+        "垃圾箱",
+        "INBOX.Corbeille",
+        "Papierkorb.2025",
+        "Mail.Kosz",
+        "Нежелательная почта",
+        "BULK",
+        "Old spam",
+    ],
+)
 def test_a_move_from_junk_to_trash_teaches_nothing(home, deliver, move, gained, trash):
     deliver(SPAM)
-    move("Junk", trash)
+    move("Junk", on_the_wire(trash))
     assert (home.mail(".Junk"), gained()) == ([], (0, 0))
+
+
+@pytest.mark.parametrize("folder", ["INBOX", "Robin", "Архив"])
+def test_a_move_from_junk_to_any_other_folder_teaches_ham(deliver, move, gained, folder):
+    deliver(SPAM)
+    move("Junk", on_the_wire(folder))
+    assert gained() == (1, 0)
+
+
+def test_the_recipe_has_the_folder_names_that_spamnb_knows():
+    script = sieve_names.SCRIPT.read_text()
+    assert script == sieve_names.renewed(script), "run python -m tests.recipes.sieve_names"

@@ -4,21 +4,62 @@ import os
 import re
 from functools import cache
 
-# English, Korean, Japanese, Chinese, German, French, Spanish, Portuguese, Italian, Dutch, Russian.
+# The names that Outlook, Gmail, Apple Mail, Thunderbird and webmail providers give, in lower case.
+# Korean ones are spaced, since they are known with and without their spaces.
+# After a change, run `python -m tests.recipes.sieve_names` to renew the Dovecot recipe.
 _NAMES = {
-    "junk": """spam, junk, junk mail, junk email, junk e-mail, bulk mail, 스팸, 스팸함, 스팸편지함,
-        스팸메일함, 정크 메일, 迷惑メール, 垃圾邮件, 垃圾郵件, junk-e-mail, spamverdacht,
-        courrier indésirable, indésirables, correo no deseado, lixo eletrônico, posta indesiderata,
-        ongewenste e-mail, спам""",
-    "trash": """trash, bin, deleted, deleted items, deleted messages, 휴지통, 지운편지함, ゴミ箱,
-        已删除邮件, 垃圾桶, papierkorb, gelöschte elemente, corbeille, papelera, lixeira, lixo,
-        cestino, prullenbak, корзина""",
+    "junk": """spam, junk, junk mail, junk email, junk e-mail, junk-e-mail, bulk, bulk mail,
+        bulk email, spam mail, spambox, 스팸, 스팸함, 스팸 메일, 스팸 편지함, 스팸 메일함, 정크,
+        정크 메일, 정크 메일함, 정크 편지함, 迷惑メール, 迷惑メールフォルダ, 垃圾邮件, 垃圾郵件,
+        垃圾箱, 垃圾邮件箱, 垃圾信件匣, spamverdacht, unerwünscht, courrier indésirable,
+        courriers indésirables, indésirable, indésirables, éléments indésirables, pourriel,
+        pourriels, correo no deseado, no deseado, correo basura, correu brossa, lixo eletrônico,
+        lixo eletrónico, lixo electrónico, e-mail de lixo, posta indesiderata, indesiderata,
+        ongewenste e-mail, ongewenst, спам, нежелательная почта, нежелательные, небажана пошта,
+        нежелана поща, wiadomości-śmieci, niechciane, nevyžádaná pošta, nevyžiadaná pošta,
+        levélszemét, e-mail nedorit, neželjena pošta, bezvrijedna e-pošta, neželena e-pošta,
+        skräppost, søppelpost, uønsket mail, uønsket post, uønsket e-post, roskaposti, rämpspost,
+        gereksiz, gereksiz e-posta, önemsiz e-posta, istenmeyen, ανεπιθύμητα,
+        ανεπιθύμητη αλληλογραφία, דואר זבל, البريد العشوائي, بريد إلكتروني غير هام,
+        الرسائل غير المرغوب فيها, هرزنامه, อีเมลขยะ, จดหมายขยะ, thư rác, email rác, email sampah""",
+    "trash": """trash, bin, deleted, deleted items, deleted messages, deleted mail, recycle bin,
+        wastebasket, 휴지통, 지운 편지함, 지운 메일함, 삭제된 항목, 삭제된 메시지, ゴミ箱, ごみ箱,
+        削除済み, 削除済みアイテム, 已删除, 已删除邮件, 已删除项目, 废件箱, 废纸篓, 回收站, 垃圾桶,
+        刪除的郵件, 已刪除, 已刪除的郵件, papierkorb, gelöscht, gelöschte elemente,
+        gelöschte objekte, corbeille, éléments supprimés, messages supprimés, papelera, eliminados,
+        elementos eliminados, paperera, elements suprimits, lixeira, lixo, itens excluídos,
+        itens eliminados, cestino, posta eliminata, elementi eliminati, prullenbak, prullenmand,
+        verwijderde items, корзина, удаленные, удалённые, кошик, видалені, кошче, изтрити, kosz,
+        elementy usunięte, koš, odstraněná pošta, kôš, odstránené položky, kuka, törölt elemek,
+        coș de gunoi, elemente șterse, smeće, izbrisane stavke, izbrisano, papperskorg,
+        papperskorgen, borttaget, borttagna objekt, papirkurv, slettet post, slettede elementer,
+        roskakori, poistetut, prügikast, kustutatud, çöp, çöp kutusu, silinmiş öğeler, κάδος,
+        κάδος απορριμμάτων, διαγραμμένα, אשפה, פריטים שנמחקו, المهملات, العناصر المحذوفة,
+        حذف شده, ถังขยะ, รายการที่ถูกลบ, thùng rác, mục đã xóa, sampah, item terhapus""",
     "sent": """sent, sent mail, sent-mail, sent items, sent messages, outbox, unsent messages,
-        보낸편지함, 보낸메일함, 送信済み, 送信済みメール, 已发送, 已发邮件, 寄件備份, gesendet,
-        envoyé, envoyés, messages envoyés, enviado, enviados, enviadas, inviati, posta inviata,
-        verzonden, отправленные""",
-    "draft": """draft, drafts, templates, 임시보관함, 下書き, 草稿, entwurf, entwürfe, brouillon,
-        brouillons, borrador, borradores, rascunho, rascunhos, bozze, concepten, черновики""",
+        보낸 편지함, 보낸 메일함, 보낼 편지함, 보낸 메시지, 送信済み, 送信済みメール,
+        送信済みアイテム, 送信済みトレイ, 送信トレイ, 已发送, 已发邮件, 已发送邮件, 发件箱,
+        寄件備份, 寄件匣, 已傳送, gesendet, gesendete elemente, gesendete objekte, postausgang,
+        envoyé, envoyés, messages envoyés, éléments envoyés, boîte d'envoi, enviado, enviados,
+        enviadas, elementos enviados, bandeja de salida, elements enviats, itens enviados,
+        caixa de saída, inviati, inviata, posta inviata, posta in uscita, verzonden,
+        verzonden items, postvak uit, отправленные, исходящие, надіслані, изпратени, wysłane,
+        elementy wysłane, odeslané, odeslaná pošta, odoslané, odoslaná pošta, elküldött,
+        elküldött elemek, trimise, elemente trimise, poslano, poslane stavke, skickat,
+        skickade objekt, sendt, sendt post, sendte elementer, lähetetyt, saadetud, gönderilenler,
+        gönderilmiş öğeler, gönderilmiş postalar, απεσταλμένα, נשלח, פריטים שנשלחו,
+        البريد المرسل, العناصر المرسلة, ส่งแล้ว, รายการที่ถูกส่ง, đã gửi, thư đã gửi, mục đã gửi,
+        terkirim, item terkirim""",
+    "draft": """draft, drafts, templates, 임시 보관함, 임시 저장함, 下書き, 草稿, 草稿箱, 草稿夹,
+        草稿匣, entwurf, entwürfe, brouillon, brouillons, borrador, borradores, esborranys,
+        rascunho, rascunhos, bozze, concepten, черновики, чернетки, чернови, robocze,
+        wersje robocze, kopie robocze, koncepty, rozepsané, piszkozatok, ciorne, schițe, skice,
+        osnutki, utkast, kladder, kladd, luonnokset, mustandid, taslaklar, πρόχειρα, טיוטות,
+        المسودات, แบบร่าง, ร่างจดหมาย, thư nháp, bản thảo, draf""",
+    "archive": """archive, archives, 보관, 보관함, 보관 편지함, 보관 메일함, アーカイブ, 归档, 存档,
+        封存, archiv, archivo, archivados, arxiu, arquivo, arquivo morto, archivio, archief, архив,
+        архів, archiwum, archív, archívum, arhivă, arhiva, arkiv, arkisto, arhiiv, arşiv,
+        αρχειοθήκη, ארכיון, الأرشيف, เก็บถาวร, lưu trữ, arsip""",
     "chat": "chat, chats, 채팅, チャット, 聊天, 即時通訊, чат",
     "received": """inbox, archived, opened, unread, starred, category personal, category updates,
         category promotions, category social, category forums, 받은편지함, 보관처리됨, 受信トレイ,
@@ -27,12 +68,16 @@ _NAMES = {
         postvak in, входящие""",
 }
 # What stores put around a folder's own name: "INBOX.Junk", "Junk-1", "Junk.mbox.gz".
-_AFFIXES = r"(?i)^(inbox|\[gmail\]|\[google mail\])\.|(-\d)?(\.(mbox|mbx|sbd|gz|bz2|xz))*$"
+_AFFIXES = r"(?i)^(inbox|\[gmail\]|\[google mail\])\.|(-\d)?(\.(mbox|mbx|sbd|gz|bz2|xz|zst|lz4))*$"
 
 
 def role_of(name: str) -> str | None:
-    """One of junk, trash, sent, draft, chat and received, or None for a name of the user's own."""
+    """Junk, trash, sent, draft, archive, chat or received; None for a name of the user's own."""
     return _roles().get(fold(name))
+
+
+def names_of(role: str) -> list[str]:
+    return [name.strip() for name in _NAMES[role].split(",")]
 
 
 def role_of_file(name: str) -> str | None:
@@ -49,9 +94,10 @@ def fold(name: str) -> str:
     """A name without its case and spacing, and composed, since macOS decomposes file names."""
     import unicodedata
 
-    return "".join(unicodedata.normalize("NFC", name).casefold().split())
+    # Turkish İ folds to an i with a second dot.
+    return "".join(unicodedata.normalize("NFC", name).replace("İ", "i").casefold().split())
 
 
 @cache
 def _roles() -> dict[str, str]:
-    return {fold(name): role for role, names in _NAMES.items() for name in names.split(",")}
+    return {fold(name): role for role in _NAMES for name in names_of(role)}

@@ -12,6 +12,8 @@ from spamnb.mail.stores.status import header_block
 
 # Gmail writes its header above any that a sender could have forged, so the first one counts.
 _LABELS = rb"(?i)\nX-Gmail-Labels:(.*(?:\n[ \t].*)*)"
+# Yahoo's name for its junk folder; in Gmail, a label that people give to their newsletters.
+_USERS_OWN = ("bulk", "bulkemail")
 _LEFT_OUT = ("trash", "sent", "draft", "chat")
 # How much mail may wait for a label that shows the language.
 _WAITING_BYTES = 2 * limits.MESSAGE_BYTES
@@ -66,7 +68,7 @@ def _shows_language(name: str) -> bool:
 def _labelled(message: Item, names: list[str], spam_label: str | None) -> Item | Skipped:
     if not names:
         return Skipped(message.source, "no Gmail labels")
-    roles = {role_of(name) for name in names}
+    roles = {role_of(name) for name in names if fold(name) not in _USERS_OWN}
     is_named_spam = spam_label is not None and fold(spam_label) in map(fold, names)
     if is_named_spam or "junk" in roles:
         return message._replace(label="spam")
