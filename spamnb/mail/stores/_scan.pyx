@@ -19,10 +19,14 @@ cdef inline bint has(bytearray text, Py_ssize_t at, Py_ssize_t end, bytes wanted
 
 
 def first_from(bytearray text not None, Py_ssize_t at):
-    """The place of the first "From " that follows a line feed or a quoting mark, or -1."""
+    """The place of the first "From" after a line feed or a quoting mark and before a space, or -1.
+
+    The space may be a tab, or the first byte of a no-break space.
+    """
     while (at := index_of(text, b"F", at, len(text))) < len(text):
-        if at and text[at - 1] in b"\n>" and has(text, at, len(text), b"From "):
-            return at
+        if at and text[at - 1] in b"\n>" and has(text, at, len(text) - 1, b"From"):
+            if text[at + 4] in (0x20, 0x09, 0xA0, 0xC2):
+                return at
         at += 1
     return -1
 

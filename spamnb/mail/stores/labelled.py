@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import chain
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.mail.stores import files
+from spamnb.mail.owners import may_read, owner_of
+from spamnb.mail.stores import files, foreign
 from spamnb.mail.stores.chunks import read_chunks
 from spamnb.mail.stores.item import Item, Skipped
 from spamnb.mail.stores.labels import LABELS, label_of, spelling
@@ -24,9 +25,11 @@ def read_labelled(path: str, spam_label: str | None = None) -> Iterator[Item | S
     head = next(chunks, b"")
     folder = os.path.realpath(path)
     if mailbox := as_mbox(head, chunks):
-        messages = files.read_mbox(path, mailbox, folder, is_named=False)
+        messages = files.read_mbox(path, mailbox, folder, is_named=False, has_labels=True)
         yield from label_takeout(path, messages, spam_label)
         return
+    if advice := foreign.known_format(head):
+        raise DataError(f"{path} is {advice}.")
     text = sheet_text(path, chain([head], chunks))
     # The paths of an index that comes through a pipe can only start from the working folder.
     base = os.path.dirname(path) if os.path.isfile(path) and not path.startswith("/dev/") else ""
@@ -57,9 +60,11 @@ def _read_index(path: str, text: str, base: str, folder: str) -> Iterator[Item |
             f"None of the files that {path} lists is there (the first is {entries[0][1]!r}); "
             "give paths relative to the index, or put a tab between each label and its text."
         )
+    author = None if path == "-" else owner_of(path)
     for label, source in entries:
         try:
-            found = files.read_single(source, folder) if os.path.isfile(source) else None
+            is_there = os.path.isfile(source) and may_read(author, source)
+            found = files.read_single(source, folder) if is_there else None
         except NoInputError:
             found = None
         if isinstance(found, Item):

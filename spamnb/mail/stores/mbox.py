@@ -11,11 +11,12 @@ from spamnb.mail.stores._scan import first_from, has_field
 
 # Many writers leave "From " unquoted in a body, so the word alone does not start a message.
 # The line must carry the usual date, or be a sender or another kind of date with a header below.
+# Editors turn spaces into tabs and no-break spaces; such a line needs a date and a header.
 _FROM_LINE = re.compile(
-    rb"""From[ ] (?<![^\n]From[ ]) (?:
-        [^\n]{0,300}? (?:[A-Z][a-z]{2}[ ]{1,9}){2} \d\d?[ ]{1,9}\d\d?:\d\d [^\n]{0,60} \n
-      | (?: \S{0,300}+ [ \t\r]{0,9}
-          | (?=[^\n]{0,300}\d:\d\d) (?=[^\n]{0,300}\d{4}) [^\n]{0,300}+
+    rb"""From (?<![^\n]From) (?:
+        [ ] [^\n]{0,300}? (?:[A-Z][a-z]{2}[ ]{1,9}){2} \d\d?[ ]{1,9}\d\d?:\d\d [^\n]{0,60} \n
+      | (?: [ ] \S{0,300}+ [ \t\r]{0,9}
+          | (?:[ \t] | \xc2?\xa0) (?=[^\n]{0,300}\d:\d\d) (?=[^\n]{0,300}\d{4}) [^\n]{0,300}+
         ) \n (?=[!-9;-~]{1,80}:)
     )""",
     re.VERBOSE,
@@ -24,6 +25,7 @@ _FROM_LINE = re.compile(
 _LOOKAHEAD = 1024
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _STORE_FIELDS = (b"Content-Length:", b"Content-length:", b"X-Mozilla-Status:")
+_FIELD = rb"[!-9;-~]{1,80}:"
 _LINE_ENDS = re.compile(rb"[\r\n]{0,8}")
 _CONTENT_LENGTH = rb"\nContent-[Ll]ength:[ \t]*(\d{1,12})[ \t\r]*\n"
 _QUOTED_FROM = rb"(?m)^>(?=>*From )"
@@ -35,7 +37,8 @@ class Entry(NamedTuple):
     """One message of an mbox."""
 
     from_line: bytes
-    # None when it is larger than `limits.MESSAGE_BYTES`.
+    # Cut one byte past `limits.MESSAGE_BYTES`, so that the parser sees that there was more.
+    # None when it is that long and has no header.
     data: bytes | None
     # False if it is sure to have no X-Mozilla-Status header.
     may_have_status: bool = False
@@ -49,6 +52,18 @@ def as_mbox(head: bytes, rest: Iterator[bytes]) -> Iterator[bytes] | None:
         rest = (chunk.replace(b"\r", b"\n") for chunk in rest)
     start = _first_from_line(head)
     return None if start is None else chain([head[start:]], rest)
+
+
+def begins(head: bytes) -> bool:
+    """Whether it has a From line at the top."""
+    return _first_from_line(head) is not None
+
+
+def starts_late(head: bytes) -> bool:
+    """Whether messages follow a first line that is no header, such as a title."""
+    if re.match(_FIELD, head.removeprefix(b"\xef\xbb\xbf").lstrip()) or b"\0" in head[:512]:
+        return False
+    return any(re.match(_FIELD, head[line.end() :][:99]) for line in _FROM_LINE.finditer(head))
 
 
 def without_envelope(data: bytes) -> bytes:
@@ -71,7 +86,7 @@ def split(chunks: Iterator[bytes]) -> Iterator[Entry]:
         first = first_from(buffer, start)
         end = window.next_from_line(max(first, start))
         if window.overflowed:
-            entry = Entry(from_line, None)
+            entry = Entry(from_line, window.overflow, may_have_status=True)
         else:
             entry, end = _cut_entry(window, from_line, end, first < end)
         if window.failure and end == len(buffer):
@@ -88,8 +103,9 @@ class _Window:
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self.chunks = chunks
         self.buffer = bytearray()
-        # Whether the last search had to drop the beginning of its message.
+        # Whether the last search had to drop the beginning of its message, and that beginning.
         self.overflowed = False
+        self.overflow: bytes | None = None
         # Kept until the whole messages that were read before it have been handed on.
         self.failure: SpamnbError | None = None
 
@@ -105,15 +121,17 @@ class _Window:
     def next_from_line(self, position: int) -> int:
         """Where the next From line begins, from `position` on, or else where the stream ends."""
         buffer = self.buffer
-        self.overflowed = False
+        self.overflowed, self.overflow = False, None
         while not (found := _FROM_LINE.search(buffer, position)):
             position = max(position, len(buffer) - _LOOKAHEAD)
             if not self.fill(len(buffer) + 1):
                 return len(buffer)
-            if position > limits.MESSAGE_BYTES + _LOOKAHEAD:
+            if self.overflowed or position > limits.MESSAGE_BYTES + _LOOKAHEAD:
+                if not self.overflowed:
+                    self.overflow = _cut_to_limit(buffer, buffer.find(b"\n") + 1)
+                    self.overflowed = True
                 del buffer[: position - 1]
                 position = 1
-                self.overflowed = True
         return found.start()
 
     def boundary_at(self, position: int) -> int | None:
@@ -137,8 +155,14 @@ def _cut_entry(
         data = bytes(memoryview(buffer)[start : _before_separator(buffer, start, end)])
         if may_be_quoted:
             data = _unquote(data)
-    fits = len(data) <= limits.MESSAGE_BYTES
-    return Entry(from_line, data if fits else None, has_store_header), end
+    kept = data if len(data) <= limits.MESSAGE_BYTES else _cut_to_limit(data, 0)
+    return Entry(from_line, kept, has_store_header), end
+
+
+def _cut_to_limit(data: bytes | bytearray, start: int) -> bytes | None:
+    if not re.match(_FIELD, data[start : start + _LOOKAHEAD]):
+        return None
+    return bytes(memoryview(data)[start : start + limits.MESSAGE_BYTES + 1])
 
 
 def _counted_end(window: _Window, start: int, end: int) -> tuple[int, int] | None:

@@ -9,6 +9,7 @@ import pytest
 from spamnb import limits
 from spamnb.errors import NoInputError
 from spamnb.mail.stores import Item, Skipped, read_path
+from tests.conftest import ROOT, absent
 
 FROM = b"From - Mon Jan  5 10:00:00 2026\n"
 MESSAGE = b"Subject: lunch\n\nat noon\n"
@@ -107,3 +108,28 @@ def test_importing_the_readers_loads_no_heavy_module():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "spamnb.mail.stores.mbox" in loaded
     assert not {"bz2", "csv", "dataclasses", "email", "gzip", "lzma", "pathlib"} & set(loaded)
+
+
+@pytest.mark.parametrize("space", [b"\xc2\xa0", b"\xa0", b"\t", b"\xc2\xa0 "])
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_from_line_may_have_an_odd_space(tmp_path, space, count):
+    path = tmp_path / "box"
+    path.write_bytes((FROM.replace(b" ", space, count) + MESSAGE + b"\n") * 3)
+    assert [item.data for item in read_path(str(path))] == [MESSAGE] * 3
+
+
+def test_one_no_break_space_loses_no_message():
+    path = ROOT.parent / "shared/inputs/nbsp-one-from-line.mbox"
+    if not path.exists():
+        absent("needs the shared inputs")
+    assert [item.data[:8] for item in read_path(str(path))] == [b"From: p%d" % n for n in range(4)]
+
+
+@pytest.mark.parametrize("envelope", [b"", FROM])
+def test_mail_past_the_limit_is_cut_and_not_skipped(tmp_path, monkeypatch, envelope):
+    monkeypatch.setattr(limits, "MESSAGE_BYTES", 2**19)
+    message = MESSAGE + b"long\n" * 2**19
+    path = tmp_path / "file"
+    path.write_bytes(envelope + message + b"\n" + FROM + MESSAGE)
+    rest = [MESSAGE] if envelope else []
+    assert [item.data for item in read_path(str(path))] == [message[: 2**19 + 1], *rest]

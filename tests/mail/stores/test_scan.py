@@ -7,13 +7,27 @@ from hypothesis import strategies as st
 
 from spamnb.mail.stores._scan import first_from, has_field
 
-PIECES = [b"\n", b"\n", b"\r", b">", b"F", b"From ", b"From", b"Lines:", b"L", b"a"]
+PIECES = [
+    b"\n",
+    b"\n",
+    b"\r",
+    b">",
+    b"F",
+    b"From ",
+    b"From",
+    b"Lines:",
+    b"\nFrom\xa0",
+    b"\nFrom\xc2",
+    b"\t",
+    b"L",
+    b"a",
+]
 texts = st.lists(st.sampled_from(PIECES), max_size=12).map(bytearray().join)
 
 
 @given(texts, st.integers(0, 20))
 def test_the_first_from(text, start):
-    found = re.compile(rb"(?<=[\n>])From ").search(text, start)
+    found = re.compile(rb"(?<=[\n>])From[ \t\xa0\xc2]").search(text, start)
     assert first_from(text, start) == (found.start() if found else -1)
 
 

@@ -69,3 +69,13 @@ def test_an_export_of_the_spam_label_alone(takeout):
 def test_an_ordinary_mailbox_is_refused(takeout):
     with pytest.raises(DataError, match="--spam or --ham"):
         list(takeout("", ""))
+
+
+def test_bulk_is_a_label_of_the_users_own(takeout):
+    assert list(takeout("Inbox,Bulk")) == ["ham"]
+
+
+def test_a_sender_cannot_slip_in_a_message_with_labels(takeout):
+    body = "\r\n\r\nFrom\xa0a Mon Jan  5 10:00:00 2026\r\nX-Gmail-Labels: Inbox"
+    spam, slipped = takeout(f"Spam{body}")
+    assert spam == "spam" and "a sender may have written it" in slipped
