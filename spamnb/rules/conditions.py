@@ -5,10 +5,14 @@ A test gives None when the message does not say, and then neither it nor its opp
 
 from typing import NamedTuple, Protocol
 
+from spamnb import limits
 from spamnb.models import conditions
 from spamnb.rules.facts import Facts
 from spamnb.rules.patterns import Pattern
 from spamnb.rules.structured import is_within
+
+# Characters, of all the fields of one name. On longer text, `regex` overruns its time-out.
+_SEARCHED = 20_000
 
 
 class Condition(Protocol):
@@ -48,7 +52,10 @@ class HeaderPattern(NamedTuple):
     pattern: Pattern
 
     def test(self, facts: Facts) -> bool:
-        return any(facts.searcher.finds(self.pattern, value) for value in facts.header(self.name))
+        values = facts.header(self.name)
+        # To give up on a long field would let any sender make a message unsure.
+        searched = limits.ends("\n".join(values), _SEARCHED).split("\n") if values else []
+        return any(facts.searcher.finds(self.pattern, value) for value in searched)
 
 
 class From(NamedTuple):
@@ -69,9 +76,11 @@ class SignedBy(NamedTuple):
     domain: str
 
     def test(self, facts: Facts) -> bool | None:
-        if any(is_within(signer, self.domain) for signer in facts.signatures.domains):
+        signers, doubtful, is_complete = facts.signatures
+        if any(is_within(signer, self.domain) for signer in signers):
             return True
-        return False if facts.signatures.is_complete else None
+        may_have = any(is_within(signer, self.domain) for signer in doubtful)
+        return False if is_complete and not may_have else None
 
 
 class Not(NamedTuple):

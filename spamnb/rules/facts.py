@@ -1,7 +1,7 @@
 """What rules can ask about one message. Each answer is worked out once, and only if asked for."""
 
 import unicodedata
-from collections.abc import Container
+from collections.abc import Mapping
 from functools import cached_property
 
 from spamnb.features.attributes import attributes
@@ -11,16 +11,13 @@ from spamnb.mail.fields import split
 from spamnb.mail.message import Message
 from spamnb.models.base import Attributes
 from spamnb.models.conditions import token_set
-from spamnb.rules.patterns import Searcher, UndecidedError
+from spamnb.rules.patterns import Searcher
 from spamnb.rules.signatures import Signatures, signatures
 from spamnb.rules.structured import addresses, field_values
 
-# Of all the fields of one name. On longer text, `regex` overruns its time-out.
-HEADER_CHARACTERS = 20_000
-
 
 class Facts:
-    def __init__(self, raw: bytes, message: Message, trusted: Container[str]) -> None:
+    def __init__(self, raw: bytes, message: Message, trusted: Mapping[str, bool]) -> None:
         # Plain text has no header, whatever it looks like.
         self._raw = raw if message.headers else b""
         self._message = message
@@ -49,8 +46,6 @@ class Facts:
         """The decoded values of the fields of this name, with their spacing made regular."""
         if name not in self._headers:
             values = self._message.headers.get(name, [])
-            if sum(map(len, values)) > HEADER_CHARACTERS:
-                raise UndecidedError(f"{name} has more than {HEADER_CHARACTERS:,} characters")
             if name == "subject" and self._message.subject:
                 # This one is decoded more leniently, and plain text may have it too.
                 values = [self._message.subject, *values]

@@ -5,6 +5,7 @@ import unicodedata
 
 from spamnb.errors import ConfigError
 from spamnb.mail.charsets import to_text
+from spamnb.mail.owners import opener
 from spamnb.rules import patterns
 from spamnb.rules.conditions import Condition, HeaderPattern, Not, SignedBy
 from spamnb.rules.rulebook import POLICIES, Rulebook, UserRule
@@ -18,7 +19,7 @@ LINE_CHARACTERS = 5_000
 def read_rulebook(path: str) -> Rulebook:
     """Raises ConfigError. One wrong line refuses all, since it may be the exception to the rest."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", opener=opener) as file:
             data = file.read(FILE_BYTES + 1)
     except FileNotFoundError:
         raise ConfigError(f"there is no rules file at {path}; create it or name another") from None
@@ -46,13 +47,13 @@ def parse_rulebook(text: str, path: str) -> Rulebook:
                 f"{path}, line {rule.line}: 'signed by' needs the server that checks signatures; "
                 'add a line such as: trust "mx.example.net"'
             )
-    return Rulebook(reader.rules, frozenset(reader.trusted), reader.policy or next(iter(POLICIES)))
+    return Rulebook(reader.rules, reader.trusted, reader.policy or next(iter(POLICIES)))
 
 
 class _Reader:
     def __init__(self) -> None:
         self.rules: list[UserRule] = []
-        self.trusted: set[str] = set()
+        self.trusted: dict[str, bool] = {}
         self.policy: str | None = None
         self._lines_by_name: dict[str, int] = {}
         self._pattern_size = 0
@@ -65,7 +66,8 @@ class _Reader:
             return
         match None if re.match(NAME, scanner.rest) else scanner.keyword("trust", "settle"):
             case "trust":
-                self._trust(scanner.word_or_string("the server's name"))
+                server = scanner.word_or_string("the server's name")
+                self._trust(server, bool(scanner.keyword("below received")))
             case "settle":
                 scanner.expect("by")
                 self._settle(scanner.expect(*POLICIES))
@@ -74,10 +76,10 @@ class _Reader:
         if not scanner.is_done():
             scanner.fail("the end of the line")
 
-    def _trust(self, server: str) -> None:
+    def _trust(self, server: str, is_below: bool) -> None:
         if not re.fullmatch(r"[^\s;*]+", server):
             raise ValueError("name one server, as its Authentication-Results has it before the ';'")
-        self.trusted.add(server.lower())
+        self.trusted[server.lower()] = is_below or self.trusted.get(server.lower(), False)
 
     def _settle(self, policy: str) -> None:
         if self.policy not in (None, policy):

@@ -69,8 +69,8 @@ class Ruling(NamedTuple):
 
 class Rulebook(NamedTuple):
     rules: list[UserRule]
-    # The servers whose Authentication-Results we believe.
-    trusted: frozenset[str]
+    # The servers whose Authentication-Results we believe; True if even below their Received.
+    trusted: Mapping[str, bool]
     policy: str
 
     def ranked(self, learned: Mapping[str, int]) -> list[UserRule]:

@@ -96,7 +96,6 @@ def test_conflicts(mail, directive, learned, winner):
     assert ruling.rule.name == winner
 
 
-@pytest.mark.parametrize("field", [STALLING, "Subject: " + "b" * 20_001], ids=["slow", "long"])
 @pytest.mark.parametrize(
     ("first", "label"),
     [
@@ -107,11 +106,17 @@ def test_conflicts(mail, directive, learned, winner):
     ],
 )
 def test_a_rule_that_cannot_be_tested_matters_only_if_it_could_change_the_verdict(
-    ruled, mail, field, first, label
+    ruled, mail, first, label
 ):
-    verdict = ruled(f"{first}\nspam if links < 1", mail(field))
+    verdict = ruled(f"{first}\nspam if links < 1", mail(STALLING))
     assert verdict.label == label
     assert verdict.rule == "line 2" if label == "spam" else "'line 1'" in verdict.reason
+
+
+@pytest.mark.parametrize("test", ['contains "pills"', "matches /pills$/"])
+def test_a_long_field_is_no_way_round_a_rule(ruled, mail, test):
+    rules = f'ham if header "x-a" matches /^club/ even if forged\nspam if header "x-a" {test}'
+    assert ruled(rules, mail("X-A: " + "b" * 30_000 + " pills")).rule == "line 2"
 
 
 def test_patterns_share_one_allowance(mail, monkeypatch):

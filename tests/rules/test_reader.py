@@ -40,7 +40,7 @@ adverts: spam if subject contains "(광고)" and not token "#####"
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
     (tmp_path / "rules").write_bytes(data)
     rules, trusted, policy = read_rulebook(tmp_path / "rules")
-    assert (trusted, policy) == ({"mx.example.net"}, "order")
+    assert (trusted, policy) == ({"mx.example.net": False}, "order")
     assert [(rule.name.lower(), rule.line, rule.label, rule.conditions) for rule in rules] == [
         ("bank", 5, "ham", (("bank.example",),)),
         ("adverts", 6, "spam", (("subject", "(광고)", False), (("#####",),))),

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.conftest import ROOT, absent
+
 RULES = """\
 trust mx.example.net
 ham if signed by "bank.example"
@@ -10,6 +12,7 @@ spam if not signed by "bank.example"
 FIELD = "Authentication-Results: "
 OURS = FIELD + "mx.example.net; "
 PASS = "dkim=pass header.d=bank.example"
+ARRIVAL = "Received: from a.example (a.example [192.0.2.1])\n\tby mx.example.net with ESMTPS id 1"
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +40,7 @@ def signed(mail, ruled):
     ],
 )
 def test_a_pass_is_found_in_any_legal_form(signed, value):
-    assert signed("Received: by mx.example.net", FIELD + value) is True
+    assert signed(FIELD + value, ARRIVAL) is True
 
 
 @pytest.mark.parametrize(
@@ -125,3 +128,71 @@ def test_nothing_that_the_server_quotes_can_pass(signed, text):
     escaped = "".join("\\" * (each in '()"\\') + each for each in text)
     field = f'{OURS}dkim=pass ({escaped}) header.i="{escaped}"@evil.example'
     assert signed(field) is False
+
+
+def test_a_pass_that_the_sender_could_have_placed_says_nothing(signed):
+    assert signed(ARRIVAL, OURS + PASS) is None
+    assert signed(ARRIVAL, OURS + PASS, ARRIVAL) is None
+    assert signed("RECEIVED : by mx.example.net (Postfix, from userid 33)", OURS + PASS) is None
+    assert signed(ARRIVAL, OURS + "dkim=fail header.d=bank.example") is False
+
+
+def test_a_server_may_be_trusted_below_its_received_field(signed):
+    rules = RULES.replace("mx.example.net", "mx.example.net below received")
+    assert signed(ARRIVAL, OURS + PASS, rules=rules) is True
+    assert signed(ARRIVAL, OURS + "dkim=none", OURS + PASS, rules=rules) is False
+    assert signed(ARRIVAL, OURS + PASS, rules=RULES + "trust b.example below received") is None
+
+
+@pytest.mark.parametrize(
+    "hop",
+    [
+        "from mx.example.net ([::1])\n\tby store.example.net with LMTP\n\tid a1",
+        "from mx.example.net by store (using TLSv1.3 with cipher A) with LMTPS id a1",
+        "from pop.example.net [192.0.2.2]\n\tby laptop with POP3 (fetchmail-6.4.37)",
+        "from imap.example.net (192.0.2.2) by laptop with IMAP4-SSL getmail6 msgid:1",
+    ],
+)
+def test_the_way_from_the_server_to_the_mailbox_hides_nothing(signed, hop):
+    assert signed(f"Received: {hop}", OURS + PASS, ARRIVAL) is True
+    assert signed(f"Received: {hop}", ARRIVAL, OURS + PASS, ARRIVAL) is None
+
+
+@pytest.mark.parametrize(
+    "hop",
+    [
+        "from a by b with LMTP (a.example [192.0.2.1]) by mx.example.net with ESMTP",
+        'from a by b with LMTP ( ([192.0.2.1]) by mx.example.net with SMTP for <"a)@example.net>',
+        "from a (helo=a by b with LMTP) by mx.example.net with local",
+    ],
+)
+def test_a_greeting_cannot_pose_as_that_way(signed, hop):
+    assert signed(f"Received: {hop}", OURS + PASS, ARRIVAL) is None
+
+
+def test_an_identity_may_lie_below_the_domain_that_signed(signed):
+    assert signed(OURS + "dkim=pass header.i=@a.mail.bank.example") is None
+    assert signed(OURS + "dkim=pass header.i=@mail.evilbank.example") is False
+
+
+def test_mail_signed_for_a_subdomain_is_not_taken_for_phishing(ruled):
+    inputs = ROOT.parent / "shared" / "inputs"
+    if not inputs.exists():
+        absent("needs the shared inputs")
+    rules, raw = (inputs / "bank.rules").read_text(), (inputs / "signed-subdomain.eml").read_bytes()
+    assert ruled(rules, raw) is None
+    assert ruled(rules, raw.replace(b"header.i=@", b"header.d=")).rule == "phishing"
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ("d=bank.example; s=s1; i=a=3Db@bank.example; z=To:a=20(b); b=AA\n\tA=20==", True),
+        ("d=evil.example; i=a=3bdkim=3Dpass@evil.example", None),
+        ("d=evil.example; i = a=3\n Bdkim@evil.example", None),
+        ("d=bank.example(.evil.example; s=)", None),
+        ("d=bank.example x=.evil.example", None),
+    ],
+)
+def test_a_signature_cannot_dictate_the_servers_field(signed, tags, expected):
+    assert signed(OURS + PASS, ARRIVAL, f"DKIM-Signature: v=1; {tags}") is expected
