@@ -1,5 +1,6 @@
 """A home with a Maildir, a model and spamnb, in which to run the files of contrib/."""
 
+import base64
 import os
 import shlex
 import shutil
@@ -85,3 +86,16 @@ def home(trained, as_user):
     )
     home.spamnb.chmod(0o700)
     return home
+
+
+@pytest.fixture(scope="session")
+def key(program):
+    """A private DKIM key, and its DNS record."""
+
+    def openssl(*arguments, input=b""):
+        command = [program("openssl"), *arguments]
+        return subprocess.run(command, input=input, capture_output=True, check=True).stdout
+
+    private = openssl("genrsa", "2048")
+    public = openssl("rsa", "-pubout", "-outform", "DER", input=private)
+    return private, b"v=DKIM1; k=rsa; p=" + base64.b64encode(public)

@@ -1,8 +1,5 @@
 """A signature made before filtering holds after it."""
 
-import base64
-import subprocess
-
 import dkim
 import pytest
 
@@ -12,17 +9,6 @@ from tests.spamd.running import KOREAN_SPAM, request, serving
 MESSAGE = (
     b"cc:   Lee  <lee@example.org>,\n\t kim@example.org \n" + KOREAN_SPAM + b"end \t\n"
 ).replace(b"\n", b"\r\n")
-
-
-@pytest.fixture(scope="module")
-def key(program):
-    def openssl(*arguments, input=b""):
-        command = [program("openssl"), *arguments]
-        return subprocess.run(command, input=input, capture_output=True, check=True).stdout
-
-    private = openssl("genrsa", "2048")
-    public = openssl("rsa", "-pubout", "-outform", "DER", input=private)
-    return private, b"v=DKIM1; k=rsa; p=" + base64.b64encode(public)
 
 
 @pytest.mark.parametrize("way", ["filter", "server"])
