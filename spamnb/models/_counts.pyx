@@ -1,6 +1,6 @@
 """How often each token was counted in each class, and the sums that scores are made of."""
 
-from libc.math cimport log
+from libc.math cimport exp, log
 
 from spamnb.models._vocabulary cimport BREAK, Vocabulary, prefetch
 
@@ -95,7 +95,7 @@ cdef class Counts:
         cdef unsigned int[::1] cells = self.cells
         cdef bint as_odds = cases is not None
         cdef double ham_cases = cases[0] if as_odds else 0, spam_cases = cases[1] if as_odds else 0
-        cdef double ham, spam, ratio, total = 0, best = 0
+        cdef double ham, spam, ratio, factor = exp(shift), product = 1, best = 1
         cdef Py_ssize_t at, start, stop, number, size = 0, best_size = 0
         for start, stop in places:
             for at in range(start, stop):
@@ -105,12 +105,13 @@ cdef class Counts:
                     ratio = (spam + alpha) / (ham + alpha)
                     if as_odds:
                         ratio *= (max(ham_cases - ham, 0.0) + alpha) / (max(spam_cases - spam, 0.0) + alpha)
-                    total += log(ratio) + shift
-                if total <= 0:
-                    total, size = 0, 0
-                elif total > best:
-                    best, best_size = total, size
-        return best, best_size
+                    # A product spares a logarithm a token. No verdict turns on a sum above 690.
+                    product = min(product * (ratio * factor), 1e300)
+                if product <= 1:
+                    product, size = 1, 0
+                elif product > best:
+                    best, best_size = product, size
+        return log(best), best_size
 
     def histogram(self, bint is_spam, Py_ssize_t most):
         """How many known tokens have each count from 0 to `most` in a class."""

@@ -33,9 +33,9 @@ cdef tuple SHARED = ("subject", "header", "markup and links")
 cdef double DAMPING = 10
 # The strength above which a header or a closing makes the text before it suspect.
 cdef double SUSPECT = 1.0
-# A passage is a buried pitch once it is so strong, and stronger than the opening by so much.
-cdef double PITCH = 2.0, CONTRAST = 4.0
-cdef double PITCH_WEIGHT = 2.0
+# Above this contrast between a passage and the opening, a score rises so steeply toward what it
+# would be with that passage for its whole text, less the doubt that is due to a passage picked out.
+cdef double CONTRAST = 6, RISE = 4, DOUBT = 0.75
 cdef double STEEPNESS = 0.7
 cdef double TYPICAL_SIZE = 200
 # A message that the model all but knew is not counted, which halves the table.
@@ -77,18 +77,22 @@ def score(Reading reading not None, dict weights not None, strongest_passage):
     """The weighted strengths, and the two terms against padding. The score is the sum of the three."""
     cdef dict said = reading.strengths
     cdef dict terms = {name: said[name] * weights[name] for name in SECTIONS}
-    cdef double header = said["header"], opening = said["opening"], passage, pitch = 0
+    cdef double total = fsum(terms.values())
 
     # Innocent text earns no credit where it may only be there to bury a pitch.
-    cdef double suspicion = above(header, SUSPECT) + above(said["closing"], SUSPECT)
+    cdef double suspicion = above(said["header"], SUSPECT) + above(said["closing"], SUSPECT)
     cdef double credit = above(0, terms["opening"]) + above(0, terms["shapes"]) + above(0, terms["middle"])
+    cdef double discount = min(suspicion, credit)
 
-    # A buried pitch counts as far as the header bears it out: good mail quotes spam, and has ads.
-    if header > 0:
-        log_ratios, size = strongest_passage([reading.places["middle"], reading.places["closing"]])
-        passage = strength(log_ratios, size)
-        pitch = min(above(passage, PITCH), above(passage - opening, CONTRAST), header)
-    return fsum(terms.values()), min(suspicion, credit), PITCH_WEIGHT * pitch
+    # Good mail has advertisements below it too, and only a header can tell it from a buried pitch.
+    start, stop = reading.places["header"]
+    if start == stop:
+        return total, discount, 0.0
+    log_ratios, size = strongest_passage([reading.places["middle"], reading.places["closing"]])
+    cdef double passage = strength(log_ratios, size)
+    cdef double unburied = fsum([terms[name] for name in SHARED]) + weights["opening"] * passage - DOUBT
+    cdef double contrast = passage - said["opening"] + said["header"]
+    return total, discount, min(above(unburied, total + discount), RISE * above(contrast, CONTRAST))
 
 
 cdef inline double above(double amount, double level) noexcept:
