@@ -120,7 +120,7 @@ def test_without_its_ledger_a_table_classifies_and_is_never_lost(
         shutil.copy(tmp_path / "other.ledger", ledger)
     elif fault == "newer":
         with closing(sqlite3.connect(ledger)) as database:
-            database.execute("PRAGMA user_version = 2")
+            database.execute("PRAGMA user_version = 99")
     else:
         ledger.write_bytes(
             {"garbage": b"?" * 9000, "truncated": older[:20_000], "older": older}[fault]

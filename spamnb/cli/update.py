@@ -7,8 +7,11 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import classes, complain, plain, report_skipped, with_progress
 from spamnb.errors import UsageError
+from spamnb.learn.intake import AWAITING_REVIEW
 from spamnb.learn.runs import Outcome, update
 from spamnb.store.location import Location
+
+_MOST_FOLDERS = 10
 
 
 @click.command("update", cls=options.SourcesCommand)
@@ -69,3 +72,20 @@ def report(outcome: Outcome, quiet: bool) -> None:
         for reason, count in (+outcome.plan.unchanged).items():
             print(f"{reason.capitalize()}: {count:,}")
     report_skipped(outcome.skipped, quiet)
+    if not quiet:
+        _report_doubts(outcome)
+
+
+def _report_doubts(outcome: Outcome) -> None:
+    if outcome.unread:
+        names = ", ".join(outcome.unread[:_MOST_FOLDERS])
+        more = len(outcome.unread) - _MOST_FOLDERS
+        names += f" and {more:,} more" if more > 0 else ""
+        print(plain(f"Subfolders not read: {names}. To learn one, name it with --ham or --spam."))
+    doubted = any(outcome.doubted.values())
+    if doubted:
+        print(f"Doubted: {classes(dict(outcome.doubted))}, whose labels look wrong.")
+    if outcome.plan.held_back:
+        print(f"Held back: {outcome.plan.held_back:,}, {AWAITING_REVIEW}.")
+    if doubted or outcome.plan.held_back:
+        print("See and settle them with 'spamnb review'.")

@@ -44,7 +44,7 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
 
     refit = ledger.last_run("refitted", head.id)
     base = None
-    weights: dict[int, int]
+    standings: dict[int, Standing]
     if not rebuild and not is_void:
         with suppress(NoInputError), Table(location.table) as table:
             check_table(location, ledger, table)
@@ -52,16 +52,16 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
                 return table.classifier.messages
             base = _base(table, ledger, refit, head.id)
     if base:
-        (classifier, done), weights = base, {}
+        (classifier, done), standings = base, {}
     else:
         refit = done = head.id if _refit_is_due(ledger, refit, head.id) else refit
-        classifier, weights = _refit(ledger, refit)
-    _step(classifier, ledger, done, head.id, weights)
+        classifier, standings = _refit(ledger, refit)
+    _step(classifier, ledger, done, head.id, standings)
 
-    # The weights go first. If we die before the table is in place, it names an older run or
+    # The standings go first. If we die before the table is in place, it names an older run or
     # refit, and the next writer does this again.
     with transaction(ledger.database):
-        ledger.record_fit(weights, refit)
+        ledger.record_fit(standings, refit)
         if refit == head.id:
             history.compact(ledger, time.time(), classifier.settings.keep_days)
     learned = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(head.time))
@@ -98,26 +98,25 @@ def _refit_is_due(ledger: Ledger, refit: int, head: int) -> bool:
     return refit_is_due(changes, ledger.count_known(head))
 
 
-def _refit(ledger: Ledger, run: int) -> tuple[Classifier, dict[int, int]]:
+def _refit(ledger: Ledger, run: int) -> tuple[Classifier, dict[int, Standing]]:
     # Identities are hashes: their order is a shuffle that does not depend on how mail was fed.
     known = [change for _, change in sorted(ledger.known(run).items())]
     labels = [change.label or "" for change in known]
-    classifier, standings = fit(ledger.cases(known), labels, ledger.settings(run))
-    return classifier, {c.id: each.weight for c, each in zip(known, standings, strict=True)}
+    vouched = [bool(change.is_vouched) for change in known]
+    classifier, standings = fit(ledger.cases(known), labels, ledger.settings(run), vouched)
+    return classifier, {change.id: each for change, each in zip(known, standings, strict=True)}
 
 
 def _step(
-    classifier: Classifier, ledger: Ledger, after: int, upto: int, weights: dict[int, int]
+    classifier: Classifier, ledger: Ledger, after: int, upto: int, standings: dict[int, Standing]
 ) -> None:
     last: dict[bytes, Change] = {}
     for change in ledger.changes(after, upto):
         before = last.get(change.identity) or ledger.last_change(change.identity, after)
         if before and before.label:
             [case] = ledger.cases([before])
-            classifier.unlearn(
-                case, before.label, Standing(weights.get(before.id, before.weight), 0.0)
-            )
+            classifier.unlearn(case, before.label, standings.get(before.id, before.standing))
         if change.label:
             [case] = ledger.cases([change])
-            weights[change.id] = classifier.learn(case, change.label).weight
+            standings[change.id] = classifier.learn(case, change.label, bool(change.is_vouched))
         last[change.identity] = change

@@ -3,27 +3,29 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from spamnb.errors import DataError, SpamnbError, UsageError
-from spamnb.features.cases import recipe, row_to_case, to_case
-from spamnb.mail import stores
-from spamnb.mail.fields import split
-from spamnb.mail.identity import identity
+from spamnb.features.cases import row_to_case, to_case
+from spamnb.learn.lesson import Lesson
+from spamnb.learn.memory import Memory
+from spamnb.mail import stores, wrapped
+from spamnb.mail.arrival import day_of, verdict_on
+from spamnb.mail.identity import identity, split
 from spamnb.mail.message import Message
-from spamnb.mail.mime import parse_split
-from spamnb.mail.stamp import is_stamped
+from spamnb.mail.mime import parse
 from spamnb.mail.stores import Item, Skipped
 from spamnb.models.base import Settings
 from spamnb.parallel import Stages, ordered_map
 from spamnb.store.history import DAY
-from spamnb.store.ledger import Change, Content, pack
-from spamnb.store.sightings import Sighting
+from spamnb.store.ledger import pack
 
 REVIEW_DAYS = 3
 AWAITING_REVIEW = "waiting to be reviewed (unread, and filed by our own verdict)"
+# More files than this under one label come from a glob, and nobody has looked at each.
+MOST_NAMED = 20
 
 
 class Sources(NamedTuple):
@@ -41,48 +43,8 @@ class Sources(NamedTuple):
         return [*self.spam, *self.ham, *self.labelled, *self.forget, *filter(None, [self.table])]
 
 
-class Lesson(NamedTuple):
-    source: str
-    identity: bytes
-    # None to forget it.
-    label: str | None
-    # None when the ledger has no need of it.
-    content: Content | None
-    folder: str | None = None
-    stamp: str = ""
-    subject: str = ""
-
-
 # Wraps the stream of results, to show progress.
 Watcher = Callable[[Iterator[Lesson | Skipped]], Iterable[Lesson | Skipped]]
-
-
-class Memory:
-    """What the ledger knows already, so that a sweep reads and tokenizes only what is new."""
-
-    def __init__(
-        self, settings: Settings, known: dict[bytes, Change], sightings: Collection[Sighting]
-    ) -> None:
-        self.known = known
-        self.recipe = recipe(settings)
-        self.by_stamp = {(s.folder, s.stamp): s.identity for s in sightings if s.stamp}
-        self.places = {sighting[:3] for sighting in sightings}
-
-    def has_no_need(self, item: Item, message: bytes) -> bool:
-        change = self.known.get(message)
-        if change and change.recipe != self.recipe:
-            return False
-        return (item.folder, message, item.label) in self.places or (
-            change is not None and change.label == item.label
-        )
-
-    def recall(self, item: Item) -> Lesson | None:
-        """The lesson of a file that is as it was, without opening it."""
-        if item.folder and item.stamp:
-            message = self.by_stamp.get((item.folder, item.stamp))
-            if message and self.has_no_need(item, message):
-                return Lesson(item.source, message, item.label, None, item.folder, item.stamp)
-        return None
 
 
 def read_lessons(
@@ -107,48 +69,90 @@ def read_lessons(
                 yield item
 
     reviewed_before = float("inf") if sources.unreviewed else time.time() - REVIEW_DAYS * DAY
-    stages = _stages(settings, memory, reviewed_before)
+    by_label = {"ham": sources.ham, "spam": sources.spam, None: sources.forget}
+    in_bulk = {label for label, paths in by_label.items() if len(paths) > MOST_NAMED}
+    stages = _stages(settings, memory, reviewed_before, in_bulk)
     yield from ordered_map(stages, unfamiliar(), stores.size_of)
     yield from recalled
 
 
 def gather(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skipped]]:
-    found = list(results)
-    return [r for r in found if isinstance(r, Lesson)], [r for r in found if isinstance(r, Skipped)]
+    """For a caller with no ledger: what a train would learn, and what it would leave out."""
+    lessons: list[Lesson] = []
+    skipped = []
+    for result in results:
+        if isinstance(result, Skipped):
+            skipped.append(result)
+        elif result.waits:
+            skipped.append(Skipped(result.source, AWAITING_REVIEW))
+        else:
+            lessons += result.attached or [result]
+    return lessons, skipped
 
 
 def study(item: Item, settings: Settings) -> Lesson | Skipped:
-    """The lesson of one message."""
-    read, fill = _stages(settings, None, float("inf"))
+    """The lesson of one message that the owner has pointed at."""
+    read, fill = _stages(settings, None, float("inf"), set())
     lesson: Lesson | Skipped = fill(read(item))
-    return lesson
+    return lesson if isinstance(lesson, Skipped) else lesson._replace(is_vouched=True)
 
 
-def _stages(settings: Settings, memory: Memory | None, reviewed_before: float) -> Stages:
+def identify(item: Item) -> bytes | None:
+    """The identity under which a message is learned, if it can be read."""
+    try:
+        return identity(*split(wrapped.original(stores.read(item)), item.is_text))
+    except SpamnbError:
+        return None
+
+
+def _stages(
+    settings: Settings, memory: Memory | None, reviewed_before: float, in_bulk: set[str | None]
+) -> Stages:
     def read(item: Item | Skipped) -> tuple[Lesson | Skipped, Message | None]:
         """One odd message never ends a batch: it is skipped, with the reason."""
         if isinstance(item, Skipped):
             return item, None
         try:
-            raw = stores.read(item)
-            if item.label and (item.unread_since or 0) > reviewed_before and is_stamped(raw):
-                return Skipped(item.source, AWAITING_REVIEW), None
+            outer = stores.read(item)
+            raw = outer if item.is_text else wrapped.original(outer)
             head, body = split(raw, item.is_text)
             if not head and not body.strip():
                 return Skipped(item.source, "empty"), None
-            key = identity(head, body)
-            is_needed = item.label and not (memory and memory.has_no_need(item, key))
-            lesson = Lesson(item.source, key, item.label, None, item.folder, item.stamp or "")
-            return lesson, parse_split(head, body) if is_needed else None
+            verdict = "" if item.is_text else verdict_on(outer)
+            lesson = Lesson(
+                item.source,
+                identity(head, body),
+                item.label,
+                None,
+                item.folder,
+                item.stamp or "",
+                is_vouched=not item.folder and item.label not in in_bulk,
+                waits=bool(item.label and verdict) and (item.unread_since or 0) > reviewed_before,
+                verdict=verdict,
+                arrived=item.arrived,
+                dated=day_of(head) or item.arrived,
+                may_linger=item.may_linger,
+                former=None if raw is outer else identity(*split(outer)),
+            )
+            if not item.label or (memory and memory.has_no_need(lesson)):
+                return lesson, None
+            if item.label == "spam" and (reported := wrapped.reported(raw)):
+                lesson = lesson._replace(attached=tuple(inside(lesson, each) for each in reported))
+            return lesson, parse(raw, item.is_text)
         except SpamnbError as error:
             return Skipped(item.source, str(error), is_fault=True), None
 
-    def fill(parsed: tuple[Lesson | Skipped, Message | None]) -> Lesson | Skipped:
-        lesson, message = parsed
-        if isinstance(lesson, Skipped) or not message:
-            return lesson
+    def inside(report: Lesson, raw: bytes) -> Lesson:
+        key = identity(*split(raw))
+        return filled(report._replace(identity=key, wrapper=report.identity), parse(raw))
+
+    def filled(lesson: Lesson, message: Message) -> Lesson:
         subject = (message.subject or message.text)[:80]
         return lesson._replace(content=pack(to_case(message, settings)), subject=subject)
+
+    def fill(parsed: tuple[Lesson | Skipped, Message | None]) -> Lesson | Skipped:
+        lesson, message = parsed
+        return filled(lesson, message) if message and isinstance(lesson, Lesson) else lesson
 
     return read, fill
 

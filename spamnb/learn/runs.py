@@ -3,19 +3,25 @@
 import os
 import time
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from spamnb.errors import DataError, NoInputError, SpamnbError, WriteError
 from spamnb.features.cases import recipe
+from spamnb.learn import ageing, trash
 from spamnb.learn.catch_up import catch_up, check_table
-from spamnb.learn.intake import Lesson, Memory, Sources, Watcher, gather, read_lessons
+from spamnb.learn.intake import Sources, Watcher, read_lessons
+from spamnb.learn.lesson import Lesson
+from spamnb.learn.memory import Memory
 from spamnb.learn.plan import Plan
 from spamnb.learn.recovery import set_aside
+from spamnb.learn.whereabouts import Whereabouts
+from spamnb.mail import stores
 from spamnb.mail.stores import Skipped
 from spamnb.models.base import CLASSES, Settings
 from spamnb.store import files, history, sightings
-from spamnb.store.database import connect, transaction
-from spamnb.store.ledger import Ledger, Run
+from spamnb.store.database import FORMAT, connect, transaction
+from spamnb.store.ledger import Ledger, NewChange, Run
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -32,20 +38,29 @@ class Outcome(NamedTuple):
     after: dict[str, int]
     # What the user must hear of even under --quiet.
     notices: list[str]
+    # How many labels of each class the model now doubts.
+    doubted: Mapping[str, int] = {}
+    # Subfolders of the Maildirs that were given, which may hold mail worth learning.
+    unread: tuple[str, ...] = ()
 
 
 def train(location: Location, sources: Sources, settings: Settings, watch: Watcher) -> Outcome:
     """Build a model from these messages alone."""
-    lessons, skipped = gather(watch(read_lessons(sources, settings)))
-    plan = Plan(lessons, {}, {}, recipe(settings), time.time())
+    lessons, skipped = _parted(watch(read_lessons(sources, settings)))
+    now = time.time()
+    where = Whereabouts(lessons, _swept(sources, lessons), [], set(), now)
+    plan = Plan(where, {}, set(), recipe(settings), now)
     learned = Counter(step.lesson.label for step in plan.steps)
     if not lessons:
         raise nothing_in(sources, skipped)
     if missing := next((label for label in CLASSES if not learned[label]), None):
         given = " or ".join(getattr(sources, missing))
+        advice = "to learn one class at a time, use 'spamnb update'"
+        if any(lesson.waits and lesson.label == missing for lesson in lessons):
+            advice = "what is there is new and unread, so look through it, or add --unreviewed"
         raise DataError(
             f"train needs both ham and spam, but found no {missing}{given and ' in '}{given} "
-            "to learn; to learn one class at a time, use 'spamnb update'"
+            f"to learn; {advice}"
         )
     run = _new_run("train", plan.summary())
     with files.locked(location):
@@ -53,13 +68,15 @@ def train(location: Location, sources: Sources, settings: Settings, watch: Watch
         with connect(location, create=True) as database:
             ledger = Ledger(database)
             with transaction(database):
+                plan.keep_vouching(ledger.vouched())
                 number = ledger.add_run(run, settings._asdict(), wants_refit=True)
                 sightings.end_all(database, number)
-                _record(ledger, number, plan, recipe(settings), _swept(sources, lessons))
+                _record(ledger, number, plan, recipe(settings))
             lessons.clear()
             plan.let_go()
             after = _catch_up(location, ledger)
-    return Outcome(plan, skipped + plan.skipped, before, after, notices)
+            doubted = ledger.count_doubted()
+    return Outcome(plan, skipped + plan.skipped, before, after, notices, doubted, _unread(sources))
 
 
 def update(
@@ -74,7 +91,7 @@ def update(
     before, settings, memory = _survey(location, with_memory=not _is_little(sources))
     if not before and (sources.forget or sources.table or not sources.paths()):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
-    lessons, skipped = gather(watch(read_lessons(sources, settings, memory)))
+    lessons, skipped = _parted(watch(read_lessons(sources, settings, memory)))
     # A Maildir that is empty tonight is no fault, but a model is never made of nothing.
     are_maildirs = all(os.path.isdir(os.path.join(path, "cur")) for path in sources.paths())
     if not lessons and not (are_maildirs and (before or skipped)):
@@ -82,7 +99,7 @@ def update(
     outcome = teach(
         location, settings, lessons, _swept(sources, lessons), new_settings, dry_run, purge
     )
-    return outcome._replace(skipped=skipped + outcome.skipped)
+    return outcome._replace(skipped=skipped + outcome.skipped, unread=_unread(sources))
 
 
 def current_settings(location: Location) -> Settings:
@@ -94,12 +111,15 @@ def teach(
     location: Location,
     settings: Settings,
     lessons: list[Lesson],
-    swept: set[str],
+    swept: Mapping[str, str | None],
     new_settings: dict[str, Any],
     dry_run: bool = False,
     purge: bool = False,
 ) -> Outcome:
-    """Apply lessons that were studied with these settings."""
+    """Apply lessons that were studied with these settings.
+
+    `swept` has the folders that were read whole, each with its label if it has just one.
+    """
     had_table = os.path.exists(location.table)
     with connect(location, create=not dry_run and bool(lessons or had_table)) as database:
         ledger = Ledger(database)
@@ -109,24 +129,22 @@ def teach(
                 raise SpamnbError(f"{location.table} was trained anew meanwhile; try again")
             new_settings = {k: v for k, v in new_settings.items() if v != getattr(stored, k)}
             settings = stored._replace(**new_settings)
-            if swept:
-                known, seen = ledger.known(), sightings.current(database)
-            else:
-                found = (ledger.last_change(lesson.identity) for lesson in lessons)
-                known, seen = {change.identity: change for change in found if change}, {}
-            plan = Plan(lessons, known, seen, recipe(settings), now)
+            plan = _plan(location, ledger, lessons, swept, settings, now)
             is_run = bool(plan.steps or new_settings)
-            if is_run and ledger.has_learned_before(now - settings.keep_days * history.DAY):
-                plan.age_out(ledger.known(), settings)
+            if head and is_run:
+                plan.drop(ageing.due(ledger, settings, plan, now - head.time, now), "aged out")
             if dry_run or not (head or is_run):
                 return Outcome(plan, plan.skipped, {}, {}, [])
             number = head.id if head else 0
             if is_run:
                 forgets = any(step.action == "forgot" for step in plan.steps)
-                wants_refit = forgets or bool(new_settings) or len(plan.steps) >= _MANY
+                # No refit has yet looked for wrong labels in a ledger that was just migrated.
+                is_migrated = ledger.last_run(f"format = {FORMAT}") < number
+                is_many = sum(step.action != "aged out" for step in plan.steps) >= _MANY
+                wants_refit = forgets or bool(new_settings) or is_many or is_migrated
                 run = _new_run("update", plan.summary() or "changed settings")
                 number = ledger.add_run(run, new_settings, wants_refit)
-            _record(ledger, number, plan, recipe(settings), swept)
+            _record(ledger, number, plan, recipe(settings))
         plan.let_go()
         notices = []
         if not head:
@@ -134,12 +152,32 @@ def teach(
         with files.locked(location):
             if purge:
                 with transaction(database):
-                    purged = history.purge(ledger, {lesson.identity for lesson in lessons})
+                    purged = history.purge(ledger, _identities(lessons))
                 plan.unchanged["purged from the undo history"] = purged
             if head and not os.path.exists(location.table) and ledger.last_run("refitted"):
                 notices.append(f"{location.table} was missing, and is rebuilt from its ledger")
             after = _catch_up(location, ledger)
-    return Outcome(plan, plan.skipped, {}, after, notices)
+            doubted = ledger.count_doubted()
+    return Outcome(plan, plan.skipped, {}, after, notices, doubted)
+
+
+def _plan(
+    location: Location,
+    ledger: Ledger,
+    lessons: list[Lesson],
+    swept: Mapping[str, str | None],
+    settings: Settings,
+    now: float,
+) -> Plan:
+    """Without a sweep, only the messages at hand are looked up."""
+    database = ledger.database
+    latest = ledger.latest() if swept else ledger.latest_of(_identities(lessons))
+    seen = sightings.current(database) if swept else []
+    where = Whereabouts(lessons, swept, seen, sightings.folders(database), now)
+    plan = Plan(where, latest, ledger.purged(), recipe(settings), now)
+    if not settings.classic:
+        plan.drop(trash.spam_thrown_out(location, ledger, where, latest), "trashed")
+    return plan
 
 
 def nothing_in(sources: Sources, skipped: list[Skipped]) -> SpamnbError:
@@ -161,7 +199,7 @@ def _survey(
             check_table(location, ledger, table)
         settings = ledger.settings()
         memory = (
-            Memory(settings, ledger.known(), sightings.current(database)) if with_memory else None
+            Memory(settings, ledger.latest(), sightings.current(database)) if with_memory else None
         )
     return table.classifier.messages if table else {}, settings, memory
 
@@ -176,26 +214,48 @@ def _is_little(sources: Sources) -> bool:
     )
 
 
-def _swept(sources: Sources, lessons: list[Lesson]) -> set[str]:
-    """The folders that were read, empty ones included."""
-    named = {os.path.realpath(path) for path in sources.paths() if os.path.isdir(path)}
-    return named | {lesson.folder for lesson in lessons if lesson.folder}
+def _parted(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skipped]]:
+    found = list(results)
+    return [r for r in found if isinstance(r, Lesson)], [r for r in found if isinstance(r, Skipped)]
+
+
+def _identities(lessons: list[Lesson]) -> set[bytes]:
+    return {key for lesson in lessons for key in (lesson.identity, lesson.former) if key}
+
+
+def _swept(sources: Sources, lessons: list[Lesson]) -> dict[str, str | None]:
+    """The folders that were read, empty ones included, with their labels."""
+    swept: dict[str, str | None] = {lesson.folder: None for lesson in lessons if lesson.folder}
+    for label, paths in (("ham", sources.ham), ("spam", sources.spam), (None, sources.forget)):
+        swept |= {os.path.realpath(path): label for path in paths if os.path.isdir(path)}
+    return swept
+
+
+def _unread(sources: Sources) -> tuple[str, ...]:
+    folders = [path for path in (*sources.ham, *sources.spam) if os.path.isdir(path)]
+    given = set(map(os.path.realpath, folders))
+    return tuple(
+        subfolder
+        for folder in folders
+        for subfolder, role in stores.subfolders(folder).items()
+        if role not in ("trash", "sent", "draft") and os.path.realpath(subfolder) not in given
+    )
 
 
 def _new_run(command: str, summary: str) -> Run:
     return Run(0, os.urandom(8).hex(), time.time(), command, summary)
 
 
-def _record(ledger: Ledger, run: int, plan: Plan, made_by: str, swept: set[str]) -> None:
+def _record(ledger: Ledger, run: int, plan: Plan, made_by: str) -> None:
     steps = sorted(plan.steps, key=lambda step: step.lesson.identity)
     contents = ((s.lesson.identity, s.lesson.content) for s in steps if s.lesson.content)
     ledger.add_contents(made_by, contents)
-    ledger.add_changes(
-        run,
-        made_by,
-        ((s.lesson.identity, s.lesson.label, s.learned, s.lesson.source) for s in steps),
+    changes = (
+        NewChange(it.identity, it.label, learned, it.is_vouched, it.wrapper, it.dated, it.source)
+        for it, _, learned in steps
     )
-    sightings.record(ledger.database, run, time.time(), swept, *plan.sighting_changes(swept))
+    ledger.add_changes(run, made_by, changes)
+    sightings.record(ledger.database, run, time.time(), plan.sightings())
 
 
 def _catch_up(location: Location, ledger: Ledger) -> dict[str, int]:

@@ -60,9 +60,11 @@ def _learn(location: Location, raw: bytes, label: str | None, channel: socket.so
         if isinstance(lesson, Skipped):
             raise DataError(f"cannot learn the message: {lesson.reason}")
         signal.alarm(_SECONDS)
-        outcome = teach(location, settings, [lesson], set(), {})
+        outcome = teach(location, settings, [lesson], {}, {})
     except Exception as error:
         status = error.status if isinstance(error, SpamnbError) else os.EX_SOFTWARE
         children.say(channel, (status, reason_for(error)))
     else:
-        children.say(channel, (os.EX_OK, bool(outcome.plan.steps)))
+        children.say(
+            channel, (os.EX_OK, any(step.action != "barred" for step in outcome.plan.steps))
+        )

@@ -9,7 +9,7 @@ from spamnb.errors import DataError, SpamnbError, WriteError
 from spamnb.store import files
 from spamnb.store.location import Location
 
-FORMAT = 1
+FORMAT = 2
 
 _PATIENCE_SECONDS = 300
 _SCHEMA = (
@@ -24,7 +24,8 @@ _SCHEMA = (
         wants_refit INTEGER NOT NULL,
         refitted INTEGER NOT NULL DEFAULT 0,  -- the table was refitted just after this run
         voids_table INTEGER NOT NULL,         -- the table must be rebuilt before it is built on
-        state TEXT NOT NULL DEFAULT 'open'    -- 'open' to undo, 'sealed' by age, or 'undone'
+        state TEXT NOT NULL DEFAULT 'open',   -- 'open' to undo, 'sealed' by age, or 'undone'
+        format INTEGER NOT NULL DEFAULT 1     -- of the ledger when the run was made
     )""",
     # What a model knows of a message is its last change since the last train.
     """CREATE TABLE changes (
@@ -35,10 +36,18 @@ _SCHEMA = (
         content INTEGER,
         learned REAL NOT NULL,
         source TEXT NOT NULL,
-        weight INTEGER NOT NULL DEFAULT 0
+        weight INTEGER NOT NULL DEFAULT 0,    -- this and the next two are its standing
+        log_odds REAL NOT NULL DEFAULT 0,
+        doubted INTEGER NOT NULL DEFAULT 0,
+        vouched INTEGER NOT NULL DEFAULT 0,   -- the owner's word, also where the label is NULL
+        dated REAL,                           -- the day of the mail itself
+        wrapper BLOB                          -- the identity of the report that it came in
     )""",
     "CREATE INDEX changes_by_identity ON changes (identity)",
     "CREATE INDEX changes_by_run ON changes (run)",
+    "CREATE INDEX changes_by_wrapper ON changes (wrapper) WHERE wrapper NOT NULL",
+    "CREATE INDEX changes_doubted ON changes (run) WHERE doubted",
+    "CREATE TABLE purged (identity BLOB PRIMARY KEY) WITHOUT ROWID",
     """CREATE TABLE contents (
         id INTEGER PRIMARY KEY,
         identity BLOB NOT NULL,
@@ -56,7 +65,11 @@ _SCHEMA = (
         label TEXT NOT NULL,
         stamp BLOB NOT NULL,
         run INTEGER NOT NULL,
-        ended_by INTEGER                      -- the run that outdated it
+        ended_by INTEGER,                     -- the run that outdated it
+        held INTEGER NOT NULL DEFAULT 0,      -- this and the rest: see `Sighting`
+        verdict TEXT,
+        since REAL NOT NULL DEFAULT 0,
+        gone INTEGER NOT NULL DEFAULT 0
     )""",
     f"PRAGMA user_version = {FORMAT}",
 )
@@ -68,7 +81,10 @@ def exists(location: Location) -> bool:
 
 @contextmanager
 def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connection]:
-    """The ledger. Unless it is to be created, one that is missing stands in as an empty one."""
+    """The ledger. Only a caller that would `create` it may write to it.
+
+    For any other, one that is missing stands in as an empty one, and an old one is not changed.
+    """
     path = location.ledger
     if create:
         files.ensure(path, location)
@@ -81,6 +97,8 @@ def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connec
                 raise DataError(f"{path} was written by a newer spamnb; upgrade to use it")
             if not _format(database):
                 _set_up(database)
+            elif _format(database) < FORMAT:
+                _migrate(database, in_place=create)
             yield database
     except sqlite3.DatabaseError as error:
         raise _explained(error, path) from error
@@ -111,6 +129,16 @@ def _set_up(database: sqlite3.Connection) -> None:
         if not _format(database):
             for statement in _SCHEMA:
                 database.execute(statement)
+
+
+def _migrate(database: sqlite3.Connection, in_place: bool) -> None:
+    from spamnb.store import migration
+
+    if not in_place:
+        database.execute("PRAGMA temp_store = MEMORY")
+    with transaction(database, "IMMEDIATE" if in_place else "DEFERRED"):
+        if _format(database) == 1:
+            migration.from_format_1(database, in_place)
 
 
 def _explained(error: sqlite3.DatabaseError, path: str) -> SpamnbError:

@@ -27,12 +27,18 @@ def take_back(ledger: Ledger, run: int) -> None:
 
 
 def purge(ledger: Ledger, identities: Iterable[bytes]) -> int:
-    """Remove messages from every run. Gives the number that any run held."""
+    """Remove messages from every run, with any that came attached to them.
+
+    Only their identities stay, so that no sweep brings them back. Gives how many any run held.
+    """
     execute = ledger.database.execute
-    purged = sum(
-        execute("DELETE FROM changes WHERE identity = ?", (identity,)).rowcount > 0
-        for identity in identities
-    )
+    attached = "SELECT identity FROM changes WHERE wrapper = ?"
+    named = set(identities)
+    purged = 0
+    for key in named | {inner for outer in named for (inner,) in execute(attached, (outer,))}:
+        purged += bool(ledger.value("SELECT count(label) FROM changes WHERE identity = ?", key))
+        execute("DELETE FROM changes WHERE identity = ?", (key,))
+        execute("INSERT OR IGNORE INTO purged VALUES (?)", (key,))
     if purged:
         execute("UPDATE runs SET voids_table = 1 WHERE id = ?", (ledger.last_run("1"),))
         _drop_unused_contents(ledger)
@@ -66,11 +72,16 @@ def compact(ledger: Ledger, now: float, keep_days: int) -> None:
             AND (later.run < :train) = (changes.run < :train))""",
         limits,
     )
-    execute("DELETE FROM changes WHERE run <= :horizon AND label IS NULL", limits)
+    execute("DELETE FROM changes WHERE run <= :horizon AND label IS NULL AND NOT vouched", limits)
     execute(
         "DELETE FROM runs WHERE id < :horizon AND command != 'train' AND settings IS NULL", limits
     )
     execute("DELETE FROM sightings WHERE ended_by <= :horizon AND ended_by != :train", limits)
+    execute(
+        """DELETE FROM sightings WHERE (gone OR label = '') AND since < ?
+            AND identity NOT IN (SELECT identity FROM changes WHERE vouched)""",
+        (now - UNDO_DAYS * DAY,),
+    )
     execute("DELETE FROM folders WHERE swept < ?", (now - max(keep_days, 365) * DAY,))
     execute("DELETE FROM sightings WHERE folder NOT IN (SELECT id FROM folders)")
     _drop_unused_contents(ledger)

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 import zstandard
 
-from spamnb.models.base import Case, Settings
+from spamnb.models.base import CLASSES, Case, Settings
+from spamnb.models.classifier import Standing
+from spamnb.store.database import FORMAT
 
 _LAST = 2**62
 _CONTENTS_PER_READ = 256
@@ -28,8 +30,28 @@ class Change(NamedTuple):
     label: str | None
     content: int
     learned: float
-    weight: int
     recipe: str
+    is_vouched: bool
+    # The identity of the report to which the message was attached.
+    wrapper: bytes | None
+    dated: float | None
+    weight: int
+    log_odds: float
+    is_doubted: bool
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(self.weight, self.log_odds, bool(self.is_doubted))
+
+
+class NewChange(NamedTuple):
+    identity: bytes
+    label: str | None
+    learned: float
+    is_vouched: bool
+    wrapper: bytes | None
+    dated: float | None
+    source: str
 
 
 class Content(NamedTuple):
@@ -40,8 +62,12 @@ class Content(NamedTuple):
 
 
 _RUNS = "SELECT id, stamp, time, command, summary FROM runs WHERE "
-_CHANGES = """SELECT changes.id, changes.identity, label, content, learned, weight, recipe
+_CHANGES = """SELECT changes.id, changes.identity, label, content, learned, recipe,
+    vouched, wrapper, dated, weight, log_odds, doubted
     FROM changes LEFT JOIN contents ON contents.id = content WHERE """
+# The changes that say how things stand. It takes the number of the last train.
+_STANDS = """run >= ? AND NOT EXISTS (SELECT 1 FROM changes later
+    WHERE later.identity = changes.identity AND later.run > changes.run) """
 
 
 @cache
@@ -115,10 +141,49 @@ class Ledger:
         query = _CHANGES + "run > ? AND run <= ? ORDER BY run, changes.id"
         return list(map(Change._make, self.database.execute(query, (after, upto))))
 
+    def latest(self, upto: int = _LAST) -> dict[bytes, Change]:
+        """The last change of each message, even one that forgot it."""
+        return {change.identity: change for change in self.changes(self.last_train(upto) - 1, upto)}
+
+    def latest_of(self, identities: Iterable[bytes]) -> dict[bytes, Change]:
+        """The same for a few messages, and for those that came attached to them."""
+        train = self.last_train()
+        return {
+            change.identity: change
+            for key in identities
+            for column in ("changes.identity", "wrapper")
+            for change in self._standing(f"{column} = ?", train, key)
+        }
+
     def known(self, upto: int = _LAST) -> dict[bytes, Change]:
         """The messages that the model holds, by identity."""
-        last = {change.identity: change for change in self.changes(self.last_train(upto) - 1, upto)}
-        return {identity: change for identity, change in last.items() if change.label}
+        return {identity: change for identity, change in self.latest(upto).items() if change.label}
+
+    def vouched(self) -> list[Change]:
+        """All that the owner has said, and that still stands."""
+        return self._standing("vouched", self.last_train())
+
+    def oldest(self, label: str, learned_before: float, count: int) -> list[Change]:
+        """By the age of the mail, then its place in its folder; the owner's word comes last."""
+        order = "ORDER BY vouched, coalesce(dated, learned), length(source), source LIMIT ?"
+        condition = f"label = ? AND learned < ? {order}"
+        return self._standing(condition, self.last_train(), label, learned_before, count)
+
+    def _standing(self, condition: str, train: int, *parameters: object) -> list[Change]:
+        query = f"{_CHANGES}{_STANDS} AND {condition}"
+        return list(map(Change._make, self.database.execute(query, (train, *parameters))))
+
+    def count_by_class(self, condition: str = "1") -> dict[str, int]:
+        query = f"SELECT label, count(*) FROM changes WHERE {_STANDS} AND {condition} GROUP BY 1"
+        counts = dict(self.database.execute(query, (self.last_train(),)).fetchall())
+        return {label: counts.get(label, 0) for label in CLASSES}
+
+    def count_doubted(self) -> dict[str, int]:
+        """By the label that is doubted."""
+        return self.count_by_class("doubted")
+
+    def purged(self) -> set[bytes]:
+        return {identity for (identity,) in self.database.execute("SELECT identity FROM purged")}
 
     def count_known(self, upto: int) -> int:
         query = """SELECT count(label) FROM
@@ -147,13 +212,15 @@ class Ledger:
     def add_run(self, run: Run, settings: dict[str, Any], wants_refit: bool) -> int:
         """Record a run, and give it its number."""
         cursor = self.database.execute(
-            """INSERT INTO runs (stamp, time, command, summary, settings, wants_refit, voids_table)
-            VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            """INSERT INTO runs
+            (stamp, time, command, summary, settings, wants_refit, voids_table, format)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
             (
                 *run[1:],
                 json.dumps(settings) if settings else None,
                 wants_refit,
                 run.command == "train",
+                FORMAT,
             ),
         )
         return cursor.lastrowid or 0
@@ -165,31 +232,21 @@ class Ledger:
             ((identity, recipe, *content) for identity, content in contents),
         )
 
-    def add_changes(
-        self, run: int, recipe: str, changes: Iterable[tuple[bytes, str | None, float, str]]
-    ) -> None:
-        """Each change is an identity, its new label, when it was learned, and its source."""
+    def add_changes(self, run: int, recipe: str, changes: Iterable[NewChange]) -> None:
         self.database.executemany(
-            """INSERT INTO changes (run, identity, label, learned, source, content)
-            VALUES (?, ?, ?, ?, ?, (SELECT id FROM contents WHERE identity = ? AND recipe = ?))""",
-            (
-                (
-                    run,
-                    key,
-                    label,
-                    time,
-                    name.encode(errors="replace").decode(),
-                    label and key,
-                    recipe,
-                )
-                for key, label, time, name in changes
-            ),
+            """INSERT INTO changes
+            (identity, label, learned, vouched, wrapper, dated, source, run, content)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,
+                (SELECT id FROM contents WHERE identity = ?1 AND recipe = ?9 AND ?2 NOT NULL))""",
+            ((*c[:-1], c.source.encode(errors="replace").decode(), run, recipe) for c in changes),
         )
 
-    def record_fit(self, weights: dict[int, int], refitted: int) -> None:
-        """Keep the weight of each change, and the run at which the table was refitted."""
-        pairs = ((weight, change) for change, weight in sorted(weights.items()))
-        self.database.executemany("UPDATE changes SET weight = ? WHERE id = ?", pairs)
+    def record_fit(self, standings: dict[int, Standing], refitted: int) -> None:
+        """Keep the standing of each change, and the run at which the table was refitted."""
+        self.database.executemany(
+            "UPDATE changes SET weight = ?, log_odds = ?, doubted = ? WHERE id = ?",
+            ((s.weight, s.log_odds, s.is_doubted, key) for key, s in sorted(standings.items())),
+        )
         self.database.execute("UPDATE runs SET refitted = 1 WHERE id = ?", (refitted,))
 
     def table_was_rebuilt(self, upto: int) -> None:

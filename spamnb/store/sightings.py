@@ -1,57 +1,87 @@
-"""Where sweeps found each message. It is why a sweep never undoes a correction made by hand."""
+"""Where sweeps found each message. It is how a move is told from mail that merely lies there."""
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import NamedTuple
+
+# In place of a label: the folder was given to be forgotten.
+FORGET = "forget"
+# Likewise: the message was named by its path, which does not say what its folder is for.
+NAMED = ""
+# For this many seconds, the verdict on an arrival says how delivery works.
+RECENT = 21 * 86_400
 
 
 class Sighting(NamedTuple):
     folder: str
     identity: bytes
     label: str
-    # See `Item.stamp`; empty where the store has none.
+    # See `Item.stamp`. Where the store has none it is empty, or numbers the copies after the first.
     stamp: str
+    # It awaited review, and so was not learned from here.
+    is_held: bool = False
+    # On a new arrival, the verdict in our header, or "" if it had none.
+    verdict: str | None = None
+    # It has since left the folder, and was not found elsewhere.
+    is_gone: bool = False
+    # When it was first seen, or when it was missed.
+    since: float = 0
+    id: int = 0
 
 
-def current(database: sqlite3.Connection) -> dict[Sighting, int]:
-    """The sightings that hold, with their numbers."""
-    folders = {
+class Sweep(NamedTuple):
+    """What a run changes. Undoing it takes the `new` away and brings the `ended` back."""
+
+    folders: Collection[str]
+    new: list[Sighting]
+    ended: list[int]
+    gone: list[int]
+    returned: list[int]
+
+
+def folders(database: sqlite3.Connection) -> set[str]:
+    return {os.fsdecode(path) for (path,) in database.execute("SELECT path FROM folders")}
+
+
+def current(database: sqlite3.Connection) -> list[Sighting]:
+    """The sightings that no later one has outdated, oldest first."""
+    paths = {
         row[0]: os.fsdecode(row[1]) for row in database.execute("SELECT id, path FROM folders")
     }
-    query = "SELECT id, folder, identity, label, stamp FROM sightings WHERE ended_by IS NULL"
-    return {
-        Sighting(folders[folder], identity, label, os.fsdecode(stamp)): number
-        for number, folder, identity, label, stamp in database.execute(query)
-    }
+    query = """SELECT folder, identity, label, stamp, held, verdict, gone, since, id
+        FROM sightings WHERE ended_by IS NULL ORDER BY id"""
+    return [
+        Sighting(paths[folder], identity, label, os.fsdecode(stamp), *rest)
+        for folder, identity, label, stamp, *rest in database.execute(query)
+    ]
 
 
 def end_all(database: sqlite3.Connection, run: int) -> None:
     database.execute("UPDATE sightings SET ended_by = ? WHERE ended_by IS NULL", (run,))
 
 
-def record(
-    database: sqlite3.Connection,
-    run: int,
-    now: float,
-    swept: Iterable[str],
-    new: Collection[Sighting],
-    ended: Iterable[int],
-    gone: Iterable[int],
-) -> None:
-    """Note a sweep. Undoing `run` brings back the `ended`, but not those `gone` from the folder."""
+def record(database: sqlite3.Connection, run: int, now: float, sweep: Sweep) -> None:
     upsert = """INSERT INTO folders (path, swept) VALUES (?, ?)
         ON CONFLICT (path) DO UPDATE SET swept = excluded.swept"""
-    folders = {}
-    for folder in {*swept, *(sighting.folder for sighting in new)}:
+    numbers = {}
+    for folder in {*sweep.folders, *(sighting.folder for sighting in sweep.new)}:
         path = os.fsencode(folder)
         database.execute(upsert, (path, now))
-        [(folders[folder],)] = database.execute("SELECT id FROM folders WHERE path = ?", (path,))
-    database.executemany("DELETE FROM sightings WHERE id = ?", zip(gone))
-    database.executemany(
-        "UPDATE sightings SET ended_by = ? WHERE id = ?", ((run, n) for n in ended)
+        [(numbers[folder],)] = database.execute("SELECT id FROM folders WHERE path = ?", (path,))
+    many = database.executemany
+    many("UPDATE sightings SET ended_by = ? WHERE id = ?", ((run, n) for n in sweep.ended))
+    many(
+        "UPDATE sightings SET gone = 1, since = ?, "
+        "verdict = CASE WHEN since > ? THEN verdict END WHERE id = ?",
+        ((now, now - RECENT, n) for n in sweep.gone),
     )
-    database.executemany(
-        "INSERT INTO sightings (folder, identity, label, stamp, run) VALUES (?, ?, ?, ?, ?)",
-        ((folders[s.folder], s.identity, s.label, os.fsencode(s.stamp), run) for s in new),
+    many("UPDATE sightings SET gone = 0 WHERE id = ?", zip(sweep.returned))
+    many(
+        """INSERT INTO sightings (folder, identity, label, stamp, held, verdict, since, run)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        (
+            (numbers[s.folder], s.identity, s.label, os.fsencode(s.stamp), *s[4:6], now, run)
+            for s in sweep.new
+        ),
     )

@@ -135,13 +135,11 @@ def test_a_mistake_gets_one_line_and_leaves_the_model(
     assert {file: file.read_bytes() for file in own_model.parent.iterdir()} == before
 
 
-def test_one_refused_message_does_not_end_a_batch(spamnb, own_model, tmp_path):
+def test_a_message_past_a_limit_is_learned_without_complaint(spamnb, own_model, tmp_path):
     maildir(tmp_path / "box", [mail("<p>" * 99_000, kind="text/html"), SPAM.read_bytes()])
-    lines = json_lines(spamnb("classify", "--json", tmp_path / "box"))
-    assert [line["verdict"] for line in lines] == ["unsure", "spam"]
-    done = spamnb("update", "--quiet", "--spam", tmp_path / "box")
-    assert b"HTML tags" in done.stderr
-    assert without_history(own_model)["messages"]["spam"] == len(sample("spam")) + 1
+    assert len(json_lines(spamnb("classify", "--json", tmp_path / "box"))) == 2
+    assert spamnb("update", "--quiet", "--spam", tmp_path / "box").stderr == b""
+    assert without_history(own_model)["messages"]["spam"] == len(sample("spam")) + 2
 
 
 def test_mail_cannot_steer_the_terminal(own_model, tmp_path):

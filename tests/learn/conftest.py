@@ -5,6 +5,7 @@ import pytest
 
 from spamnb.learn import recovery, runs
 from spamnb.learn.intake import Sources
+from spamnb.mail.identity import identity, split
 from spamnb.models.base import Settings
 from spamnb.store.database import connect
 from spamnb.store.ledger import Ledger
@@ -43,6 +44,12 @@ class Learner:
     def runs(self):
         with connect(self.location) as database:
             return Ledger(database).undoable()
+
+    def held(self, raw):
+        """Its label and whether the owner vouched for it, or None if it is not known."""
+        with connect(self.location) as database:
+            change = Ledger(database).last_change(identity(*split(raw)))
+        return change and (change.label, bool(change.is_vouched))
 
     def weights(self):
         with connect(self.location) as database:

@@ -99,7 +99,7 @@ def test_a_dry_run_changes_no_file(learner, sweep, junk):
 def test_our_own_verdicts_wait_until_read_or_old(learner, sweep, junk, wait_days):
     stamped = [stamp(raw, [(STATUS, "spam")]) for raw in SPAM[20:22]]
     unread = maildir(junk, [*stamped, SPAM[22]], flags="")
-    assert [skip.reason for skip in sweep().skipped].count(intake.AWAITING_REVIEW) == 2
+    assert sweep().plan.held_back == 2
     assert learner.counts == (20, 21)
     unread[0].rename(f"{unread[0]}S")
     assert sweep().plan.summary() == "learned 1 spam"
@@ -108,12 +108,14 @@ def test_our_own_verdicts_wait_until_read_or_old(learner, sweep, junk, wait_days
 
 
 def test_old_messages_age_out_to_a_floor_and_are_not_learned_again(learner, inbox, junk, wait_days):
-    learner.train(Settings(keep_days=100, keep_at_least=15), ham=[inbox], spam=[junk])
-    for days, counts in [(99, (21, 20)), (2, (15, 15)), (1, (15, 15))]:
+    learner.train(Settings(keep_days=100, keep_at_least=16), ham=[inbox], spam=[junk])
+    counts = []
+    for night, days in enumerate([99, *[10] * 7]):
         wait_days(days)
-        maildir(inbox, [mail(f"news of day {days}")])
+        maildir(inbox, [mail(f"news of night {night}")])
         learner.update(ham=[inbox], spam=[junk])
-        assert learner.counts == counts
+        counts.append(learner.counts)
+    assert counts == [(21, spam) for spam in (20, 19, 18, 17, 16, 16, 16, 16)]
     assert not learner.update(ham=[inbox], spam=[junk]).plan.steps
 
 

@@ -5,18 +5,21 @@ from typing import TYPE_CHECKING
 
 from spamnb.mail.stores.folders import read_path
 from spamnb.mail.stores.item import Item, Skipped, size_of
-from spamnb.mail.stores.maildir import read
+from spamnb.mail.stores.maildir import maildir_of, read, subfolders, trashed
 
 __all__ = [
     "Item",
     "Row",
     "Skipped",
     "Table",
+    "maildir_of",
     "read",
     "read_labelled",
     "read_path",
     "read_table",
     "size_of",
+    "subfolders",
+    "trashed",
 ]
 
 if TYPE_CHECKING:

@@ -36,7 +36,7 @@ def read_path(path: str, with_junk: bool = False) -> Iterator[Item | Skipped]:
     elif _is_index(*os.path.split(path)) and os.path.exists(path):
         yield Skipped(path, "index or housekeeping")
     else:
-        yield from files.read_file(path, os.path.realpath(path), is_named=True)
+        yield from _read_file(path, os.path.realpath(path), is_named=True)
 
 
 class _Walk:
@@ -75,7 +75,7 @@ class _Walk:
         elif role in ("trash", "sent", "draft") or (role == "junk" and not self.with_junk):
             yield Skipped(path, f"{role} folder, read only when named")
         elif os.path.isfile(path):
-            yield from files.read_file(path, self.root, is_named=False)
+            yield from _read_file(path, self.root, is_named=False)
         elif os.path.isdir(path):
             try:
                 yield from self.read_folder(path)
@@ -84,6 +84,17 @@ class _Walk:
         else:
             # Opening a named pipe would wait for ever.
             yield files.unreadable(path)
+
+
+def _read_file(path: str, folder: str, is_named: bool) -> Iterator[Item | Skipped]:
+    found = files.read_file(path, folder, is_named)
+    if "/ImapMail/" not in os.path.abspath(path) and not os.path.exists(f"{path}.msf"):
+        return found
+    # A folder of Thunderbird's is a folder, even while it holds one message.
+    return (
+        each._replace(folder=folder, may_linger=True) if isinstance(each, Item) else each
+        for each in found
+    )
 
 
 def _is_index(folder: str, name: str) -> bool:

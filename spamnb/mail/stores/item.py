@@ -21,6 +21,10 @@ class Item(NamedTuple):
     stamp: str | None = None
     # When a Maildir message that is still unread arrived, in seconds since the epoch.
     unread_since: float | None = None
+    # When any Maildir message arrived.
+    arrived: float | None = None
+    # Its store keeps a message that was moved away, with no mark, as Thunderbird does for IMAP.
+    may_linger: bool = False
 
 
 class Skipped(NamedTuple):

@@ -3,12 +3,14 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from spamnb import limits
 from spamnb.errors import NoInputError
 from spamnb.mail.stores import files
 from spamnb.mail.stores.item import Item, Skipped
+from spamnb.mail.stores.roles import role_of_file
 
 # In the order that messages move, so that one on its way is listed twice rather than missed.
 PARTS = ("new", "cur")
@@ -48,6 +50,40 @@ def read(item: Item) -> bytes:
         return files.read_bytes(renamed)
 
 
+def maildir_of(file: str) -> str | None:
+    """The real path of the Maildir in which a file lies."""
+    maildir, part = os.path.split(os.path.dirname(os.path.realpath(file)))
+    return maildir if part in PARTS and os.path.isfile(file) and is_maildir(maildir) else None
+
+
+def subfolders(path: str) -> dict[str, str | None]:
+    """The Maildirs just inside one, with their roles. ".Trash.2025" has the role of ".Trash"."""
+    found = {}
+    with suppress(OSError):
+        for name in sorted(os.listdir(path)) if is_maildir(path) else ():
+            if is_maildir(folder := os.path.join(path, name)):
+                whole = name.removeprefix(".")
+                found[folder] = role_of_file(whole) or role_of_file(whole.partition(".")[0])
+    return found
+
+
+def trashed(path: str) -> Iterator[Item]:
+    """What was thrown out of a Maildir: flagged so, or in a trash folder inside or beside it."""
+    parent, name = os.path.split(path)
+    near = subfolders(path)
+    if name.startswith(".") or name.upper() == "INBOX":
+        with suppress(OSError):
+            beside = (os.path.join(parent, other) for other in os.listdir(parent))
+            near |= {f: role_of_file(os.path.basename(f).removeprefix(".")) for f in beside}
+    for maildir in (path, *(folder for folder, role in near.items() if role == "trash")):
+        for part in PARTS:
+            with suppress(OSError):
+                for name in os.listdir(os.path.join(maildir, part)):
+                    source = os.path.join(maildir, part, name)
+                    if (maildir != path or "T" in _parse_name(name)[1]) and os.path.isfile(source):
+                        yield Item(source, None, folder=maildir)
+
+
 def _listed(source: str, unique: str, flags: str, maildir: str) -> Item | Skipped:
     if unique.startswith((".", "dovecot")):
         return Skipped(source, "index or housekeeping")
@@ -68,9 +104,8 @@ def _listed(source: str, unique: str, flags: str, maildir: str) -> Item | Skippe
         return files.too_large(source) if size else files.empty(source)
     # A name need not be valid text, and the stamp is stored.
     stamp = f"{unique!a} {size} {status.st_mtime_ns}"
-    return Item(
-        source, None, None, False, maildir, stamp, None if "S" in flags else status.st_mtime
-    )
+    unread_since = None if "S" in flags else status.st_mtime
+    return Item(source, None, None, False, maildir, stamp, unread_since, status.st_mtime)
 
 
 def _parse_name(name: str) -> tuple[str, str]:

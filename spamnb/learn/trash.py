@@ -1,0 +1,50 @@
+"""Spam that lay in the inbox, was learned as ham, and was then thrown away.
+
+People throw good mail away too, so the trash never teaches spam, and what looks like ham stays.
+"""
+
+from contextlib import suppress
+
+from spamnb.errors import DataError, NoInputError
+from spamnb.learn.intake import identify
+from spamnb.learn.whereabouts import Whereabouts
+from spamnb.mail import stores
+from spamnb.store.ledger import Change, Ledger
+from spamnb.store.location import Location
+from spamnb.store.table import Table
+
+
+def spam_thrown_out(
+    location: Location, ledger: Ledger, where: Whereabouts, latest: dict[bytes, Change]
+) -> list[Change]:
+    """The trash is opened only when ham that nobody vouched for has gone from its folder."""
+    missed: dict[str, dict[bytes | None, Change]] = {}
+    for sighting in where.missed():
+        change = latest.get(sighting.identity)
+        if change and change.label == sighting.label == "ham" and not change.is_vouched:
+            missed.setdefault(sighting.folder, {})[change.identity] = change
+    trashed = {
+        key: changes[key]
+        for folder, changes in missed.items()
+        for key in map(identify, stores.trashed(folder))
+        if key in changes
+    }
+    return _unlike_ham(location, ledger, list(trashed.values())) if trashed else []
+
+
+def _unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
+    """Judged without any of them, since copies of one spam would speak for each other."""
+    head = ledger.head()
+    with suppress(DataError, NoInputError), Table(location.table) as table:
+        if head and table.provenance.run == head.stamp and not ledger.table_is_void():
+            classifier = table.load()
+            for change, case in zip(trashed, ledger.cases(trashed), strict=True):
+                classifier.unlearn(case, "ham", change.standing)
+            # With most of its ham taken out, a model is no judge of ham.
+            if classifier.messages["ham"] >= len(trashed) and not classifier.missing_class():
+                return [
+                    change
+                    for change, case in zip(trashed, ledger.cases(trashed), strict=True)
+                    if classifier.judge(case).label != "ham"
+                ]
+    return [change for change in trashed if change.log_odds > 0]

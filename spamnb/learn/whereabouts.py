@@ -1,0 +1,151 @@
+"""Where each message lies now, against where it was seen before: what has moved, and what not."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+
+from spamnb.errors import SpamnbError
+from spamnb.learn.filing import signs_of_a_move
+from spamnb.learn.intake import identify
+from spamnb.learn.lesson import Lesson
+from spamnb.mail import stores
+from spamnb.models.base import CLASSES
+from spamnb.store.sightings import FORGET, NAMED, RECENT, Sighting, Sweep
+
+
+def _place(copy: Lesson) -> tuple[str | None, bytes, str]:
+    return copy.folder, copy.identity, copy.label or FORGET
+
+
+class Whereabouts:
+    def __init__(
+        self,
+        lessons: Iterable[Lesson],
+        swept: Mapping[str, str | None],
+        sightings: Iterable[Sighting],
+        swept_before: Collection[str],
+        now: float,
+    ) -> None:
+        self._swept, self._swept_before = swept, swept_before
+        self.copies: dict[bytes, list[Lesson]] = {}
+        for lesson in lessons:
+            copies = self.copies.setdefault(lesson.identity, [])
+            # Where old copies linger, a message that is moved back shows as one more copy.
+            if lesson.may_linger and (n := sum(c.folder == lesson.folder for c in copies)):
+                lesson = lesson._replace(stamp=str(n))
+            copies.append(lesson)
+        self._seen: dict[bytes, list[Sighting]] = {}
+        for sighting in sightings:
+            self._seen.setdefault(sighting.identity, []).append(sighting)
+        self._listings: dict[str, set[str | bytes | None]] = {}
+
+        self._arrivals = {
+            key: (copies[0].verdict, copies[0].label)
+            for key, copies in self.copies.items()
+            if key not in self._seen
+            and copies[0].folder
+            and copies[0].label
+            and copies[0].verdict is not None
+            and (copies[0].arrived or now) > now - RECENT
+        }
+        earlier = (
+            (s.verdict, s.label)
+            for seen in self._seen.values()
+            for s in seen
+            if s.verdict is not None and s.since > now - RECENT
+        )
+        self._signs = signs_of_a_move((*earlier, *self._arrivals.values()))
+
+    def is_new(self, copy: Lesson) -> bool:
+        """Whether no sweep has yet settled it in this place."""
+        return not any(
+            s[:3] == _place(copy)
+            and not s.is_held
+            and (s.stamp == copy.stamp or not copy.may_linger)
+            for s in self._seen.get(copy.identity, ())
+        )
+
+    def was_seen(self, identity: bytes) -> bool:
+        return identity in self._seen
+
+    def was_forgotten_here(self, copy: Lesson) -> bool:
+        """Whether it went when this whole folder was given to be forgotten."""
+        seen = self._seen.get(copy.identity, ())
+        return any((s.folder, s.label) == (copy.folder, FORGET) for s in seen)
+
+    def kept_its_label(self, copy: Lesson) -> bool:
+        """Whether it came from a folder of the same label, or its folder has a new path."""
+        seen = self._seen.get(copy.identity, ())
+        return any(s.label == copy.label and not s.is_held and self._has_left(s) for s in seen)
+
+    def was_moved(self, copy: Lesson) -> bool:
+        """Whether it has left a folder of the other label for this one."""
+        return any(
+            s.folder != copy.folder
+            and (s.label or self._swept.get(s.folder)) not in (copy.label, FORGET, None)
+            # In a folder that is new to us, it may have lain since before the other copy went.
+            and (copy.folder in self._swept_before or not s.is_gone)
+            and self._has_left(s)
+            for s in self._seen.get(copy.identity, ())
+        )
+
+    def was_moved_by_its_header(self, copy: Lesson) -> bool:
+        """Whether it lies against our verdict, where delivery would not have put it."""
+        return bool(copy.folder) and (copy.verdict, copy.label) in self._signs
+
+    def missed(self) -> list[Sighting]:
+        """What has gone from its folder since the last sweep, and was found nowhere else."""
+        return [
+            s
+            for key, seen in self._seen.items()
+            if key not in self.copies
+            for s in seen
+            if s.folder in self._swept and not s.is_gone
+        ]
+
+    def sweep(self, held: set[bytes], disputed: set[bytes], dropped: set[bytes]) -> Sweep:
+        """What to record. Mail that was `dropped` is learned again if it comes back."""
+        sweep = Sweep(self._swept, [], [], [], [])
+        for s in self.missed():
+            (sweep.ended if s.identity in dropped else sweep.gone).append(s.id)
+        for key, copies in self.copies.items():
+            if key not in disputed:
+                self._note(copies, key in held, sweep)
+        return sweep
+
+    def _note(self, copies: list[Lesson], is_held: bool, sweep: Sweep) -> None:
+        key = copies[0].identity
+        seen = self._seen.get(key, [])
+        found = {(c.folder, key, c.label or FORGET, c.stamp, is_held) for c in copies if c.folder}
+        new = found.difference(s[:5] for s in seen)
+        for s in seen:
+            if s[:5] in found:
+                sweep.returned.extend([s.id] if s.is_gone else [])
+            elif found and (s.folder in self._swept or (new and self._has_left(s))):
+                sweep.ended.append(s.id)
+        for place in sorted(new):
+            sweep.new.append(Sighting(*place, self._verdict_to_keep(place[0], key, place[2])))
+        for copy in copies:
+            if copy.is_vouched and (folder := stores.maildir_of(copy.source)):
+                sweep.new.append(Sighting(folder, key, NAMED, ""))
+
+    def _verdict_to_keep(self, folder: str, key: bytes, label: str) -> str | None:
+        """The old mail of a new folder may be from before the filter was set up."""
+        if key in self._arrivals and (self._signs or folder in self._swept_before):
+            return self._arrivals[key][0]
+        seen = self._seen.get(key, ())
+        return next((s.verdict for s in seen if s.is_held and label in CLASSES), None)
+
+    def _has_left(self, s: Sighting) -> bool:
+        if s.folder in self._swept:
+            return all(copy.folder != s.folder for copy in self.copies.get(s.identity, ()))
+        if s.is_gone or s.label == NAMED:
+            return s.is_gone
+        # Its folder is swept by another command, or not at all any more.
+        if s.folder not in self._listings:
+            listing = self._listings[s.folder] = set()
+            with suppress(SpamnbError):
+                for item in stores.read_path(s.folder) if os.path.exists(s.folder) else ():
+                    if isinstance(item, stores.Item):
+                        listing.add(item.stamp or identify(item))
+        return not {s.stamp, s.identity} & self._listings[s.folder]
