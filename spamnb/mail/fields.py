@@ -1,6 +1,7 @@
 """The fields of a header, as a mail reader takes them."""
 
 import re
+from functools import lru_cache
 
 from spamnb import limits
 from spamnb.mail._fields import end_of_usual_header, read_fields
@@ -56,7 +57,7 @@ def raw_fields(head: bytes) -> tuple[Fields, int]:
 
 def decode_fields(fields: Fields, head: bytes) -> None:
     """Turn the `raw_fields` of a header into text."""
-    if head.isascii() and b"=?" not in head and b"\x1b" not in head:
+    if head.isascii() and b"\x1b" not in head and (b"?" not in head or b"=?" not in head):
         return
     # Raw bytes in a header are usually in the body's charset.
     label = charset(parameters(first(fields, "content-type"))[1])
@@ -83,19 +84,23 @@ def decoded(value: str, label: str = "", head: bytes = b"") -> str:
 def first(fields: Fields, name: str) -> str:
     """The first value, without the padding that might push its point past the limit."""
     value = fields[name][0] if name in fields else ""
-    if len(value) > limits.HEADER_CHARACTERS:
-        value = re.sub(r"[ \t]+", " ", limits.ends(value, 100 * limits.HEADER_CHARACTERS))
-    return limits.ends(value, 2 * limits.HEADER_CHARACTERS).strip(" \t")
+    if len(value) <= limits.HEADER_CHARACTERS:
+        return value
+    value = re.sub(r"[ \t]+", " ", limits.ends(value, 100 * limits.HEADER_CHARACTERS))
+    return limits.ends(value, 2 * limits.HEADER_CHARACTERS)
 
 
 def bare(value: str) -> str:
     """What comes before any parameters, in lower case and without comments, quotes and spaces."""
-    # Each pass takes the innermost comments.
-    for _ in range(min(value.count("("), 5)):
-        value = re.sub(r"\\.|\([^()\\]*+\)", "", value)
+    if "(" in value:
+        # Each pass takes the innermost comments.
+        for _ in range(min(value.count("("), 20)):
+            value = re.sub(r"\\.|\([^()\\]*+\)", "", value)
     return "".join(value.partition(";")[0].partition("(")[0].split()).strip('"').lower()
 
 
+# Mail repeats a few values, and this is a tenth of the work of reading it.
+@lru_cache(maxsize=128)
 def parameters(value: str) -> tuple[str, dict[str, str]]:
     """A value such as `text/plain; charset="utf-8"`: its bare start, and its raw parameters."""
     if "=" not in value:

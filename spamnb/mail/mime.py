@@ -107,6 +107,8 @@ def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
 
 def _whole_texts(parts: list[_Text]) -> list[str]:
     """The parts together: in their usual readings, then in their second ones, and so on."""
+    if len(parts) == 1:
+        return [_joined([text]) for text in parts[0].readings]
     return [
         _joined([each.readings[place if place < len(each.readings) else 0] for each in parts])
         for place in range(max((len(each.readings) for each in parts), default=1))

@@ -49,14 +49,15 @@ class Tree:
         """The part whose body is raw[start:end], which follows a line end."""
         kind, parameters = header.parameters(first(fields, "content-type"))
         node = Node(kind or "text/plain", parameters)
-        node.content_id = first(fields, "content-id").strip("<>")
+        node.content_id = first(fields, "content-id").strip("<> \t")
         disposition, more = header.parameters(first(fields, "content-disposition"))
         node.is_attached = disposition == "attachment"
         if kind.startswith("multipart/") and self._open_multipart(node, raw, start, end, depth):
             return node
 
-        encoding = header.bare(first(fields, "content-transfer-encoding"))
-        name = header.decoded((more.get("filename") or parameters.get("name", ""))[-500:])
+        encoding, _ = header.parameters(first(fields, "content-transfer-encoding"))
+        if name := more.get("filename") or parameters.get("name", ""):
+            name = header.decoded(name[-500:])
         if kind != "message/rfc822" and len(self.parts) < limits.PARTS:
             self.parts.append(Part(node.kind, header.charset(parameters), encoding, name))
         form = declared_form(node.kind, name)
