@@ -99,7 +99,7 @@ def bare(value: str) -> str:
     return "".join(value.partition(";")[0].partition("(")[0].split()).strip('"').lower()
 
 
-# Mail repeats a few values, and this is a tenth of the work of reading it.
+# Mail repeats a few values over and over.
 @lru_cache(maxsize=128)
 def parameters(value: str) -> tuple[str, dict[str, str]]:
     """A value such as `text/plain; charset="utf-8"`: its bare start, and its raw parameters."""

@@ -11,7 +11,7 @@ from spamnb.mail.parts import Node, Tree
 from spamnb.mail.readings import readings, says_the_same
 
 # Each is tokenized and scored.
-_MOST_OTHER_TEXTS = 8
+_MOST_OTHER_TEXTS = 12
 
 
 class _Text(NamedTuple):
@@ -32,11 +32,6 @@ def parse(raw: bytes, is_text: bool = False) -> Message:
         raw = raw[: limits.MESSAGE_BYTES]
     head, body = (b"", raw) if is_text else header.header_and_body(raw)
     return _mail(head, body, overruns) if head else _plain_text(body, overruns)
-
-
-def parse_split(head: bytes, body: bytes) -> Message:
-    """Read a message that `identity.split` has split."""
-    return parse(head + b"\n" + body) if head else parse(body, is_text=True)
 
 
 def _plain_text(data: bytes, overruns: dict[str, str]) -> Message:

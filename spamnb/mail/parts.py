@@ -19,6 +19,7 @@ _OPENING_BYTES = 2_000
 _RUNS = 200
 # Past a limit, so many more levels are opened, each cut at whatever looks like a boundary.
 _FLAT_LEVELS = 5
+_SHOWN_INLINE = ("text/plain", "text/html", "text/enriched", "message/", "multipart/")
 _ENCODINGS = ("base64", "quoted-printable")
 _MESSAGE_HEADERS = rb"(?i)(?:(?=(?:.++\n)*?content-type:\s*message/)(?:.++\n)++\n)*+"
 
@@ -67,7 +68,7 @@ class Tree:
             form = evident_form(opening, name) or form
         if not form:
             return node
-        node.is_attached |= not node.kind.startswith(("text", "message/", "multipart/"))
+        node.is_attached |= "/" in kind and not kind.startswith(_SHOWN_INLINE)
         if encoding in _ENCODINGS:
             content, is_damaged = _decoded(raw[start:end], encoding)
             if is_damaged:

@@ -17,12 +17,15 @@ def readings(tree: Tree) -> list[list[Node]]:
     usual = _shown(tree.root, (HTML, PLAIN))
     body = [node for node, is_attached in usual if not is_attached]
     attached = [node for node, is_attached in usual if is_attached]
-    plain = [node for node, is_attached in _shown(tree.root, (PLAIN,)) if not is_attached]
-    seen = {*body, *attached, *plain}
+    plain, rich = (
+        [node for node, is_attached in _shown(tree.root, (form,)) if not is_attached]
+        for form in (PLAIN, HTML)
+    )
+    seen = {*body, *attached, *plain, *rich}
     unseen = [node for node in tree.leaves if node not in seen]
-    pages = [node for node in attached if node.form == HTML]
+    opened = [node for node in attached if node.form == HTML] or attached
     found = [body + attached]
-    for other in (body, plain, pages, unseen):
+    for other in (body, plain, rich, opened, unseen[:1], unseen[1:2], unseen[2:]):
         if other and other not in found:
             found.append(other)
     return found

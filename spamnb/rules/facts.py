@@ -7,7 +7,7 @@ from functools import cached_property
 from spamnb.features.attributes import attributes
 from spamnb.features.tokens import tokenize
 from spamnb.mail.charsets import to_text
-from spamnb.mail.fields import split
+from spamnb.mail.fields import header_and_body
 from spamnb.mail.message import Message
 from spamnb.models.base import Attributes
 from spamnb.models.conditions import token_set
@@ -40,7 +40,7 @@ class Facts:
     @cached_property
     def authors(self) -> list[tuple[str, str]]:
         """The local part and domain of each address in From."""
-        return addresses(to_text(b",".join(field_values(split(self._raw)[0], b"from"))))
+        return addresses(to_text(b",".join(field_values(header_and_body(self._raw)[0], b"from"))))
 
     def header(self, name: str) -> list[str]:
         """The decoded values of the fields of this name, with their spacing made regular."""

@@ -126,10 +126,12 @@ def test_a_decoy_is_not_in_the_text(body):
         multipart("alternative", PAGE, HAM),
         multipart("alternative", HAM, part("text/calendar", f"SUMMARY:{PITCH}\nURL:{LINK}")),
         multipart("related", HAM_PAGE, PAGE),
+        multipart("alternative", PAGE, part("text/x-a", DECOY), HAM),
+        multipart("mixed", part("text/x-a", DECOY), PAGE),
         multipart("mixed", HAM, b"Content-Disposition: attachment\n" + PAGE),
         multipart("mixed", PAGE, b"Content-Disposition: attachment\n" + HAM),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_pitch_that_only_some_see_is_a_reading_of_its_own(body):
     readings = [text.split() for text in parse(HEAD + body).other_texts]
