@@ -23,6 +23,6 @@ def command(path: str) -> None:
             report_skipped([item], quiet=True)
             continue
         message = parse(wrapped.original(stores.read(item)))
-        for token in tokenize(message).decode().split("\n"):
+        for token in dict.fromkeys(tokenize(message).decode().split("\n")):
             if token:
                 print(plain(token))

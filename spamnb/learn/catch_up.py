@@ -15,7 +15,7 @@ from spamnb.models.fitting import fit, refit_is_due
 from spamnb.store import files, history
 from spamnb.store.database import transaction
 from spamnb.store.ledger import Change, Ledger
-from spamnb.store.location import Location
+from spamnb.store.location import Location, real_path
 from spamnb.store.rendering import render
 from spamnb.store.table import Provenance, Table
 
@@ -38,7 +38,7 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
         is_void = ledger.table_is_void()
     if head is None:
         with files.writing(location.table), suppress(FileNotFoundError):
-            os.unlink(os.path.realpath(location.table))
+            os.unlink(real_path(location.table))
         ledger.table_was_rebuilt(newest)
         return {}
 

@@ -9,7 +9,7 @@ from spamnb.store import database as ledger_file
 from spamnb.store import files, history
 from spamnb.store.database import connect, transaction
 from spamnb.store.ledger import Ledger, Run
-from spamnb.store.location import Location
+from spamnb.store.location import Location, real_path
 from spamnb.store.table import NewerFormatError, Table
 
 
@@ -30,7 +30,7 @@ def undo(location: Location, number: int | None = None) -> tuple[Run, dict[str, 
         kept = location.beside(f".before-{run.stamp}")
         if run == head and os.path.exists(kept):
             with files.writing(location.table):
-                os.replace(kept, os.path.realpath(location.table))
+                os.replace(kept, real_path(location.table))
             ledger.table_was_rebuilt(ledger.value("SELECT max(id) FROM runs"))
             with suppress(DataError), Table(location.table) as table:
                 return run, table.classifier.messages

@@ -47,4 +47,4 @@ def _unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> li
                     for change, case in zip(trashed, ledger.cases(trashed), strict=True)
                     if classifier.judge(case).label != "ham"
                 ]
-    return [change for change in trashed if change.log_odds > 0]
+    return [change for change in trashed if change.is_doubted]

@@ -68,6 +68,22 @@ def test_a_sweep_of_empty_maildirs_is_no_fault(spamnb, own_model, tmp_path):
     assert spamnb("update", "--quiet", "--ham", tmp_path / "Maildir").stderr == b""
 
 
+def test_train_and_update_say_what_they_left_aside(spamnb, tmp_path):
+    inbox = tmp_path / "Maildir"
+    maildir(inbox, sample("ham")[:5])
+    maildir(inbox / ".Junk", sample("spam")[:5])
+    maildir(inbox / ".Junk", [b"X-Spamnb-Status: spam\n" + SPAM.read_bytes()], flags="")
+    for name in (".Archive", ".Sent", ".Drafts", ".Trash", ".Trash.Old"):
+        maildir(inbox / name, [])
+    sources = ("--ham", inbox, "--spam", inbox / ".Junk")
+    for command in ("train", "update"):
+        said = spamnb(command, *sources).stdout.decode()
+        assert f"Subfolders not read: {inbox}/.Archive. " in said
+        assert "Held back: 1," in said
+        assert "spamnb review" in said
+    assert spamnb("update", "--quiet", *sources).stdout == b""
+
+
 def test_settings_change_without_mail_and_can_be_undone(spamnb, own_model):
     before = without_history(own_model)
     spamnb("update", "--ham-loss", "2%")

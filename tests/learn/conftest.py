@@ -10,7 +10,7 @@ from spamnb.models.base import Settings
 from spamnb.store.database import connect
 from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location
-from tests.samples import without_history
+from tests.samples import maildir, sample, without_history
 
 
 class Learner:
@@ -81,3 +81,26 @@ def wait_days(monkeypatch):
         monkeypatch.setattr(time, "time", lambda: now() + days * 86_400)
 
     return wait
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    maildir(tmp_path / "Maildir", sample("ham")[:20])
+    return tmp_path / "Maildir"
+
+
+@pytest.fixture
+def junk(inbox):
+    maildir(inbox / ".Junk", sample("spam")[:20])
+    return inbox / ".Junk"
+
+
+@pytest.fixture
+def sweep(learner, inbox, junk):
+    def run(**options):
+        return learner.update(ham=[inbox], spam=[junk], **options)
+
+    run()
+    return run
+
+

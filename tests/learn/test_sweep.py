@@ -11,27 +11,6 @@ from tests.samples import mail, maildir, sample
 HAM, SPAM = sample("ham"), sample("spam")
 
 
-@pytest.fixture
-def inbox(tmp_path):
-    maildir(tmp_path / "Maildir", HAM[:20])
-    return tmp_path / "Maildir"
-
-
-@pytest.fixture
-def junk(inbox):
-    maildir(inbox / ".Junk", SPAM[:20])
-    return inbox / ".Junk"
-
-
-@pytest.fixture
-def sweep(learner, inbox, junk):
-    def run(**options):
-        return learner.update(ham=[inbox], spam=[junk], **options)
-
-    run()
-    return run
-
-
 def first_in(folder):
     return min((folder / "cur").iterdir())
 
@@ -137,5 +116,17 @@ def test_a_sweep_renews_stale_tokens_and_keeps_corrections(learner, sweep, inbox
     learner.update(spam=[first_in(inbox)])
     monkeypatch.setattr(cases, "VERSION", cases.VERSION + 1)
     assert sweep().plan.summary() == "renewed 40"
-    assert learner.counts == (19, 21)
+    assert (learner.counts, learner.held(HAM[0])) == ((19, 21), ("spam", True))
     assert not sweep().plan.steps
+
+
+def test_ageing_has_no_cliff_and_takes_the_oldest_mail_first(learner, tmp_path, wait_days):
+    dated = [mail(f"news {n}", header=f"Date: 1 Jan {1900 + n} 10:00\n") for n in range(100)]
+    maildir(tmp_path / "old", dated[::-1])
+    learner.train(Settings(keep_at_least=5), ham=[tmp_path / "old"], spam=SPAM[:5])
+    learner.update(ham=[dated[0]])
+    wait_days(731)
+    learner.update(spam=[SPAM[5]])
+    assert [n for n, raw in enumerate(dated) if not learner.held(raw)] == [1, 2, 3]
+    learner.update(spam=[SPAM[6]])
+    assert learner.counts[0] == 97

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from spamnb.mail.stores import files, maildir
+from spamnb.mail.stores import files, foreign, maildir
 from spamnb.mail.stores.chunks import cannot_read
 from spamnb.mail.stores.item import Item, Skipped
 from spamnb.mail.stores.roles import role_of_file
@@ -60,6 +60,8 @@ class _Walk:
             yield from maildir.read_maildir(parent, [path])
         elif name == "tmp" and maildir.is_maildir(parent):
             yield Skipped(path, "index or housekeeping")
+        elif name == "dbox-Mails":
+            yield Skipped(path, foreign.DBOX, is_fault=True)
         else:
             children = set(os.listdir(path))
             if "prefs.js" in children and children & _THUNDERBIRD_MAIL:

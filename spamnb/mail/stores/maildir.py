@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from spamnb import limits
 from spamnb.errors import NoInputError
+from spamnb.mail.owners import may_read, owner_of
 from spamnb.mail.stores import files
 from spamnb.mail.stores.item import Item, Skipped
 from spamnb.mail.stores.roles import role_of_file
@@ -100,8 +100,8 @@ def _listed(source: str, unique: str, flags: str, maildir: str) -> Item | Skippe
     size = status.st_size
     if not stat.S_ISREG(status.st_mode):
         return Skipped(source, "neither mail nor text", is_fault=True)
-    if not 0 < size <= limits.MESSAGE_BYTES:
-        return files.too_large(source) if size else files.empty(source)
+    if not size:
+        return files.empty(source)
     # A name need not be valid text, and the stamp is stored.
     stamp = f"{unique!a} {size} {status.st_mtime_ns}"
     unread_since = None if "S" in flags else status.st_mtime
@@ -125,7 +125,8 @@ def _find_renamed(source: str, maildir: str) -> str | None:
         except OSError:
             return None
         if path is None or os.path.lexists(path):
-            return path
+            # This is a real path, which no longer shows whose link led to it.
+            return path if path and may_read(owner_of(source), path) else None
         _paths_by_name.cache_clear()
     return None
 

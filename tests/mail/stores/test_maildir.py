@@ -5,7 +5,7 @@ import os
 import pytest
 
 from spamnb import limits
-from spamnb.errors import LimitError, NoInputError
+from spamnb.errors import NoInputError
 from spamnb.mail.stores import Item, read, read_path
 
 
@@ -78,7 +78,6 @@ def test_sizes(maildir, monkeypatch):
     (maildir / "new/8").write_bytes(gzip.compress(b"x" * 2**21))
     (maildir / "new/9").write_bytes(gzip.compress(b"packed by Dovecot"))
     *_, empty, large, bomb, packed = read_path(str(maildir))
-    assert (empty.reason, large.reason) == ("empty", "larger than 1 MB")
+    assert empty.reason == "empty"
     assert read(packed) == b"packed by Dovecot"
-    with pytest.raises(LimitError, match="larger than 1 MB"):
-        read(bomb)
+    assert read(large) == read(bomb) == b"x" * (2**20 + 1)
