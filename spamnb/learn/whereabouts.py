@@ -84,10 +84,14 @@ class Whereabouts:
             s.folder != copy.folder
             and (s.label or self._swept.get(s.folder)) not in (copy.label, FORGET, None)
             # In a folder that is new to us, it may have lain since before the other copy went.
-            and (copy.folder in self._swept_before or not s.is_gone)
+            and (copy.folder in self._swept_before or self._is_just_missed(s))
             and self._has_left(s)
             for s in self._seen.get(copy.identity, ())
         )
+
+    def _is_just_missed(self, s: Sighting) -> bool:
+        """Whether this sweep looked for it, in its folder or in one that may be its new path."""
+        return not s.is_gone and (s.folder in self._swept or s.label in self._swept.values())
 
     def was_moved_by_its_header(self, copy: Lesson) -> bool:
         """Whether it lies against our verdict, where delivery would not have put it."""

@@ -102,5 +102,3 @@ def sweep(learner, inbox, junk):
 
     run()
     return run
-
-
