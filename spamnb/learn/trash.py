@@ -40,11 +40,12 @@ def _unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> li
             classifier = table.load()
             for change, case in zip(trashed, ledger.cases(trashed), strict=True):
                 classifier.unlearn(case, "ham", change.standing)
-            # With most of its ham taken out, a model is no judge of ham.
+            # With most of its ham taken out, a model is no judge of ham. Nor is
+            # "unsure" enough: that would forget the very ham that is hardest to tell.
             if classifier.messages["ham"] >= len(trashed) and not classifier.missing_class():
                 return [
                     change
                     for change, case in zip(trashed, ledger.cases(trashed), strict=True)
-                    if classifier.judge(case).label != "ham"
+                    if classifier.judge(case).log_odds > 0
                 ]
     return [change for change in trashed if change.is_doubted]

@@ -58,11 +58,11 @@ class Whereabouts:
 
     def is_new(self, copy: Lesson) -> bool:
         """Whether no sweep has yet settled it in this place."""
-        return not any(
+        return copy.identity not in self._seen or not any(
             s[:3] == _place(copy)
             and not s.is_held
             and (s.stamp == copy.stamp or not copy.may_linger)
-            for s in self._seen.get(copy.identity, ())
+            for s in self._seen[copy.identity]
         )
 
     def was_seen(self, identity: bytes) -> bool:

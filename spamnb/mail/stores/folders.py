@@ -36,7 +36,10 @@ def read_path(path: str, with_junk: bool = False) -> Iterator[Item | Skipped]:
     elif _is_index(*os.path.split(path)) and os.path.exists(path):
         yield Skipped(path, "index or housekeeping")
     else:
-        yield from _read_file(path, os.path.realpath(path), is_named=True)
+        real = os.path.realpath(path)
+        found = files.read_file(path, real, is_named=True)
+        is_thunderbirds = "/ImapMail/" in real or os.path.exists(f"{path}.msf")
+        yield from _lingering(found, real) if is_thunderbirds else found
 
 
 class _Walk:
@@ -67,9 +70,11 @@ class _Walk:
             if "prefs.js" in children and children & _THUNDERBIRD_MAIL:
                 children &= _THUNDERBIRD_MAIL
             for child in sorted(children, key=_name_order):
-                yield from self._read_child(os.path.join(path, child), child, real)
+                yield from self._read_child(os.path.join(path, child), child, real, children)
 
-    def _read_child(self, path: str, name: str, parent: str) -> Iterator[Item | Skipped]:
+    def _read_child(
+        self, path: str, name: str, parent: str, siblings: set[str]
+    ) -> Iterator[Item | Skipped]:
         role = role_of_file(name)
         is_apple_attachments = name == "Attachments" and ".mbox/" in parent + "/"
         if is_apple_attachments or _is_index(parent, name) or re.fullmatch(_CLUTTER, name):
@@ -77,7 +82,9 @@ class _Walk:
         elif role in ("trash", "sent", "draft") or (role == "junk" and not self.with_junk):
             yield Skipped(path, f"{role} folder, read only when named")
         elif os.path.isfile(path):
-            yield from _read_file(path, self.root, is_named=False)
+            found = files.read_file(path, self.root, is_named=False)
+            is_thunderbirds = "/ImapMail/" in parent or f"{name}.msf" in siblings
+            yield from _lingering(found, self.root) if is_thunderbirds else found
         elif os.path.isdir(path):
             try:
                 yield from self.read_folder(path)
@@ -88,11 +95,8 @@ class _Walk:
             yield files.unreadable(path)
 
 
-def _read_file(path: str, folder: str, is_named: bool) -> Iterator[Item | Skipped]:
-    found = files.read_file(path, folder, is_named)
-    if "/ImapMail/" not in os.path.abspath(path) and not os.path.exists(f"{path}.msf"):
-        return found
-    # A folder of Thunderbird's is a folder, even while it holds one message.
+def _lingering(found: Iterator[Item | Skipped], folder: str) -> Iterator[Item | Skipped]:
+    """A mailbox of Thunderbird's is a folder, even while it holds one message."""
     return (
         each._replace(folder=folder, may_linger=True) if isinstance(each, Item) else each
         for each in found

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from spamnb import limits
-from spamnb.errors import NoInputError
+from spamnb.errors import LimitError, NoInputError
 from spamnb.mail.stores import Item, read, read_path
 
 
@@ -80,4 +80,6 @@ def test_sizes(maildir, monkeypatch):
     *_, empty, large, bomb, packed = read_path(str(maildir))
     assert empty.reason == "empty"
     assert read(packed) == b"packed by Dovecot"
-    assert read(large) == read(bomb) == b"x" * (2**20 + 1)
+    for item in (large, bomb):
+        with pytest.raises(LimitError, match="larger than 1 MB"):
+            read(item)
