@@ -20,11 +20,6 @@ _IN_PART = "judged in part: "
 _HEADER_BYTES = 2**18
 
 
-def has_failed(verdict: Verdict) -> bool:
-    """Whether its reason stands in for a verdict, rather than remarks on one."""
-    return verdict.reason is not None and not verdict.reason.startswith(_IN_PART)
-
-
 class Judgement(NamedTuple):
     verdict: Verdict
     subject: str = ""

@@ -95,6 +95,8 @@ def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
         page = render(text, tags)
         tags = page.tags
         overruns.update(page.overruns)
+        if len(node.content) > share:
+            overruns["html-size"] = f"more than {limits.PART_CHARACTERS:,} bytes of text and HTML"
         versions = [each.strip() for each in (page.text, *page.other_texts)]
         texts[node] = _Text(versions, page.markup, page.links, page.tricks)
     return texts
