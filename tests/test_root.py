@@ -192,3 +192,48 @@ def test_a_socket_is_not_made_or_removed_through_a_users_link(spamnb, host):
     spamnb("serve", "--socket", link / "socket", status=69, timeout=20)
     spamnb("serve", "--socket", link / "new", status=73, timeout=20)
     assert (host.path / "socket").exists()
+
+
+@pytest.mark.parametrize("trap", TRAPS)
+def test_roots_own_model_learns_only_what_the_user_could_read(trap, host):
+    model = host.path / "model.json"
+    assert attempt("update", "--model", model, *host.trap(trap)).stderr
+    assert b"xyzzyplugh" not in (model.read_bytes() if model.exists() else b"")
+    assert attempt("update", "--model", model, "--ham", host.inbox).returncode == 0
+    assert json.loads(model.read_bytes())["messages"]["ham"] == 1
+    assert owners(model) == {(0, 0)}
+
+
+def test_an_archive_unpacked_in_roots_own_folder_is_roots(spamnb, tmp_path):
+    maildir(tmp_path / "corpus", [SECRET])
+    assert b"1 ham" in spamnb("update", "--ham", give(tmp_path / "corpus")).stdout
+
+
+def test_an_mbox_that_only_root_can_read_goes_in_by_a_descriptor(spamnb, host):
+    host.secret.write_bytes((SAMPLE / "ham.mbox").read_bytes())
+    script = '"$0" train --model "$1" --ham /dev/stdin --spam <(cat "$3") < "$2"'
+    words = [SPAMNB, host.model, host.secret, SAMPLE / "spam.mbox"]
+    subprocess.run(["bash", "-c", script, *words], check=True)
+    assert json.loads(host.model.read_bytes())["messages"] == {"ham": 164, "spam": 136}
+
+
+@pytest.mark.parametrize("whose", ["the user's", "root's"])
+def test_the_filter_quotes_no_secret_and_passes_the_message(whose, spamnb, host):
+    model = host.model if whose == "the user's" else host.path / "model.json"
+    rules = host.link(host.home / "rules", host.secret)
+    done = spamnb("classify", "--filter", "--model", model, "--rules", rules, input=mail("hi"))
+    header, _, rest = done.stdout.partition(b"\n")
+    assert b"Permission denied" in header
+    assert (rest, done.stderr) == (mail("hi"), b"")
+
+
+def test_the_filter_scores_with_a_model_only_if_the_user_could(spamnb, sample_model, host):
+    def header(model):
+        message = mail("<p>free coupon</p>", kind="text/html")
+        return spamnb("classify", "--filter", "--model", model, input=message).stdout.split(b"\n")[
+            0
+        ]
+
+    copy = give(Path(shutil.copy(sample_model, host.home)))
+    assert header(copy) == header(sample_model)
+    assert b"Permission denied" in header(host.link(host.home / "link", sample_model))

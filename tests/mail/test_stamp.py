@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamnb.mail.fields import split
-from spamnb.mail.identity import identity
+from spamnb.mail.identity import identity, split
 from spamnb.mail.stamp import STATUS, header_span, is_stamped, stamp, status_value
 
 FIELD = [(STATUS, "ham")]
