@@ -9,25 +9,22 @@ from typing import Any, NamedTuple
 from spamnb.errors import DataError, NoInputError, SpamnbError, WriteError
 from spamnb.features.cases import recipe
 from spamnb.learn import ageing, trash
-from spamnb.learn.catch_up import catch_up, check_table
+from spamnb.learn.catch_up import catch_up
 from spamnb.learn.intake import Sources, Watcher, read_lessons
 from spamnb.learn.lesson import Lesson
-from spamnb.learn.memory import Memory
 from spamnb.learn.plan import Plan
 from spamnb.learn.recovery import set_aside
+from spamnb.learn.survey import is_little, survey, swept_folders, unread_subfolders
 from spamnb.learn.whereabouts import Whereabouts
-from spamnb.mail import stores
 from spamnb.mail.stores import Skipped
 from spamnb.models.base import CLASSES, Settings
 from spamnb.store import files, history, sightings
 from spamnb.store.database import FORMAT, connect, transaction
 from spamnb.store.ledger import Ledger, NewChange, Run
 from spamnb.store.location import Location
-from spamnb.store.table import Table
 
 # An update of this many messages is worth a refit whatever the size of the model.
 _MANY = 100
-_LITTLE_BYTES = 2**18
 
 
 class Outcome(NamedTuple):
@@ -48,7 +45,7 @@ def train(location: Location, sources: Sources, settings: Settings, watch: Watch
     """Build a model from these messages alone."""
     lessons, skipped = _parted(watch(read_lessons(sources, settings)))
     now = time.time()
-    where = Whereabouts(lessons, _swept(sources, lessons), [], set(), now)
+    where = Whereabouts(lessons, swept_folders(sources, lessons), [], set(), now)
     plan = Plan(where, {}, set(), recipe(settings), now)
     learned = Counter(step.lesson.label for step in plan.steps)
     if not lessons:
@@ -76,7 +73,9 @@ def train(location: Location, sources: Sources, settings: Settings, watch: Watch
             plan.let_go()
             after = _catch_up(location, ledger)
             doubted = ledger.count_doubted()
-    return Outcome(plan, skipped + plan.skipped, before, after, notices, doubted, _unread(sources))
+    return Outcome(
+        plan, skipped + plan.skipped, before, after, notices, doubted, unread_subfolders(sources)
+    )
 
 
 def update(
@@ -88,7 +87,7 @@ def update(
     purge: bool = False,
 ) -> Outcome:
     """Learn more, correct or forget, creating the model if there is none."""
-    before, settings, memory = _survey(location, with_memory=not _is_little(sources))
+    before, settings, memory = survey(location, with_memory=not is_little(sources))
     if not before and (sources.forget or sources.table or not sources.paths()):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
     lessons, skipped = _parted(watch(read_lessons(sources, settings, memory)))
@@ -97,14 +96,14 @@ def update(
     if not lessons and not (are_maildirs and (before or skipped)):
         raise nothing_in(sources, skipped)
     outcome = teach(
-        location, settings, lessons, _swept(sources, lessons), new_settings, dry_run, purge
+        location, settings, lessons, swept_folders(sources, lessons), new_settings, dry_run, purge
     )
-    return outcome._replace(skipped=skipped + outcome.skipped, unread=_unread(sources))
+    return outcome._replace(skipped=skipped + outcome.skipped, unread=unread_subfolders(sources))
 
 
 def current_settings(location: Location) -> Settings:
     """How to study a message for `teach`. Raises if the model cannot learn."""
-    return _survey(location, with_memory=False)[1]
+    return survey(location, with_memory=False)[1]
 
 
 def teach(
@@ -186,34 +185,6 @@ def nothing_in(sources: Sources, skipped: list[Skipped]) -> SpamnbError:
     return DataError(f"found no messages to use in {', '.join(sources.paths())}{detail}")
 
 
-def _survey(
-    location: Location, with_memory: bool
-) -> tuple[dict[str, int], Settings, Memory | None]:
-    """What the model holds. The table is opened first, so its run is in any ledger read after."""
-    table = Table(location.table) if os.path.exists(location.table) else None
-    if table:
-        table.close()
-    with connect(location) as database, transaction(database, "DEFERRED"):
-        ledger = Ledger(database)
-        if table:
-            check_table(location, ledger, table)
-        settings = ledger.settings()
-        memory = (
-            Memory(settings, ledger.latest(), sightings.current(database)) if with_memory else None
-        )
-    return table.classifier.messages if table else {}, settings, memory
-
-
-def _is_little(sources: Sources) -> bool:
-    """Whether it is quicker to tokenize all of it than to find out what the ledger knows."""
-    paths = [path for path in sources.paths() if path != "-"]
-    return (
-        not sources.labelled
-        and all(map(os.path.isfile, paths))
-        and sum(map(os.path.getsize, paths)) < _LITTLE_BYTES
-    )
-
-
 def _parted(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skipped]]:
     found = list(results)
     return [r for r in found if isinstance(r, Lesson)], [r for r in found if isinstance(r, Skipped)]
@@ -221,25 +192,6 @@ def _parted(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Ski
 
 def _identities(lessons: list[Lesson]) -> set[bytes]:
     return {key for lesson in lessons for key in (lesson.identity, lesson.former) if key}
-
-
-def _swept(sources: Sources, lessons: list[Lesson]) -> dict[str, str | None]:
-    """The folders that were read, empty ones included, with their labels."""
-    swept: dict[str, str | None] = {lesson.folder: None for lesson in lessons if lesson.folder}
-    for label, paths in (("ham", sources.ham), ("spam", sources.spam), (None, sources.forget)):
-        swept |= {os.path.realpath(path): label for path in paths if os.path.isdir(path)}
-    return swept
-
-
-def _unread(sources: Sources) -> tuple[str, ...]:
-    folders = [path for path in (*sources.ham, *sources.spam) if os.path.isdir(path)]
-    given = set(map(os.path.realpath, folders))
-    return tuple(
-        subfolder
-        for folder in folders
-        for subfolder, role in stores.subfolders(folder).items()
-        if role not in ("trash", "sent", "draft") and os.path.realpath(subfolder) not in given
-    )
 
 
 def _new_run(command: str, summary: str) -> Run:

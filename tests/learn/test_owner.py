@@ -1,5 +1,6 @@
 """What the owner did, told from where mail merely lies."""
 
+import random
 import shutil
 from pathlib import Path
 
@@ -127,6 +128,32 @@ def test_a_correction_stands(word, is_swept_first, learner, sweep, inbox, tmp_pa
         learner.update(ham=[elsewhere], spam=[elsewhere / ".Junk"])
         assert learner.held(ONE) == (label, True)
         file = move(file, elsewhere)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_whatever_the_owner_did_last_holds(seed, learner, sweep, inbox, tmp_path):
+    generator = random.Random(seed)
+    labels = dict.fromkeys(HAM[:3], "ham")
+    for night in range(30):
+        folders = {"ham": inbox, "spam": inbox / ".Junk"}
+        number = generator.randrange(3)
+        [file] = inbox.glob(f"**/{number:05}.Maildir:*")
+        act = generator.choice(["ham", "spam", "forget", "move", "move", "empty", "new path"])
+        if act == "move":
+            label = "spam" if file.parent.parent == inbox else "ham"
+            move(file, folders[label])
+            labels[HAM[number]] = label
+        elif act == "empty":
+            file.rename(tmp_path / "away")
+            learner.update(ham=[inbox], spam=[folders["spam"]])
+            (tmp_path / "away").rename(file)
+        elif act != "new path":
+            learner.update(**{act: [file]})
+            labels[HAM[number]] = None if act == "forget" else act
+        if act == "new path" or generator.random() < 0.1:
+            inbox = inbox.rename(tmp_path / f"path {night}")
+        learner.update(ham=[inbox], spam=[inbox / ".Junk"])
+        assert {raw: (learner.held(raw) or [None])[0] for raw in labels} == labels
 
 
 def test_so_it_does_against_a_copy_beside_the_one_that_was_moved(learner, sweep, inbox, junk):
