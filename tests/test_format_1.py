@@ -30,9 +30,10 @@ def table(tmp_path, monkeypatch):
     return tmp_path / "copy" / "model.json"
 
 
-def test_it_scores_as_it_did(table):
-    expected = json.loads((FIXTURE / "expected.json").read_text())
-    with Table(str(table)) as opened:
+@pytest.mark.parametrize("folder", sorted(FIXTURE.parent.glob("format-*")), ids=lambda f: f.name)
+def test_every_format_scores_as_it_did(folder):
+    expected = json.loads((folder / "expected.json").read_text())
+    with Table(str(folder / "model.json")) as opened:
         for tokens, log_odds in expected.items():
             case = Case(tokens.encode(), {})
             assert opened.classifier_for(case).judge(case).log_odds == pytest.approx(log_odds)

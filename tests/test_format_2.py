@@ -23,14 +23,6 @@ def table(tmp_path, monkeypatch):
     return tmp_path / "copy" / "model.json"
 
 
-def test_it_scores_as_it_did(table):
-    expected = json.loads((FIXTURE / "expected.json").read_text())
-    with Table(str(table)) as opened:
-        for tokens, log_odds in expected.items():
-            case = Case(tokens.encode(), {})
-            assert opened.classifier_for(case).judge(case).log_odds == pytest.approx(log_odds)
-
-
 def test_it_keeps_the_owners_word_and_its_history(table, spamnb, tmp_path):
     with connect(Location(str(table))) as database:
         assert Ledger(database).count_by_class("vouched") == {"ham": 0, "spam": 2}

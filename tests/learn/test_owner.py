@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from spamnb.cli.update import report
+from spamnb.learn import catch_up
 from spamnb.learn.intake import MOST_NAMED
 from spamnb.mail.stamp import STATUS, stamp
 from tests.samples import mail, maildir, sample
@@ -37,6 +39,24 @@ def test_naming_what_is_known_vouches_for_it_once(learner, sweep):
     assert not learner.update(ham=[HAM[0]]).plan.steps
     learner.undo()
     assert learner.held(HAM[0]) == ("ham", False)
+
+
+def test_doubts_are_kept_and_told_until_the_owner_settles_them(
+    learner, inbox, junk, monkeypatch, capsys
+):
+    def doubting_all_ham(cases, labels, settings, vouched, fit=catch_up.fit):
+        classifier, standings = fit(cases, labels, settings, vouched)
+        return classifier, [
+            standing._replace(is_doubted=label == "ham" and not is_vouched)
+            for standing, label, is_vouched in zip(standings, labels, vouched, strict=True)
+        ]
+
+    monkeypatch.setattr(catch_up, "fit", doubting_all_ham)
+    report(learner.train(ham=[inbox, ONE], spam=[junk]), quiet=False)
+    said = capsys.readouterr().out
+    assert "Doubted: 20 ham and 0 spam" in said
+    assert "spamnb review" in said
+    assert learner.update(ham=[HAM[0]]).doubted == {"ham": 19, "spam": 0}
 
 
 def test_a_whole_folder_relabelled_is_no_move(learner, sweep, junk):
