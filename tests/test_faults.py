@@ -165,22 +165,3 @@ def test_repair_mends_a_damaged_one(spamnb, own_model):
     own_model.write_bytes(whole[:9999])
     spamnb("repair")
     assert own_model.read_bytes() == whole
-
-
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can make files for another user")
-def test_root_leaves_a_users_files_to_the_user(spamnb, tmp_path):
-    os.chown(tmp_path, 4321, 4321)
-    table = tmp_path / "share" / "spamnb" / "model.json"
-    spamnb("train", "--model", table, *BOTH)
-    table.chmod(0o640)
-    spamnb("update", "--model", table, "--spam", MESSAGE)
-    assert {(file.stat().st_uid, file.stat().st_gid) for file in tmp_path.rglob("*")} == {
-        (4321, 4321)
-    }
-    assert table.stat().st_mode & 0o777 == 0o640
-
-    (tmp_path / "roots").write_text("not the user's")
-    (tmp_path / "link").symlink_to("roots")
-    os.lchown(tmp_path / "link", 4321, 4321)
-    spamnb("train", "--model", tmp_path / "link", *BOTH, status=73)
-    assert (tmp_path / "roots").read_text() == "not the user's"

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from spamnb.models.base import Case
 from spamnb.store.database import connect
 from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location
-from spamnb.store.table import Table
 from tests.samples import maildir, without_history
 
 FIXTURE = Path(__file__).parent / "format-2"

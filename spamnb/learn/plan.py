@@ -3,7 +3,6 @@
 Where a message lies is evidence. What the owner did is the truth, until the owner says otherwise.
 """
 
-
 from spamnb.learn.lesson import Lesson
 from spamnb.learn.steps import Step, Steps
 from spamnb.learn.whereabouts import Whereabouts
