@@ -1,20 +1,32 @@
 """HTML to the text that a reader sees."""
 
 import re
-from typing import NamedTuple
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from spamnb import limits
-from spamnb.mail._walk import walk
+from spamnb.mail._walk import Walk
+from spamnb.mail.effects import effects
 from spamnb.mail.message import Link
-from spamnb.mail.style import style_sheet
+from spamnb.mail.style import GENEROUS, WARY, restyle
+
+if TYPE_CHECKING:
+    from spamnb.mail.cascade import Sheet
 
 # A parser reopens every unclosed formatting tag in every later paragraph, so a page can be made
-# to need (formatting tags x paragraphs) nodes. Past this product they are read as spans instead.
+# to need (formatting tags x paragraphs) nodes, each with its attributes. Past so many nodes or
+# characters they are read as spans instead, which lose their colours and sizes.
 _MOST_REOPENED = 4_000_000
-_FORMATTING = r"(?i)(</?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
+_MOST_COPIED = 300_000_000
+_FORMATTING = r"(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_EMBEDDED_FILE = r";base64,[\w+/=]{100,}"
+_WORK_OF_A_TAG = 16
+_MOST_REMEMBERED = 20_000
+# In characters.
+_LABELS = 80
 
 
 class Page(NamedTuple):
@@ -22,33 +34,71 @@ class Page(NamedTuple):
     markup: list[str]
     links: list[Link]
     tricks: list[str]
-    # With those of the message's earlier pages.
+    # With those of the message's earlier pages. Heavy CSS counts as tags.
     tags: int
     # As in `Message`.
     other_texts: tuple[str, ...] = ()
     overruns: tuple[tuple[str, str], ...] = ()
 
 
+class _Budget:
+    """The work that a message's pages may take, counted in characters of CSS."""
+
+    def __init__(self, earlier_tags: int) -> None:
+        self.left = _WORK_OF_A_TAG * (limits.HTML_TAGS - earlier_tags)
+        self.spent = 0
+
+    def spend(self, work: int) -> None:
+        self.spent += work
+        if self.spent > self.left:
+            raise _TooMuchStyle
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A server must not hold on to the styles of page after heavy page."""
+        if self.spent > _MOST_REMEMBERED:
+            effects.cache_clear()
+            restyle.cache_clear()
+
+
+class _TooMuchStyle(Exception):
+    pass
+
+
 def render(html: str, earlier_tags: int = 0) -> Page:
     """Visible text, with a break between blocks and none inside a word that markup splits.
 
-    A page past a limit has two readings: all its text, and what is visible of a part of it.
+    A page past a limit has for its readings all its text, and what is visible of a part of it.
     """
     overruns = _overruns(html, earlier_tags)
-    if not overruns:
-        return _parsed(html, earlier_tags)
-    from spamnb.mail.html_limits import flat_links, flat_text, thinned
+    if not overruns and (page := _parsed(html, earlier_tags)):
+        return page
+    from spamnb.mail.flat_html import flat_links, flat_text, thinned
 
-    html = limits.ends(html, limits.PART_CHARACTERS)
-    part = _parsed(thinned(html, limits.HTML_TAGS - earlier_tags), earlier_tags)
+    if len(html) > limits.PART_CHARACTERS:
+        html = re.sub(r"(?s)<!(?=--).*?(?:--!?>|\Z)", "", html, count=1_000)
+        html = limits.ends(html, limits.PART_CHARACTERS)
+    tried = overruns and _parsed(thinned(html, limits.HTML_TAGS - earlier_tags), earlier_tags)
+    part = tried or Page("", [], [], [], max(earlier_tags, limits.HTML_TAGS))
     text = flat_text(html)
-    others = [each for each in (part.text, *part.other_texts) if each.strip()]
     return part._replace(
         text=text,
         links=part.links + flat_links(html),
-        other_texts=tuple(each for each in others if " ".join(each.split()) != text),
-        overruns=overruns,
+        other_texts=_different(text, [part.text, *part.other_texts]),
+        overruns=overruns or (("css", "too much CSS"),),
     )
+
+
+def _different(text: str, others: list[str]) -> tuple[str, ...]:
+    """Those that say something, and not what an earlier one does."""
+    others = [other for other in others if other != text]
+    if not others:
+        return ()
+    by_words = {" ".join(other.split()): other for other in others}
+    known = ("", " ".join(text.split()))
+    return tuple(other for words, other in by_words.items() if words not in known)
 
 
 def _overruns(html: str, earlier_tags: int) -> tuple[tuple[str, str], ...]:
@@ -64,22 +114,78 @@ def _overruns(html: str, earlier_tags: int) -> tuple[tuple[str, str], ...]:
     return ()
 
 
-def _parsed(html: str, earlier_tags: int) -> Page:
-    tags = html.count("<")
-    tree = LexborHTMLParser(_tamed(html, tags))
-    css = "".join([node.text() for node in tree.tags("style")])
-    sheet = style_sheet(css[: limits.TEXT_CHARACTERS]) if css else {}
-    return Page(*walk(tree.root, sheet), earlier_tags + tags)
+def _parsed(html: str, earlier_tags: int) -> Page | None:
+    """None if its styles are too much work."""
+    tags, budget = html.count("<"), _Budget(earlier_tags)
+    if is_flattened := _may_reopen_too_much(html, tags):
+        html = re.sub(f"(?i)(</?){_FORMATTING}", r"\1span", html)
+    with suppress(_TooMuchStyle), budget:
+        page = _read(_without_late_bodies(html), budget, is_flattened)
+        return page._replace(tags=earlier_tags + max(tags, budget.spent // _WORK_OF_A_TAG))
+    return None
 
 
-def _tamed(html: str, tags: int) -> str:
-    """Keep from the parser what would take it quadratic time or memory."""
-    if len(html) > 50_000:
-        # The attributes of every further body or html tag are merged into the first.
-        *early, late = re.split(r"(?i)<(?=body|html)", html, maxsplit=20)
-        html = "<".join([*early, re.sub(r"(?i)<(?:body|html)", "<span", late)])
-    if tags * tags > _MOST_REOPENED:
-        flattened, formatting = re.subn(_FORMATTING, r"\1span", html)
-        if formatting * tags > _MOST_REOPENED:
-            return flattened
-    return html
+def _read(html: str, budget: _Budget, is_flattened: bool) -> Page:
+    """A reading for each screen that shows something else."""
+    tree = LexborHTMLParser(html)
+    sheet = _sheet_of(tree, budget)
+    walk = Walk(tree.root, sheet, budget.spend)
+    text, links, others = walk.text(), walk.links(), []
+    may_hide, is_unsettled = walk.doubts()
+    for screen in WARY if may_hide else ():
+        walk.show_on(screen)
+        others.append(walk.text())
+    most = text
+    if "hidden-text" in walk.tricks or len(links) < walk.link_count:
+        walk.show_on(GENEROUS._replace(is_settled=not (is_unsettled or is_flattened)))
+        most, links = walk.text(), list(dict.fromkeys(links + walk.links()))
+    others.append("\n".join([*_for_outlook(html), *(sheet.contents if sheet else ()), most]))
+    markup = list(dict.fromkeys(walk.markup))
+    return Page(text, markup, links, walk.tricks, 0, _different(text, others))
+
+
+def _sheet_of(tree: LexborHTMLParser, budget: _Budget) -> "Sheet | None":
+    styles = tree.tags("style")
+    is_linked = any("stylesheet" in (n.attrs.get("rel") or "").lower() for n in tree.tags("link"))
+    if not (styles or is_linked):
+        return None
+    from spamnb.mail.cascade import UNKNOWN, Sheet
+
+    sheets = [(re.sub(_EMBEDDED_FILE, "", node.text()), _conditions_on(node)) for node in styles]
+    return Sheet([(UNKNOWN, ())] * is_linked + sheets, budget.spend)
+
+
+def _conditions_on(style: LexborNode) -> tuple[str, ...]:
+    """As the heads of at-rules."""
+    attributes = style.attributes
+    media, kind = attributes.get("media"), (attributes.get("type") or "text/css").lower()
+    conditions = [f"@media {media}"] if media else []
+    is_optional = "title" in attributes or (style.parent and style.parent.tag == "noscript")
+    return (*conditions, "@unknown") if kind != "text/css" or is_optional else tuple(conditions)
+
+
+def _for_outlook(html: str) -> list[str]:
+    """The text in conditional comments, unless it is no more than the labels of buttons."""
+    if "<!--[if" not in html:
+        return []
+    sources = re.findall(r"(?s)<!--\[if[^>]{0,200}+>(?!<!-->)(.*?)(?:-->|\Z)", html)
+    if len(re.sub(r"(?s)<style.*?(?:</style>|\Z)|<[^>]*+>?|\s+", "", "".join(sources))) <= _LABELS:
+        return []
+    from spamnb.mail.flat_html import flat_text
+
+    return [flat_text("".join(sources))]
+
+
+def _without_late_bodies(html: str) -> str:
+    """The attributes of every further body or html tag are merged into the first, slowly."""
+    if len(html) <= 50_000:
+        return html
+    *early, late = re.split(r"(?i)<(?=body|html)", html, maxsplit=20)
+    return "<".join([*early, re.sub(r"(?i)<(?:body|html)", "<span", late)])
+
+
+def _may_reopen_too_much(html: str, tags: int) -> bool:
+    if tags * tags <= _MOST_REOPENED and tags * len(html) <= _MOST_COPIED:
+        return False
+    found = re.findall(f"(?i)</?{_FORMATTING}(?:{_ATTRIBUTE})*+", html)
+    return tags * len(found) > _MOST_REOPENED or tags * sum(map(len, found)) > _MOST_COPIED

@@ -1,6 +1,20 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from spamnb import limits
+from spamnb.mail import css
+from spamnb.mail.effects import effects
 from spamnb.mail.html import render
+
+
+def readings(html):
+    page = render(html)
+    return [text.split() for text in (page.text, *page.other_texts)]
+
+
+def styled(sheet, inline, word):
+    return f'<style>{sheet}</style><div class="a"><p class="x" id=i style="{inline}">{word}</div>'
 
 
 @pytest.mark.parametrize(
@@ -70,3 +84,177 @@ def test_a_page_of_many_classes_keeps_their_styles_apart():
     spans = "".join(f'<span class="c{number}">{number} </span>' for number in range(300))
     page = render(f"<style>{rules}</style>{spans}{spans}")
     assert page.text.split() == [str(number) for number in range(1, 300, 2)] * 2
+
+
+@pytest.mark.parametrize(
+    ("sheet", "inline"),
+    [
+        ("", "display:none ! IMPORTANT;display:block"),
+        (".x{display:none!important}", "display:block"),
+        ("#i{display:none} div.a p.x{display:block}", ""),
+        (".x{display:block} .x{display:none}", ""),
+        ("body .a>*{font-size:0}", ""),
+        ("", "display:/*;*/none"),
+        ("", r"d\69splay:n\6f ne"),
+        (r".\78{display:none}", ""),
+        ("a{quotes:'}'} .x{opacity:0}", ""),
+        ("a{background:url(/*)} .x{visibility:hidden}", ""),
+        ("<!-- @charset 'utf-8'; @media print{a{b:c}} .x{display:none", ""),
+        (".x{display:none;" + "top:0;" * 2000 + "}", "top:0;" * 2000),
+        ("", "color:#fff"),
+    ],
+    ids=lambda text: text[:40],
+)
+def test_what_is_surely_hidden_is_in_no_reading(sheet, inline):
+    assert readings(styled(sheet, inline, "meeting") + "watches") == [["watches"]]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "inline"),
+    [
+        ("", "display:block!important;display:none"),
+        (".x{display:block!important}", "display:none"),
+        ("#i{display:block} .x{display:none}", ""),
+        (".b .a .x{display:none} body>.x{display:none}", ""),
+        (".X{display:none}", ""),
+        (".x, :unheard-of{display:none}", ""),
+        ("} .x{display:none}", ""),
+        ("a;.x{display:none}", ""),
+        (".x:hover, .x::before{display:none}", ""),
+        (".x{display:none} p:first-child{display:block} p:nth-child(9){display:none}", ""),
+        (".x{display:none} [class]{display:block}", ""),
+        (".x{display:none; &{display:block}}", ""),
+        (".x{display:none; @media screen{display:block}}", ""),
+        (".x{display:none} @layer a{p{display:block!important}}", ""),
+        (".x{display:none} @media (max-width:600px){.x{display:block}}", ""),
+        ("@media screen{.x{display:none}}", ""),
+        ("@media print{.x{display:none}}", ""),
+        ("</style><style media=print>.x{display:none}", ""),
+        ("</style><style type=text/x>.x{display:none}", ""),
+        ("@import 'more.css'; .x{display:none}", ""),
+        ("</style><link rel=stylesheet href=more.css><style>.x{display:none}", ""),
+        (".x{opacity:0;animation:a 0s forwards} @keyframes a{to{opacity:1}}", ""),
+        ("a{quotes:'}.x{display:none}'}", ""),
+        ("", "/*;display:none;*/"),
+        ("", "dis/**/play:none"),
+        ("", "quotes:';display:none;'"),
+        ("", "a:(;display:none;)"),
+        ("", "a:{;display:none;}"),
+        ("", r"a:\;display:none"),
+        ("", r"opacity:\30"),
+        ("", "display:\xa0none"),
+        ("", "display:none;display:var(--a)"),
+        ("", "display:none;all:initial"),
+        ("", "font-size:1zz;opacity:0 0"),
+        (".a{font-size:1px}", "font-size:1400%"),
+        ("", "left:-999px"),
+        ("", "height:0;overflow:hidden;min-height:9em"),
+        ("", "color:#fff;text-shadow:0 0 0 #000"),
+        ("", "color:#fff;background:url(a.png);background-color:#fff"),
+    ],
+)
+def test_what_some_reader_may_see_is_in_some_reading(sheet, inline):
+    assert ["watches"] in readings(styled(sheet, inline, "watches"))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<div color="white">watches',
+        '<font color="red;display:none">watches',
+        '<font color="white"><a href="x">watches',
+        '<div style="font-size:0"><font size=3>watches',
+        '<div style="font-size:0"><table><td>watches',
+        "<style>p{display:block}</style><p hidden>watches",
+        "<style>p::after{content:'watches'}</style><p>",
+        f"<!--[if mso]><p>{'watches ' * 20}<![endif]-->",
+    ],
+)
+def test_nor_does_markup_only_seem_to_hide(html):
+    assert any("watches" in words for words in readings(html))
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "@media screen and (min-width:1px){.x{display:none}}",
+        "@media (max-width:600px){.x{display:none}}",
+        "@supports (color:red){.x{display:none}}",
+        "[id=i]:first-child{display:none}",
+        ".x{display:var(--a)}",
+        ".x{font-size:calc(1px - 1px)}",
+        ".x{transform:scale(0)}",
+    ],
+)
+def test_what_may_be_hidden_is_missing_from_some_reading(sheet):
+    found = readings(styled(sheet, "", "meeting") + "watches")
+    assert sorted(found) == [["meeting", "watches"], ["watches"]]
+
+
+def test_a_phone_and_a_desktop_each_have_their_reading():
+    sheet = ".b{display:none} @media (max-width:600px){.a{display:none} .b{display:block}}"
+    html = f"<style>{sheet}</style><p class=a>meeting<p class=b><a href=shop>watches</a>"
+    assert readings(html) == [["meeting"], ["watches"], ["meeting", "watches"]]
+    assert [target for target, _ in render(html).links] == ["shop"]
+
+
+PITCH = '<p hidden>meeting</p><p>cheap wat<b>ch</b>&#101;s <a href="http://shop.example/">here</a>'
+BULK = {
+    "html-tags": "<i></i>" * limits.HTML_TAGS,
+    "html-tags in a comment": f"<!--{'<' * limits.HTML_TAGS}-->",
+    "html-attributes": f"<p {' '.join(f'a{number}' for number in range(20_000))}></p>",
+    "html-size": f"<!--{'x' * limits.PART_CHARACTERS}-->",
+    "css": f"<style>{'a{top:0}' * 60_000}</style>",
+}
+
+
+@pytest.mark.parametrize("name", BULK)
+@pytest.mark.parametrize("layout", ["{bulk}{pitch}", "{pitch}{bulk}"])
+def test_a_page_past_a_limit_still_gives_its_text_and_links(name, layout):
+    page = render(layout.format(bulk=BULK[name], pitch=PITCH))
+    assert [overrun for overrun, _ in page.overruns] == name.split()[:1]
+    assert "cheap watches here" in page.text
+    assert "http://shop.example/" in dict(page.links)
+    if name != "css":
+        assert [text.split() for text in page.other_texts] == [["cheap", "watches", "here"]]
+
+
+def test_a_pitch_between_two_huge_comments():
+    assert "cheap watches here" in render(BULK["html-size"] + PITCH + BULK["html-size"]).text
+
+
+def test_reopened_tags_do_not_multiply_their_attributes_or_styles():
+    page = render(f'<p><b class="{"x" * 2_000_000}">' + "<p>watches" * 20_000)
+    assert page.text.split() == ["watches"] * 20_000
+    opened = "".join(f"<b style=a{number}>" for number in range(500))
+    page = render(f"<p>{opened}" + "".join(f"<p style=b{n}>watches" for n in range(500)))
+    assert page.overruns and page.text.split() == ["watches"] * 500
+
+
+def test_the_pages_of_a_message_share_its_limit():
+    page = render(PITCH, limits.HTML_TAGS)
+    assert page.overruns and "cheap watches here" in page.text
+
+
+PIECES = [*"{}()[];:'\"\\/*! \n,.#@>&", "/*", "*/", "url(", "@media ", ".x", "p", "!important"]
+PIECES += ["display:none", "display:block", "color:#fff", "font-size:", "0", "1e999px", "var("]
+any_css = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+
+
+@given(any_css)
+@settings(max_examples=2000)
+def test_css_that_skips_the_tokenizer_means_the_same(text):
+    def meaning(plain):
+        found = (effects(block.declarations) for block in css.blocks(plain))
+        return [effect for each in found for effect in each if effect[0].hides]
+
+    sheet = f"p{{{text}}}"
+    assert meaning(css.plain(sheet, int)) == meaning(css.plain(css.tokenized(sheet), int))
+
+
+@given(any_css, any_css)
+@settings(max_examples=500)
+def test_no_css_hides_what_nothing_hides(sheet, inline):
+    found = readings(styled(sheet, inline.replace('"', "&quot;"), "watches"))
+    hiding = ("display:none", "color:#fff", "font-size:")
+    assert any("watches" in words for words in found) or any(h in sheet + inline for h in hiding)

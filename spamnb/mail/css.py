@@ -1,0 +1,138 @@
+"""The syntax of CSS: its rules and declarations, whatever they mean."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+_COMMENT = r"/\*.*?(?:\*/|\Z)"
+_INERT = r"""(?:[^\\"'()\[\]{};/\n\r\f]++|/(?!\*))"""
+_STRING = f"""\"{_INERT}*+"|'{_INERT}*+'"""
+_INSIDE = f"(?:{_INERT}|{_STRING})*+"
+# CSS with no escape, and with no punctuation of its own inside a string or brackets.
+_PLAIN = rf"""(?s)(?:[^\\"'()\[\]/]++|(?>{_COMMENT})|/|{_STRING}|\({_INSIDE}\)|\[{_INSIDE}\])*+"""
+# An ASCII character that is not to be taken for syntax is moved this far, to the private use area.
+_QUOTED = 0xF000
+_BRACKETS = {"() block": "()", "[] block": "[]", "{} block": "{}", "function": "()"}
+_SPACES = " \t\n\r\f"
+_DEEPEST = 20
+
+# Is told of work before it is done, in characters of plain CSS, and raises if it is too much.
+Spend = Callable[[int], None]
+
+
+class Block(NamedTuple):
+    """Declarations, their selectors, and the heads of the at-rules and rules around them."""
+
+    declarations: str
+    selectors: str
+    within: tuple[str, ...]
+
+
+def plain(css: str, spend: Spend) -> str:
+    """Without comments and escapes, and with every brace and semicolon meaning what it says.
+
+    The tokenizer is slow to import and to run, and most CSS is plain already.
+    """
+    spend(len(css))
+    if any(map(css.__contains__, "\\\"'()[]")) and not re.fullmatch(_PLAIN, css):
+        spend(3 * len(css))
+        css = tokenized(css)
+    if "/*" not in css:
+        return css
+    # A comment between two letters does not join them.
+    return re.sub(rf"(?s)(?:(?>{_COMMENT}))++", _in_place_of_comment, css)
+
+
+def _in_place_of_comment(comment: re.Match[str]) -> str:
+    around = comment.string[comment.start() - 1] + comment.string[comment.end() : comment.end() + 1]
+    return "?" if comment.start() and re.fullmatch(r"[\w-]{2}", around) else ""
+
+
+def tokenized(css: str) -> str:
+    """The tokens, written out again. Comments are left, empty."""
+    from tinycss2 import parse_component_value_list
+
+    pieces = []
+    # The rest of each open block, what closes it, and whether it lies within round brackets.
+    blocks = [(iter(parse_component_value_list(css)), "", False)]
+    while blocks:
+        tokens, closer, is_inside = blocks[-1]
+        if (token := next(tokens, None)) is None:
+            pieces.append(closer)
+            blocks.pop()
+        elif token.type in _BRACKETS:
+            brackets = _BRACKETS[token.type]
+            opener, closer = tuple("()" if is_inside and brackets == "{}" else brackets)
+            pieces.append(_name(getattr(token, "name", "")) + opener)
+            content = getattr(token, "arguments", None) or getattr(token, "content", [])
+            blocks.append((iter(content), closer, opener != "{"))
+        else:
+            piece = _written(token.type, getattr(token, "value", ""), token)
+            pieces.append("?" if is_inside and piece == ";" else piece)
+    return "".join(pieces)
+
+
+def _written(kind: str, value: str, token: object) -> str:
+    if kind in ("ident", "at-keyword"):
+        return "@" * (kind == "at-keyword") + _name(value)
+    if kind in ("number", "percentage", "dimension"):
+        unit = "%" if kind == "percentage" else _name(getattr(token, "unit", ""))
+        return getattr(token, "representation", "") + unit
+    if kind in ("hash", "string"):
+        quoted = re.sub(r"(?=[\0-\x7f])[^\w -]", _quote, value)
+        return f'"{quoted}"' if kind == "string" else "#" + quoted.replace(" ", "?")
+    if kind in ("literal", "whitespace"):
+        return value
+    return {"comment": "/**/", "url": "url()"}.get(kind, "?")
+
+
+def _name(name: str) -> str:
+    return re.sub(r"^[-0-9](?<!-(?![0-9]))|(?=[\0-\x7f])[^\w-]", _quote, name)
+
+
+def _quote(character: re.Match[str]) -> str:
+    return chr(_QUOTED + ord(character[0]))
+
+
+def unquoted(name: str) -> str:
+    """A name or a string of plain CSS as it was meant."""
+    return name if name.isascii() else name.translate({_QUOTED + c: c for c in range(128)})
+
+
+def declarations(text: str) -> Iterator[tuple[str, str, bool]]:
+    """Of plain CSS in lower case, each property, its value and whether it is important."""
+    for declaration in text.split(";"):
+        name, colon, value = declaration.partition(":")
+        rest, mark, flag = value.rpartition("!")
+        is_important = bool(mark) and flag.strip(_SPACES) == "important"
+        if colon:
+            yield (
+                name.strip(_SPACES),
+                (rest if is_important else value).strip(_SPACES),
+                is_important,
+            )
+
+
+def blocks(sheet: str) -> Iterator[Block]:
+    """Of a sheet in plain CSS, in order."""
+    heads: list[str] = []
+    selectors = [""]
+    pieces = re.split("([{}])", sheet)
+    stray = ""
+    for text, brace in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
+        head = ""
+        if selectors[-1]:
+            own, _, head = text.rpartition(";") if brace == "{" else (text, "", "")
+            around = heads[-_DEEPEST:]
+            if selectors[-1] in around:
+                around.remove(selectors[-1])
+            yield Block(own, selectors[-1], tuple(around))
+        elif brace == "{":
+            head = stray + re.sub(r"^(?:\s|<!--|-->|@[^;]*+;)*+", "", text)
+        # It spoils the selector that follows.
+        stray = "}" if brace == "}" and not heads else ""
+        if brace == "{":
+            heads.append(head := head.strip(_SPACES) or "?")
+            selectors.append(selectors[-1] if head[0] == "@" else head)
+        elif heads:
+            del heads[-1], selectors[-1]
