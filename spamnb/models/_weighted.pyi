@@ -6,15 +6,18 @@ ALPHA: float
 SECTION_WEIGHTS: dict[str, float]
 
 class Reading:
-    strengths: dict[str, float]
-    places: dict[str, tuple[int, int]]
+    weighted_strengths: float
+    discount: float
+    pitch: float
+    starts: list[int]
+    stops: list[int]
+    def score(self) -> float: ...
 
 def strength(log_ratios: float, size: int) -> float: ...
-def readings(sums: list[tuple[float, int, int]]) -> list[Reading]: ...
-def score(
-    reading: Reading,
-    weights: dict[str, float],
+def most_spam_like(
+    sums: list[tuple[float, int, int]],
+    weights: list[float],
     strongest_passage: Callable[[list[tuple[int, int]]], tuple[float, int]],
-) -> tuple[float, float, float]: ...
+) -> Reading: ...
 def counted(numbers: array[int]) -> array[int]: ...
 def weight(margin: float, size: int) -> int: ...

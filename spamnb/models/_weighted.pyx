@@ -3,12 +3,12 @@
 Messages are weighted by the discriminative frequency estimate (Su, Zhang, Ling and Matwin, 2008).
 """
 
+cimport cython
 from libc.math cimport exp, pow, sqrt
 
 from spamnb.models._vocabulary cimport BREAK
 
 from array import array
-from math import fsum
 
 UNIT = 100
 ALPHA = 0.07
@@ -25,17 +25,21 @@ SECTION_WEIGHTS = {
     "closing": 0.07,
     "attributes": 0.2,
 }
-cdef tuple SECTIONS = tuple(SECTION_WEIGHTS)
-# The same in every reading, so only the first has their tokens.
-cdef tuple SHARED = ("subject", "header", "markup and links")
+cdef enum:
+    SECTIONS = 8
+assert len(SECTION_WEIGHTS) == SECTIONS
+cdef object place_of = list(SECTION_WEIGHTS).index
+cdef Py_ssize_t OPENING = place_of("opening"), SUBJECT = place_of("subject"), SHAPES = place_of("shapes")
+cdef Py_ssize_t HEADER = place_of("header"), MARKUP = place_of("markup and links")
+cdef Py_ssize_t MIDDLE = place_of("middle"), CLOSING = place_of("closing")
 
 # A section of a few tokens speaks as softly as if it had this many more, all neutral.
 cdef double DAMPING = 10
 # The strength above which a header or a closing makes the text before it suspect.
 cdef double SUSPECT = 1.0
-# Above this contrast between a passage and the opening, a score rises so steeply toward what it
-# would be with that passage for its whole text, less the doubt that is due to a passage picked out.
-cdef double CONTRAST = 6, RISE = 4, DOUBT = 0.75
+# A passage is a buried pitch once it is so strong, and stronger than the opening by so much.
+cdef double PITCH = 2, CONTRAST = 4
+cdef double PITCH_WEIGHT = 2
 cdef double STEEPNESS = 0.7
 cdef double TYPICAL_SIZE = 200
 # A message that the model all but knew is not counted, which halves the table.
@@ -47,52 +51,64 @@ cpdef double strength(double log_ratios, double size) noexcept:
     return log_ratios / sqrt(size + DAMPING)
 
 
+@cython.final
 cdef class Reading:
-    """By section: its strength, and where its tokens start and stop among those of the case."""
+    """One way to read a message. Its score is the sum of the three terms."""
 
-    cdef readonly dict strengths, places
+    cdef readonly double weighted_strengths, discount, pitch
+    # By section: its strength, and where its tokens start and stop among those of the case.
+    cdef double[SECTIONS] strengths
+    cdef readonly Py_ssize_t[SECTIONS] starts, stops
 
-    def __init__(self):
-        self.strengths, self.places = dict.fromkeys(SECTIONS, 0.0), dict.fromkeys(SECTIONS, (0, 0))
+    cpdef double score(self) noexcept:
+        return self.weighted_strengths + self.discount + self.pitch
+
+    cdef weigh(self, list weights, strongest_passage):
+        cdef double* said = self.strengths
+        cdef double[SECTIONS] terms
+        cdef Py_ssize_t section, at
+        for section in range(SECTIONS):
+            terms[section] = said[section] * <double>weights[section]
+            self.weighted_strengths += terms[section]
+
+        # Innocent text earns no credit where it may only be there to bury a pitch.
+        cdef double suspicion = above(said[HEADER], SUSPECT) + above(said[CLOSING], SUSPECT)
+        cdef double credit = above(0, terms[OPENING]) + above(0, terms[SHAPES]) + above(0, terms[MIDDLE])
+        self.discount = min(suspicion, credit)
+
+        # A buried pitch counts only as far as the header bears it out: good mail has ads below it too.
+        if said[HEADER] <= 0:
+            return
+        log_ratios, size = strongest_passage([(self.starts[at], self.stops[at]) for at in (MIDDLE, CLOSING)])
+        cdef double passage = strength(log_ratios, size)
+        cdef double sign = min(said[HEADER], above(passage, PITCH), above(passage - said[OPENING], CONTRAST))
+        cdef double unburied = terms[SUBJECT] + terms[HEADER] + terms[MARKUP] + passage * <double>weights[OPENING]
+        self.pitch = min(PITCH_WEIGHT * sign, above(unburied, self.weighted_strengths + self.discount))
 
 
-def readings(list sums not None):
-    """Those of a case, from the sums of all its sections."""
-    cdef list found = []
-    cdef Reading reading = None
-    cdef Py_ssize_t position, size, start = 0
-    for position, (log_ratios, _, size) in enumerate(sums):
-        name = SECTIONS[position % len(SECTIONS)]
-        if position % len(SECTIONS) == 0:
-            found.append(reading := Reading())
-        if name in SHARED and len(found) > 1:
-            reading.strengths[name], reading.places[name] = found[0].strengths[name], found[0].places[name]
-        else:
-            reading.strengths[name], reading.places[name] = strength(log_ratios, size), (start, start + size)
-        start += size + 1
-    return found
+def most_spam_like(list sums not None, list weights not None, strongest_passage):
+    """The reading that counts, so that a sender gains nothing by an innocent one.
 
-
-def score(Reading reading not None, dict weights not None, strongest_passage):
-    """The weighted strengths, and the two terms against padding. The score is the sum of the three."""
-    cdef dict said = reading.strengths
-    cdef dict terms = {name: said[name] * weights[name] for name in SECTIONS}
-    cdef double total = fsum(terms.values())
-
-    # Innocent text earns no credit where it may only be there to bury a pitch.
-    cdef double suspicion = above(said["header"], SUSPECT) + above(said["closing"], SUSPECT)
-    cdef double credit = above(0, terms["opening"]) + above(0, terms["shapes"]) + above(0, terms["middle"])
-    cdef double discount = min(suspicion, credit)
-
-    # Good mail has advertisements below it too, and only a header can tell it from a buried pitch.
-    start, stop = reading.places["header"]
-    if start == stop:
-        return total, discount, 0.0
-    log_ratios, size = strongest_passage([reading.places["middle"], reading.places["closing"]])
-    cdef double passage = strength(log_ratios, size)
-    cdef double unburied = fsum([terms[name] for name in SHARED]) + weights["opening"] * passage - DOUBT
-    cdef double contrast = passage - said["opening"] + said["header"]
-    return total, discount, min(above(unburied, total + discount), RISE * above(contrast, CONTRAST))
+    `sums` has the log ratios, the known tokens and the size of each section of each reading.
+    """
+    cdef Reading reading, first = None, best = None
+    cdef Py_ssize_t at, section, size, start = 0
+    for at in range(0, len(sums), SECTIONS):
+        reading = Reading.__new__(Reading)
+        for section in range(min(SECTIONS, len(sums) - at)):
+            log_ratios, _, size = sums[at + section]
+            reading.strengths[section] = strength(log_ratios, size)
+            reading.starts[section], reading.stops[section] = start, start + size
+            start += size + 1
+        first = reading if first is None else first
+        # These are the same in every reading, so only the first has their tokens.
+        for section in (SUBJECT, HEADER, MARKUP):
+            reading.strengths[section] = first.strengths[section]
+            reading.starts[section], reading.stops[section] = first.starts[section], first.stops[section]
+        reading.weigh(weights, strongest_passage)
+        if best is None or reading.score() > best.score():
+            best = reading
+    return best
 
 
 cdef inline double above(double amount, double level) noexcept:
@@ -105,7 +121,7 @@ def counted(numbers):
     cdef Py_ssize_t at, breaks = 0
     for at in range(view.shape[0]):
         breaks += view[at] == BREAK
-    return numbers if breaks < len(SECTIONS) else array("i", dict.fromkeys(numbers))
+    return numbers if breaks < SECTIONS else array("i", dict.fromkeys(numbers))
 
 
 def weight(double margin, double size):

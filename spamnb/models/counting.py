@@ -29,7 +29,7 @@ class CountingModel(ABC):
         # Counts are kept as whole multiples of one over this.
         self.unit = 1 if settings.classic else weighted.UNIT
         self.alpha = settings.alpha or (1.0 if settings.classic else weighted.ALPHA)
-        self.section_weights = weighted.SECTION_WEIGHTS
+        self.section_weights = list(weighted.SECTION_WEIGHTS.values())
         # The summed weights of the ham and of the spam.
         self.cases = [0, 0]
 
@@ -55,30 +55,29 @@ class CountingModel(ABC):
         if self.settings.classic:
             sums = self.counts.sum_ratios(numbers, *self.ratio())
             return sum(term.weight for term in self.baseline()) + sum(row[0] for row in sums)
-        return sum(self._most_spam_like(numbers)[1])
+        return self._most_spam_like(numbers).score()
 
-    def _most_spam_like(self, numbers: "array[int]") -> tuple[weighted.Reading, tuple[float, ...]]:
-        """The reading that counts, so that an innocent one gains nothing, and its score's terms."""
+    def _most_spam_like(self, numbers: "array[int]") -> weighted.Reading:
         ratio = self.ratio()
-        strongest_passage = partial(self.counts.strongest_run, numbers, *ratio)
-        scored = [
-            (reading, weighted.score(reading, self.section_weights, strongest_passage))
-            for reading in weighted.readings(self.counts.sum_ratios(numbers, *ratio))
-        ]
-        return max(scored, key=lambda pair: sum(pair[1]))
+        return weighted.most_spam_like(
+            self.counts.sum_ratios(numbers, *ratio),
+            self.section_weights,
+            partial(self.counts.strongest_run, numbers, *ratio),
+        )
 
     def evidence(self, case: Case) -> list[Evidence]:
         numbers = self.numbers(case)
         if self.settings.classic:
             return self.baseline() + self._token_evidence((number, 1.0) for number in numbers)
-        reading, (_, discount, pitch) = self._most_spam_like(numbers)
+        reading = self._most_spam_like(numbers)
+        sections = zip(self.section_weights, reading.starts, reading.stops, strict=True)
         terms = self._token_evidence(
-            (number, weighted.strength(self.section_weights[name], stop - start))
-            for name, (start, stop) in reading.places.items()
+            (number, weighted.strength(weight, stop - start))
+            for weight, start, stop in sections
             for number in numbers[start:stop]
         )
-        padding = [Evidence("(suspected padding)", discount), Evidence("(buried pitch)", pitch)]
-        return terms + [term for term in padding if term.weight]
+        padding = {"(suspected padding)": reading.discount, "(buried pitch)": reading.pitch}
+        return terms + [Evidence(name, weight) for name, weight in padding.items() if weight]
 
     def _token_evidence(self, factors: Iterable[tuple[int, float]]) -> list[Evidence]:
         """For each known token, its log ratio times its factors."""
@@ -121,12 +120,13 @@ class CountingModel(ABC):
         def by_class(ham: int, spam: int) -> dict[str, float]:
             return {"ham": ham / self.unit, "spam": spam / self.unit}
 
+        sections = dict(zip(weighted.SECTION_WEIGHTS, self.section_weights, strict=True))
         return {
             "alpha": self.alpha,
             "vocabulary": self.counts.known,
             "message_totals": by_class(*self.cases),
             "token_totals": by_class(self.counts.ham_total, self.counts.spam_total),
-            **({} if self.settings.classic else {"section_weights": dict(self.section_weights)}),
+            **({} if self.settings.classic else {"section_weights": sections}),
         }
 
     @classmethod
@@ -145,7 +145,7 @@ class CountingModel(ABC):
         model.counts.ham_total, model.counts.spam_total = by_class("token_totals")
         if not settings.classic:
             stored = parameters["section_weights"]
-            model.section_weights = {name: float(stored[name]) for name in weighted.SECTION_WEIGHTS}
+            model.section_weights = [float(stored[name]) for name in weighted.SECTION_WEIGHTS]
         return model
 
     def use(self, rows: Counts) -> None:
