@@ -76,9 +76,10 @@ cdef str as_browsed(str url):
         if c < " " or c == "\\":
             url = re.sub("[\0-\x1f]", "", url).replace("\\", "/")
             break
-    if url.startswith(("http:/", "https:/")):
+    if url[:7].lower().startswith(("http:/", "https:/")):
         scheme, _, rest = url.partition(":")
-        return f"{scheme}://{rest.lstrip('/')}"
+        host, slash, path = rest.lstrip("/").partition("/")
+        return f"{scheme}://{host if '@' in host or '?' in host else unescaped(host)}{slash}{path}"
     return url
 
 
@@ -87,7 +88,7 @@ cdef str wrapped_in(str url):
     cdef Py_ssize_t host = url.find("//", 0, 10) + 2
     cdef str rest = url[first_of(url, host, "/", "/"):], lower = rest.lower()
     if not ("http" in lower or "www." in lower or "%" in rest or "aHR0c" in rest or "/amp/" in rest
-            or "url=" in lower):
+            or "url=" in lower or "=//" in rest):
         return None
     # Proofpoint writes - for %, and _ for /.
     if found := re.search(r"=(https?-3A__[^&]*)", rest):
