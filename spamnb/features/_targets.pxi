@@ -40,7 +40,7 @@ def bare_urls(str text not None):
     cdef Py_UCS4 c
     while len(urls) < MOST_LINKS and (dot := PyUnicode_FindChar(text, ".", stop, len(text), 1)) >= 0:
         start, stop = dot, dot + 1
-        if not (character(text, stop).isalnum() and is_in_host(character(text, dot - 1))):
+        if not (97 <= <int>character(text, stop) | 32 <= 122 and is_in_host(character(text, dot - 1))):
             continue
         while is_in_host(character(text, start - 1)):
             start -= 1
@@ -62,11 +62,28 @@ def bare_urls(str text not None):
 cdef list hops_of(str url):
     """A URL as a browser takes it, and each that it wraps."""
     cdef list hops = []
+    if is_plain(url):
+        return [url[:LONGEST_URL]]
     while url is not None and len(hops) <= MOST_WRAPPERS:
         url = as_browsed(url[:4 * LONGEST_URL])
         hops.append(url[:LONGEST_URL])
         url = wrapped_in(url)
     return hops
+
+
+cdef bint is_plain(str url) except -1:
+    """Whether it needs no repair and can wrap no other, as is true of most."""
+    cdef Py_ssize_t at, colon = place_of(url, ":", 0, len(url))
+    cdef Py_UCS4 c
+    if character(url, colon + 1) == "/" and (character(url, colon + 2) != "/" or character(url, colon + 3) == "/"):
+        return False
+    for at in range(len(url)):
+        c = character(url, at)
+        if c < " " or c in "\\%=" or (c == ":" and (at > colon or at > 6)):
+            return False
+        if (c == "H" and character(url, at + 1) == "R") or (c == "m" and url.startswith("/amp/", at - 2)):
+            return False
+    return True
 
 
 cdef str as_browsed(str url):
@@ -86,9 +103,9 @@ cdef str as_browsed(str url):
 cdef str wrapped_in(str url):
     """The URL that a redirector has in its path or query, or None."""
     cdef Py_ssize_t host = url.find("//", 0, 10) + 2
-    cdef str rest = url[first_of(url, host, "/", "/"):], lower = rest.lower()
-    if not ("http" in lower or "www." in lower or "%" in rest or "aHR0c" in rest or "/amp/" in rest
-            or "url=" in lower or "=//" in rest):
+    cdef str rest = url[first_of(url, host, "/", "/"):], lower = unescaped(unescaped(rest)).lower()
+    if not ("http" in lower or "=www." in lower or "aHR0c" in rest or "/amp/" in rest
+            or "url=" in lower or "=//" in lower):
         return None
     # Proofpoint writes - for %, and _ for /.
     if found := re.search(r"=(https?-3A__[^&]*)", rest):
@@ -96,6 +113,8 @@ cdef str wrapped_in(str url):
     # In a query, the target ends with its value.
     for piece in rest.split("&")[:50]:
         piece = unescaped(unescaped(piece))
+        if not ("." in piece or "aHR0c" in piece):
+            continue
         if found := re.search(r"(?i)https?://(?:(?!__;).)+|(?<==)(?:www\.|//).+", piece):
             return found[0]
         if (found := re.search(r"(?i)(?:/amp/(?:s/)?|url=)(([a-z0-9.-]+).*)", piece)) and is_host(found[2]):
@@ -111,8 +130,12 @@ cdef str wrapped_in(str url):
 
 cdef str unescaped(str text):
     """Without percent escapes of ASCII. urllib would take the filter milliseconds to import."""
-    return re.sub("%([2-7][0-9A-Fa-f])", unescape_one, text) if "%" in text else text
-
-
-def unescape_one(escape):
-    return chr(int(escape[1], 16))
+    if "%" not in text:
+        return text
+    cdef list pieces = text.split("%")
+    cdef str piece
+    for at in range(1, len(pieces)):
+        piece = pieces[at]
+        is_escape = "2" <= character(piece, 0) <= "7" and character(piece, 1) in "0123456789abcdefABCDEF"
+        pieces[at] = chr(int(piece[:2], 16)) + piece[2:] if is_escape else "%" + piece
+    return "".join(pieces)

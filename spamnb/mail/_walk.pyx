@@ -22,22 +22,24 @@ cdef frozenset NEVER_SHOWN = frozenset("head iframe noembed script style templat
 cdef dict TARGETS = {
     "a": "href", "area": "href", "base": "href", "form": "action", "img": "src", "span": "href"
 }
+# Few readers show what is in these.
+cdef frozenset FALLBACKS = frozenset("audio canvas datalist dialog noframes video".split())
 # The CSS that readers give an element, and whether they all do.
 cdef dict DEFAULTS = {
     **dict.fromkeys("button mark select textarea".split(), ("color:?;font-size:medium", True)),
-    **dict.fromkeys("audio canvas datalist dialog noframes video".split(), ("display:none", False)),
+    **dict.fromkeys(FALLBACKS, ("display:none", False)),
     # In quirks mode, a table does not inherit them.
     "table": ("color:?;font-size:medium", False),
 }
 # The CSS that an attribute stands for, and the elements on which it does; None for any.
 cdef dict PRESENTATIONAL = {
-    "hidden": ("display:none", None),
-    "href": ("color:?", ("a",)),
-    "size": ("font-size:medium", ("font",)),
+    "hidden": ("display:none;", None),
+    "href": ("color:?;", ("a",)),
+    "size": ("font-size:medium;", ("font",)),
     "color": ("color:", ("font",)),
     "text": ("color:", ("body",)),
     "bgcolor": ("background-color:", ("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee")),
-    "background": ("background-image:url()", None),
+    "background": ("background-image:url();", None),
 }
 cdef object ROOT = Look()
 cdef frozenset NOTHING_PENDING = frozenset()
@@ -63,7 +65,9 @@ cdef class Tag:
         self.default = DEFAULTS.get(name)
 
     cdef str meaning_of(self, str attribute):
-        declaration, tags = PRESENTATIONAL.get(attribute, ("", None))
+        if attribute not in PRESENTATIONAL:
+            return ""
+        declaration, tags = PRESENTATIONAL[attribute]
         return declaration if tags is None or self.name in tags else ""
 
 
@@ -103,6 +107,7 @@ cdef class Walk:
     cdef list pieces, owners, all_links
     cdef dict inlines, selections
     cdef object sheet, spend
+    cdef set tested
     # Work that `spend` has yet to be told of.
     cdef Py_ssize_t owed
 
@@ -111,6 +116,7 @@ cdef class Walk:
         self.pieces, self.owners, self.all_links = [], [], []
         self.styles, self.inlines, self.selections = {}, {"": ""}, {}
         self.sheet, self.spend = sheet, spend
+        self.tested = sheet.attributes if sheet else None
         self.visit(node)
 
     cdef visit(self, node):
@@ -180,8 +186,8 @@ cdef class Walk:
     cdef tuple selected(self, str name, dict attributes, pending):
         """Pages repeat a few elements many times."""
         key = (pending, name, attributes.get("class"), attributes.get("id"))
-        if tested := self.sheet.attributes:
-            key += tuple([pair for pair in attributes.items() if pair[0] in tested])
+        if self.tested:
+            key += tuple([pair for pair in attributes.items() if pair[0] in self.tested])
         if (selection := self.selections.get(key)) is None:
             self.selections[key] = selection = self.sheet.select(name, attributes, pending)
         return selection
@@ -204,7 +210,10 @@ cdef class Walk:
             if "{" in style.inline:
                 # Readers differ on what follows a brace here.
                 style.default, style.inline = ("all:?!important", False), style.inline.partition("{")[0]
-            style.show_on(USUAL)
+            if presentational or rules or inline or default[1]:
+                style.show_on(USUAL)
+            else:
+                style.look, style.is_hidden, style.is_removed = parent.look, parent.is_hidden, parent.is_removed
         return style
 
     def show_on(self, screen):
@@ -239,16 +248,18 @@ cdef class Walk:
             for (aspect, _, hides, certainty), _ in effects(declarations):
                 is_unsettled |= aspect == "unsettled"
                 may_hide |= hides is not False and (certainty == MAYBE or declarations in unsure)
-        may_hide |= any([DEFAULTS.get(name) == DEFAULTS["dialog"] for name in self.markup])
+        may_hide |= not FALLBACKS.isdisjoint(self.markup)
         return may_hide, is_unsettled
 
 
 cdef str declared(str meaning, str value):
     """The declaration for an attribute, whose value must not be taken for more CSS."""
-    if not meaning.endswith(":"):
-        return meaning + ";"
+    if meaning[len(meaning) - 1] == ";":
+        return meaning
     if not value:
         return ""
+    if len(value) == 7 and value[0] == "#" and value[1:].isalnum():
+        return f"{meaning}{value};"
     digits = value.strip().removeprefix("#")
     if len(digits) > 30 or not digits.isalnum():
         return meaning + "?;"

@@ -166,7 +166,7 @@ def _conditions_on(style: LexborNode) -> tuple[str, ...]:
 
 def _for_outlook(html: str) -> list[str]:
     """The text in conditional comments, unless it is no more than the labels of buttons."""
-    if "<!--[if" not in html:
+    if "[" not in html or "<!--[if" not in html:
         return []
     sources = re.findall(r"(?s)<!--\[if[^>]{0,200}+>(?!<!-->)(.*?)(?:-->|\Z)", html)
     if len(re.sub(r"(?s)<style.*?(?:</style>|\Z)|<[^>]*+>?|\s+", "", "".join(sources))) <= _LABELS:
