@@ -3,6 +3,7 @@
 import re
 
 from spamnb.mail import css
+from spamnb.mail.css_blocks import Block, blocks
 from spamnb.mail.effects import effects
 from spamnb.mail.selectors import UNKNOWN_SPECIFICITY, Selector, Step, holds, selectors
 from spamnb.mail.style import USUAL, WARY, Screen
@@ -15,7 +16,7 @@ _CLASS = re.compile(r"[^ \t\n\r\f]+")
 class Rule:
     """Declarations under one selector."""
 
-    def __init__(self, selector: Selector, block: css.Block, order: int) -> None:
+    def __init__(self, selector: Selector, block: Block, order: int) -> None:
         self.selector, self.declarations, self.within = selector, block.declarations, block.within
         self.is_exact = selector.is_exact
         # Layers and nesting have an order of their own.
@@ -60,10 +61,10 @@ class Sheet:
         self._rules = 0
         for text, conditions in sheets:
             text = css.plain(text, spend)
-            for block in css.blocks(UNKNOWN + text if "@import" in text.lower() else text):
+            for block in blocks(UNKNOWN + text if "@import" in text.lower() else text):
                 self._add(block._replace(within=conditions + block.within))
 
-    def _add(self, block: css.Block) -> None:
+    def _add(self, block: Block) -> None:
         if "content" in block.declarations.lower():
             strings = re.findall(r"""(?i)content\s*:\s*["']([^"']{3,})""", block.declarations)
             self.contents += map(css.unquoted, strings)

@@ -1,31 +1,21 @@
-"""The syntax of CSS: its rules and declarations, whatever they mean."""
+"""The syntax of CSS: its tokens and declarations, whatever they mean."""
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
-_INERT = r"""(?:[^\\"'()\[\]{};/\n\r\f]++|/(?!\*))"""
+_INERT = r"""[^\\"'()\[\]{};*\n\r\f]"""
 _STRING = f"""\"{_INERT}*+"|'{_INERT}*+'"""
-_INSIDE = f"(?:{_INERT}|{_STRING})*+"
+_INSIDE = rf"(?:{_INERT}++|{_STRING}|(?<!/)\*)*+"
 # CSS with no escape, and with no punctuation of its own inside a string or brackets.
 _PLAIN = rf"""(?s)(?:[^\\"'()\[\]/]++|(?>{_COMMENT})|/|{_STRING}|\({_INSIDE}\)|\[{_INSIDE}\])*+"""
 # An ASCII character that is not to be taken for syntax is moved this far, to the private use area.
 _QUOTED = 0xF000
 _BRACKETS = {"() block": "()", "[] block": "[]", "{} block": "{}", "function": "()"}
-_SPACES = " \t\n\r\f"
-_DEEPEST = 20
+SPACES = " \t\n\r\f"
 
 # Is told of work before it is done, in characters of plain CSS, and raises if it is too much.
 Spend = Callable[[int], None]
-
-
-class Block(NamedTuple):
-    """Declarations, their selectors, and the heads of the at-rules and rules around them."""
-
-    declarations: str
-    selectors: str
-    within: tuple[str, ...]
 
 
 def plain(css: str, spend: Spend) -> str:
@@ -104,35 +94,10 @@ def declarations(text: str) -> Iterator[tuple[str, str, bool]]:
     for declaration in text.split(";"):
         name, colon, value = declaration.partition(":")
         rest, mark, flag = value.rpartition("!")
-        is_important = bool(mark) and flag.strip(_SPACES) == "important"
+        is_important = bool(mark) and flag.strip(SPACES) == "important"
         if colon:
             yield (
-                name.strip(_SPACES),
-                (rest if is_important else value).strip(_SPACES),
+                name.strip(SPACES),
+                (rest if is_important else value).strip(SPACES),
                 is_important,
             )
-
-
-def blocks(sheet: str) -> Iterator[Block]:
-    """Of a sheet in plain CSS, in order."""
-    heads: list[str] = []
-    selectors = [""]
-    pieces = re.split("([{}])", sheet)
-    stray = ""
-    for text, brace in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
-        head = ""
-        if selectors[-1]:
-            own, _, head = text.rpartition(";") if brace == "{" else (text, "", "")
-            around = heads[-_DEEPEST:]
-            if selectors[-1] in around:
-                around.remove(selectors[-1])
-            yield Block(own, selectors[-1], tuple(around))
-        elif brace == "{":
-            head = stray + re.sub(r"^(?:\s|<!--|-->|@[^;]*+;)*+", "", text)
-        # It spoils the selector that follows.
-        stray = "}" if brace == "}" and not heads else ""
-        if brace == "{":
-            heads.append(head := head.strip(_SPACES) or "?")
-            selectors.append(selectors[-1] if head[0] == "@" else head)
-        elif heads:
-            del heads[-1], selectors[-1]

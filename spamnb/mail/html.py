@@ -10,7 +10,7 @@ from spamnb import limits
 from spamnb.mail._walk import Walk
 from spamnb.mail.effects import effects
 from spamnb.mail.message import Link
-from spamnb.mail.style import GENEROUS, WARY, restyle
+from spamnb.mail.style import GENEROUS, MOST_GENEROUS, WARY, restyle
 
 if TYPE_CHECKING:
     from spamnb.mail.cascade import Sheet
@@ -72,15 +72,17 @@ def render(html: str, earlier_tags: int = 0) -> Page:
 
     A page past a limit has for its readings all its text, and what is visible of a part of it.
     """
-    overruns = _overruns(html, earlier_tags)
-    if not overruns and (page := _parsed(html, earlier_tags)):
+    tags = html.count("<")
+    overruns = _overruns(html, earlier_tags + tags)
+    if not overruns and (page := _parsed(html, tags, earlier_tags)):
         return page
     from spamnb.mail.flat_html import flat_links, flat_text, thinned
 
     if len(html) > limits.PART_CHARACTERS:
         html = re.sub(r"(?s)<!(?=--).*?(?:--!?>|\Z)", "", html, count=1_000)
         html = limits.ends(html, limits.PART_CHARACTERS)
-    tried = overruns and _parsed(thinned(html, limits.HTML_TAGS - earlier_tags), earlier_tags)
+    thin = thinned(html, limits.HTML_TAGS - earlier_tags) if overruns else ""
+    tried = thin and _parsed(thin, thin.count("<"), earlier_tags)
     part = tried or Page("", [], [], [], max(earlier_tags, limits.HTML_TAGS))
     text = flat_text(html)
     return part._replace(
@@ -101,10 +103,10 @@ def _different(text: str, others: list[str]) -> tuple[str, ...]:
     return tuple(other for words, other in by_words.items() if words not in known)
 
 
-def _overruns(html: str, earlier_tags: int) -> tuple[tuple[str, str], ...]:
+def _overruns(html: str, tags: int) -> tuple[tuple[str, str], ...]:
     if len(html) > limits.PART_CHARACTERS:
         return (("html-size", f"more than {limits.PART_CHARACTERS:,} characters in an HTML part"),)
-    if earlier_tags + html.count("<") > limits.HTML_TAGS:
+    if tags > limits.HTML_TAGS:
         return (("html-tags", f"more than {limits.HTML_TAGS:,} HTML tags"),)
     most = limits.ATTRIBUTES_OF_A_TAG
     if len(html) > 50_000 and re.search(
@@ -114,9 +116,9 @@ def _overruns(html: str, earlier_tags: int) -> tuple[tuple[str, str], ...]:
     return ()
 
 
-def _parsed(html: str, earlier_tags: int) -> Page | None:
+def _parsed(html: str, tags: int, earlier_tags: int) -> Page | None:
     """None if its styles are too much work."""
-    tags, budget = html.count("<"), _Budget(earlier_tags)
+    budget = _Budget(earlier_tags)
     if is_flattened := _may_reopen_too_much(html, tags):
         html = re.sub(f"(?i)(</?){_FORMATTING}", r"\1span", html)
     with suppress(_TooMuchStyle), budget:
@@ -137,7 +139,7 @@ def _read(html: str, budget: _Budget, is_flattened: bool) -> Page:
         others.append(walk.text())
     most = text
     if "hidden-text" in walk.tricks or len(links) < walk.link_count:
-        walk.show_on(GENEROUS._replace(is_settled=not (is_unsettled or is_flattened)))
+        walk.show_on(MOST_GENEROUS if is_unsettled or is_flattened else GENEROUS)
         most, links = walk.text(), list(dict.fromkeys(links + walk.links()))
     others.append("\n".join([*_for_outlook(html), *(sheet.contents if sheet else ()), most]))
     markup = list(dict.fromkeys(walk.markup))

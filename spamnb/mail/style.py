@@ -10,19 +10,21 @@ from spamnb.mail.effects import Colour
 _LEAST_CONTRAST = 32
 
 
-class Screen(NamedTuple):
-    # For media queries; None for a reader that may take them either way.
-    width: int | None
-    # Whether what may hide does (True), what may show does (False), or neither happens.
-    doubts_hide: bool | None
-    # Whether small print, and text in the colour of its background, are hidden.
-    is_settled: bool = True
+class Screen:
+    def __init__(self, width: int | None, doubts_hide: bool | None, hides_faint: bool = True):
+        # For media queries; None for a reader that may take them either way.
+        self.width = width
+        # Whether what may hide does (True), what may show does (False), or neither happens.
+        self.doubts_hide = doubts_hide
+        # Whether small print, and text in the colour of its background, are hidden.
+        self.hides_faint = hides_faint
 
 
 USUAL = Screen(1024, None)
-# It hides only what every reader hides.
-GENEROUS = Screen(None, False)
 WARY = (Screen(1024, True), Screen(375, True))
+# It hides only what every reader hides. The second is for a page whose effects, such as shadows and
+# zoom, may make faint text readable.
+GENEROUS, MOST_GENEROUS = Screen(None, False), Screen(None, False, hides_faint=False)
 
 
 class Look(NamedTuple):
@@ -64,7 +66,7 @@ def restyle(inherited: Look, cascade: tuple[tuple[str, bool], ...], screen: Scre
     is_invisible = aspects.get("visibility", inherited.is_invisible)
     is_removed = inherited.is_removed or css.is_out_of_sight(aspects)
     is_faint = pixels <= css.TINY_PIXELS or _blends_in(colour, background)
-    is_hidden = is_removed or is_invisible or pixels == 0 or (is_faint and screen.is_settled)
+    is_hidden = is_removed or is_invisible or pixels == 0 or (is_faint and screen.hides_faint)
     return Look(colour, background, pixels, is_invisible, is_removed, is_hidden)
 
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from spamnb import limits
 from spamnb.mail import css
+from spamnb.mail.css_blocks import blocks
 from spamnb.mail.effects import effects
 from spamnb.mail.html import render
 
@@ -245,7 +246,7 @@ any_css = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 @settings(max_examples=2000)
 def test_css_that_skips_the_tokenizer_means_the_same(text):
     def meaning(plain):
-        found = (effects(block.declarations) for block in css.blocks(plain))
+        found = (effects(block.declarations) for block in blocks(plain))
         return [effect for each in found for effect in each if effect[0].hides]
 
     sheet = f"p{{{text}}}"
