@@ -14,6 +14,9 @@ from spamnb.features._words import TokenWriter, measure
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
 from spamnb.models._weighted import SECTION_WEIGHTS
+from spamnb.models.base import Case
+from spamnb.store.table import Table
+from tests.conftest import ROOT
 from tests.samples import mail, tokens
 
 
@@ -263,3 +266,12 @@ def test_the_zone_of_a_date(pieces):
     write_header(writer, {"date": [date]}, [])
     zones = re.findall("(?m)^zone:(.*)", writer.take().decode())
     assert zones == re.findall(r"[+-]\d{4}\b", date)[:1]
+
+
+def test_a_model_of_the_first_tokenizer_still_scores_sensibly():
+    """The figures are those of the first release, which wrote the model."""
+    files = sorted((ROOT / "corpora" / "sample" / "new").glob("*.eml"))
+    with Table(str(ROOT / "tests" / "format-1" / "model.json")) as table:
+        cases = [Case(tokenize(parse(file.read_bytes())), {}) for file in files]
+        given = [table.load().judge(case).probability for case in cases]
+    assert given == pytest.approx([0.4165, 0.9513, 0.1657, 0.9648], abs=0.05)
