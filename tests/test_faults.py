@@ -136,7 +136,7 @@ def test_without_its_ledger_a_table_classifies_and_is_never_lost(
 
 
 def test_a_table_from_a_newer_version_is_left_alone(spamnb, own_model):
-    newer = own_model.read_bytes().replace(b'"format": 1', b'"format": 2')
+    newer = own_model.read_bytes().replace(b'"format": 2', b'"format": 3')
     own_model.write_bytes(newer)
     for command in (["classify", MESSAGE], ["update", "--spam", MESSAGE], ["undo"], ["repair"]):
         assert b"newer spamnb" in spamnb(*command, status=65).stderr

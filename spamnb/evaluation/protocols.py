@@ -36,9 +36,9 @@ class Trial(NamedTuple):
 def online(
     examples: Sequence[Example], settings: Settings, explain: bool = False
 ) -> Iterator[Trial]:
-    """Score each message and then learn it, just as classify and update would."""
+    """Score each message and then learn it, just as classify and an update naming it would."""
     known: dict[bytes, Example] = {}
-    classifier, standings = _fit(known, settings)
+    classifier, standings = _fit(known, settings, is_vouched=True)
     changes = 0
     for example in examples:
         yield _trial(classifier, example, explain)
@@ -48,12 +48,12 @@ def online(
         known[example.identity] = example
         changes += 1
         if refit_is_due(changes, len(known)):
-            classifier, standings = _fit(known, settings)
+            classifier, standings = _fit(known, settings, is_vouched=True)
             changes = 0
             continue
         if before:
             classifier.unlearn(before.case, before.label, standings[before.identity])
-        standings[example.identity] = classifier.learn(example.case, example.label)
+        standings[example.identity] = classifier.learn(example.case, example.label, True)
 
 
 def holdout(
@@ -123,12 +123,11 @@ def train_and_test(
 
 
 def _fit(
-    known: dict[bytes, Example], settings: Settings
+    known: dict[bytes, Example], settings: Settings, is_vouched: bool = False
 ) -> tuple[Classifier, dict[bytes, Standing]]:
     order = sorted(known)
-    classifier, standings = fit(
-        (known[key].case for key in order), [known[key].label for key in order], settings
-    )
+    cases, labels = (known[key].case for key in order), [known[key].label for key in order]
+    classifier, standings = fit(cases, labels, settings, [is_vouched] * len(order))
     return classifier, dict(zip(order, standings, strict=True))
 
 

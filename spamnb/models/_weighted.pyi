@@ -9,6 +9,7 @@ class Reading:
     weighted_strengths: float
     discount: float
     pitch: float
+    doubt: float
     starts: list[int]
     stops: list[int]
     def score(self) -> float: ...
@@ -17,6 +18,7 @@ def strength(log_ratios: float, size: int) -> float: ...
 def most_spam_like(
     sums: list[tuple[float, int, int]],
     weights: list[float],
+    ham: int,
     strongest_passage: Callable[[list[tuple[int, int]]], tuple[float, int]],
 ) -> Reading: ...
 def counted(numbers: array[int]) -> array[int]: ...

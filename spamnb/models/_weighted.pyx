@@ -40,6 +40,10 @@ cdef double SUSPECT = 1.0
 # A passage is a buried pitch once it is so strong, and stronger than the opening by so much.
 cdef double PITCH = 2, CONTRAST = 4
 cdef double PITCH_WEIGHT = 2
+# A model that has counted less ham than this sees pitches in any good mail that is new to it.
+cdef double ENOUGH_HAM = 15 * UNIT
+# What any reading but the usual one gives up: that of good mail may be no more than its footer.
+cdef double OTHER_READING = 1
 cdef double STEEPNESS = 0.7
 cdef double TYPICAL_SIZE = 200
 # A message that the model all but knew is not counted, which halves the table.
@@ -53,17 +57,17 @@ cpdef double strength(double log_ratios, double size) noexcept:
 
 @cython.final
 cdef class Reading:
-    """One way to read a message. Its score is the sum of the three terms."""
+    """One way to read a message. Its score is the sum of the four terms."""
 
-    cdef readonly double weighted_strengths, discount, pitch
+    cdef readonly double weighted_strengths, discount, pitch, doubt
     # By section: its strength, and where its tokens start and stop among those of the case.
     cdef double[SECTIONS] strengths
     cdef readonly Py_ssize_t[SECTIONS] starts, stops
 
     cpdef double score(self) noexcept:
-        return self.weighted_strengths + self.discount + self.pitch
+        return self.weighted_strengths + self.discount + self.pitch + self.doubt
 
-    cdef weigh(self, list weights, strongest_passage):
+    cdef weigh(self, list weights, double ham, strongest_passage):
         cdef double* said = self.strengths
         cdef double[SECTIONS] terms
         cdef Py_ssize_t section, at
@@ -83,13 +87,15 @@ cdef class Reading:
         cdef double passage = strength(log_ratios, size)
         cdef double sign = min(said[HEADER], above(passage, PITCH), above(passage - said[OPENING], CONTRAST))
         cdef double unburied = terms[SUBJECT] + terms[HEADER] + terms[MARKUP] + passage * <double>weights[OPENING]
-        self.pitch = min(PITCH_WEIGHT * sign, above(unburied, self.weighted_strengths + self.discount))
+        cdef double trust = min(1.0, ham / ENOUGH_HAM) ** 2
+        self.pitch = min(PITCH_WEIGHT * trust * sign, above(unburied, self.weighted_strengths + self.discount))
 
 
-def most_spam_like(list sums not None, list weights not None, strongest_passage):
+def most_spam_like(list sums not None, list weights not None, double ham, strongest_passage):
     """The reading that counts, so that a sender gains nothing by an innocent one.
 
     `sums` has the log ratios, the known tokens and the size of each section of each reading.
+    `ham` is the summed weight of the ham that the model has counted.
     """
     cdef Reading reading, first = None, best = None
     cdef Py_ssize_t at, section, size, start = 0
@@ -105,7 +111,8 @@ def most_spam_like(list sums not None, list weights not None, strongest_passage)
         for section in (SUBJECT, HEADER, MARKUP):
             reading.strengths[section] = first.strengths[section]
             reading.starts[section], reading.stops[section] = first.starts[section], first.stops[section]
-        reading.weigh(weights, strongest_passage)
+        reading.doubt = 0 if reading is first else -OTHER_READING
+        reading.weigh(weights, ham, strongest_passage)
         if best is None or reading.score() > best.score():
             best = reading
     return best

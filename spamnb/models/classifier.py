@@ -53,7 +53,9 @@ class Classifier:
     def judge(self, case: Case) -> Verdict:
         if missing := self.missing_class():
             return Verdict("unsure", 0.0, f"the model has learned no {missing} yet")
-        log_odds = self.calibration.slope * self.model.score(case) + self.calibration.offset
+        return self.verdict_at(self.calibration.log_odds(self.model.score(case)))
+
+    def verdict_at(self, log_odds: float) -> Verdict:
         if log_odds > self.calibration.spam_threshold:
             return Verdict("spam", log_odds)
         return Verdict("ham" if log_odds <= self.calibration.ham_threshold else "unsure", log_odds)
@@ -72,6 +74,8 @@ class Classifier:
         """Take one step. A label that the owner has vouched for is never doubted."""
         log_odds = self.judge(case).log_odds
         self.messages[label] += 1
+        if not is_vouched and self.calibration.doubts(label, log_odds):
+            return Standing(0, log_odds, is_doubted=True)
         return Standing(self.model.learn(case, label == "spam"), log_odds)
 
     def unlearn(self, case: Case, label: str, standing: Standing) -> None:

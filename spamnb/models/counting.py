@@ -62,6 +62,7 @@ class CountingModel(ABC):
         return weighted.most_spam_like(
             self.counts.sum_ratios(numbers, *ratio),
             self.section_weights,
+            self.cases[0],
             partial(self.counts.strongest_run, numbers, *ratio),
         )
 
@@ -77,7 +78,8 @@ class CountingModel(ABC):
             for number in numbers[start:stop]
         )
         padding = {"(suspected padding)": reading.discount, "(buried pitch)": reading.pitch}
-        return terms + [Evidence(name, weight) for name, weight in padding.items() if weight]
+        others = {**padding, "(not the usual reading)": reading.doubt}
+        return terms + [Evidence(name, weight) for name, weight in others.items() if weight]
 
     def _token_evidence(self, factors: Iterable[tuple[int, float]]) -> list[Evidence]:
         """For each known token, its log ratio times its factors."""
@@ -93,16 +95,15 @@ class CountingModel(ABC):
     def learn(self, case: Case, is_spam: bool) -> int:
         if self.selects_tokens(self.settings):
             return 0
-        return self.step(self.numbers(case, add=True), is_spam)[1]
-
-    def step(self, numbers: "array[int]", is_spam: bool) -> tuple[float, int]:
-        """Learn one case. Returns the score that it had before, and the weight that it got."""
-        score, weight = 0.0, 1
-        if not self.settings.classic:
-            score = self.score_numbers(numbers)
-            weight = weighted.weight(score if is_spam else -score, len(weighted.counted(numbers)))
+        numbers = self.numbers(case, add=True)
+        weight = 1 if self.settings.classic else self.weigh(numbers, is_spam)[1]
         self.count(numbers, is_spam, weight)
-        return score, weight
+        return weight
+
+    def weigh(self, numbers: "array[int]", is_spam: bool) -> tuple[float, int]:
+        """The score of a case that is yet to be counted, and the weight that it is due."""
+        score = self.score_numbers(numbers)
+        return score, weighted.weight(score if is_spam else -score, len(weighted.counted(numbers)))
 
     def unlearn(self, case: Case, is_spam: bool, weight: int) -> None:
         self.count(self.numbers(case), is_spam, -weight)

@@ -2,24 +2,28 @@
 
 import random
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from spamnb.models._vocabulary import Vocabulary
 from spamnb.models.base import CLASSES, Case, Settings
-from spamnb.models.calibration import Calibration, calibrate
+from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, Standing
 from spamnb.models.contract import AttributeModel, Model
 from spamnb.models.counting import CountingModel
+from spamnb.models.doubts import Doubts, find_doubts
 from spamnb.models.kinds import TOKEN_KINDS, model_class
+from spamnb.models.thresholds import calibrate
 
 _FOLDS = 3
+_MOST_ROUNDS = 5
 
 
 class _Fit(NamedTuple):
     model: Model
     weights: list[int]
     held_out: Sequence[float]
+    doubts: Doubts
 
 
 def refit_is_due(changes: int, messages: int) -> bool:
@@ -30,52 +34,59 @@ def refit_is_due(changes: int, messages: int) -> bool:
 def fit(
     cases: Iterable[Case], labels: Sequence[str], settings: Settings, vouched: Sequence[bool] = ()
 ) -> tuple[Classifier, list[Standing]]:
-    """The classifier and each case's standing. The same cases in the same order give the same."""
-    if settings.kind not in TOKEN_KINDS:
-        return _calibrated(_fit_attributes(cases, _are_spam(labels), settings), labels, settings)
-    kind: type[CountingModel] = model_class(settings.kind)
-    model = kind(settings, Vocabulary(min(100 * len(labels), 10**6)))
-    numbered = [model.numbers(case, add=True) for case in cases]
-    return _calibrated(_fit_counts(model, numbered, _are_spam(labels)), labels, settings)
+    """The classifier and each case's standing. The same cases in the same order give the same.
 
-
-def _are_spam(labels: Sequence[str]) -> list[bool]:
-    return [label == "spam" for label in labels]
-
-
-def _calibrated(
-    fitted: _Fit, labels: Sequence[str], settings: Settings
-) -> tuple[Classifier, list[Standing]]:
-    model, weights, held_out = fitted
+    `vouched` says of each label whether it is the owner's word, which is never doubted.
+    """
+    is_spam = [label == "spam" for label in labels]
+    vouched = vouched or [False] * len(labels)
+    fit_kind = _fit_counts if settings.kind in TOKEN_KINDS else _fit_attributes
+    model, weights, held_out, doubts = fit_kind(cases, is_spam, vouched, settings)
     calibration = Calibration()
     if not settings.classic:
-        ham = [score for score, label in zip(held_out, labels, strict=True) if label != "spam"]
-        spam = [score for score, label in zip(held_out, labels, strict=True) if label == "spam"]
-        calibration = calibrate(ham, spam, settings.ham_loss)
-    messages = {label: labels.count(label) for label in CLASSES}
+        calibration = calibrate(held_out, is_spam, doubts, settings)
     standings = [
-        Standing(weight, calibration.slope * score + calibration.offset)
-        for weight, score in zip(weights, held_out, strict=True)
+        Standing(weight, calibration.log_odds(score), index in doubts.doubted)
+        for index, (weight, score) in enumerate(zip(weights, held_out, strict=True))
     ]
+    messages = {label: labels.count(label) for label in CLASSES}
     return Classifier(settings, model, calibration, messages), standings
 
 
-def _fit_counts(model: CountingModel, numbered: list["array[int]"], is_spam: list[bool]) -> _Fit:
-    settings = model.settings
+def _fit_counts(
+    cases: Iterable[Case], is_spam: list[bool], vouched: Sequence[bool], settings: Settings
+) -> _Fit:
+    kind: type[CountingModel] = model_class(settings.kind)
+    model = kind(settings, Vocabulary(min(100 * len(is_spam), 10**6)))
+    numbered = [model.numbers(case, add=True) for case in cases]
     if model.selects_tokens(settings):
         from spamnb.models.top_tokens import keep_informative
 
         numbered = keep_informative(numbered, is_spam, model.counts.vocabulary.size, settings)
-    weights, held_out = [1] * len(numbered), [0.0] * len(numbered)
+    fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
     if not settings.classic:
-        weights, held_out = _weigh(model, numbered, is_spam)
-    for numbers, spam, weight in zip(numbered, is_spam, weights, strict=True):
+        fitted = _weigh_in_rounds(model, numbered, is_spam, vouched)
+    for numbers, spam, weight in zip(numbered, is_spam, fitted.weights, strict=True):
         model.count(numbers, spam, weight)
-    return _Fit(model, weights, held_out)
+    return fitted
+
+
+def _weigh_in_rounds(
+    empty: CountingModel, numbered: list["array[int]"], is_spam: list[bool], vouched: Sequence[bool]
+) -> _Fit:
+    """Strays shelter one another, so each round without some of them shows more."""
+    doubts = Doubts()
+    for _ in range(_MOST_ROUNDS):
+        weights, held_out = _weigh(empty, numbered, is_spam, doubts.doubted)
+        earlier, doubts = doubts, find_doubts(held_out, is_spam, vouched, doubts)
+        if doubts.is_close_to(earlier, len(numbered)):
+            break
+    weights = [0 if index in doubts.doubted else weight for index, weight in enumerate(weights)]
+    return _Fit(empty, weights, held_out, doubts)
 
 
 def _weigh(
-    empty: CountingModel, numbered: list["array[int]"], is_spam: list[bool]
+    empty: CountingModel, numbered: list["array[int]"], is_spam: list[bool], left_out: Set[int]
 ) -> tuple[list[int], list[float]]:
     """Learn the cases in several orders, and average what each weighed and scored.
 
@@ -90,7 +101,9 @@ def _weigh(
         for order, late in ((forward, middle), (forward[::-1], len(forward) - middle)):
             trial = type(empty)(empty.settings, empty.counts.vocabulary)
             for position, index in enumerate(order):
-                score, weight = trial.step(numbered[index], is_spam[index])
+                score, weight = trial.weigh(numbered[index], is_spam[index])
+                if index not in left_out:
+                    trial.count(numbered[index], is_spam[index], weight)
                 weights[index] += weight
                 if position >= late:
                     scores[index] += score / shuffles
@@ -109,14 +122,24 @@ def _orders(is_spam: list[bool], count: int) -> Iterator[list[int]]:
         yield [index for _, index in sorted(placed)]
 
 
-def _fit_attributes(given: Iterable[Case], is_spam: list[bool], settings: Settings) -> _Fit:
+def _fit_attributes(
+    given: Iterable[Case], is_spam: list[bool], vouched: Sequence[bool], settings: Settings
+) -> _Fit:
     kind: type[AttributeModel] = model_class(settings.kind)
-    cases = list(given)
+    cases, doubts = list(given), Doubts()
+    if not settings.classic and settings.tokens != "table":
+        # These kinds make too many mistakes of their own to judge a label.
+        doubts = _fit_counts(cases, is_spam, vouched, Settings()).doubts
+
+    def fit_believed(chosen: Iterable[int]) -> AttributeModel:
+        kept = [index for index in chosen if index not in doubts.doubted]
+        return kind.fit([cases[i] for i in kept], [is_spam[i] for i in kept], settings)
+
     held_out = [0.0] * len(cases)
     by_class = sorted(range(len(cases)), key=is_spam.__getitem__)
     for fold in range(0 if settings.classic else _FOLDS):
-        rest = [index for rank, index in enumerate(by_class) if rank % _FOLDS != fold]
-        trial = kind.fit([cases[i] for i in rest], [is_spam[i] for i in rest], settings)
+        trial = fit_believed(index for rank, index in enumerate(by_class) if rank % _FOLDS != fold)
         for index in by_class[fold::_FOLDS]:
             held_out[index] = trial.score(cases[index])
-    return _Fit(kind.fit(cases, is_spam, settings), [1] * len(cases), held_out)
+    weights = [int(index not in doubts.doubted) for index in range(len(cases))]
+    return _Fit(fit_believed(range(len(cases))), weights, held_out, doubts)

@@ -31,6 +31,7 @@ def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
         },
         "calibration": {"slope": calibration.slope, "offset": calibration.offset},
         "held_out": {"ham_lost": calibration.ham_lost, "spam_caught": calibration.spam_caught},
+        "doubt": {"ham_above": calibration.ham_above, "spam_below": calibration.spam_below},
         "learned": provenance.learned,
         "ledger": {"run": provenance.run, "refit": provenance.refit},
         "settings": settings,

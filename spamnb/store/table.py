@@ -14,7 +14,7 @@ from spamnb.models.counting import CountingModel
 from spamnb.models.kinds import model_class
 from spamnb.store import _rows
 
-FORMAT = 1
+FORMAT = 2
 
 ROWS_BEGIN = b'\n "table": {\n'
 ROWS_END = b"}}\n"
@@ -156,8 +156,10 @@ def _classifier(header: dict[str, Any]) -> Classifier:
         spam_threshold=float(thresholds["spam"]["log_odds"]),
         ham_threshold=float(thresholds["ham"]["log_odds"]),
         **header["held_out"],
+        # Format 1 doubted nothing.
+        **header.get("doubt", {}),
     )
-    if not math.isfinite(sum(calibration[:4])):
+    if not math.isfinite(sum(value or 0 for value in calibration)):
         raise ValueError("the calibration is not finite")
     messages = {label: int(header["messages"][label]) for label in CLASSES}
     return Classifier(settings, model, calibration, messages)

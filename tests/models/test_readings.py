@@ -33,9 +33,10 @@ def test_the_most_spam_like_reading_counts_and_is_the_one_explained(classifier):
     innocent, pitch = "Thanks, see you at the meeting", "Claim your free cash prize now"
     alone = classifier.judge(case("spam", pitch)).log_odds
     assert alone > classifier.judge(case("spam", innocent)).log_odds + 1
-    for both in (case("spam", innocent, pitch), case("spam", pitch, innocent, "")):
-        assert classifier.judge(both).log_odds == pytest.approx(alone)
-        assert sum(term.weight for term in classifier.explain(both)) == pytest.approx(alone)
+    for texts, doubt in (((innocent, pitch), 1), ((pitch, innocent, ""), 0)):
+        both, expected = case("spam", *texts), alone - doubt * classifier.calibration.slope
+        assert classifier.judge(both).log_odds == pytest.approx(expected)
+        assert sum(term.weight for term in classifier.explain(both)) == pytest.approx(expected)
 
 
 def test_every_reading_is_learned_each_token_once_and_can_be_unlearned(classifier):

@@ -26,7 +26,7 @@ def scores(path, load=False):
 
 def test_it_is_ordinary_json_with_true_probabilities(sample_model):
     whole = json.loads(sample_model.read_bytes())
-    assert (whole["format"], whole["classes"]) == (1, ["ham", "spam"])
+    assert (whole["format"], whole["classes"]) == (2, ["ham", "spam"])
     assert list(whole["table"]) == sorted(whole["table"])
     assert len(whole["table"]) == whole["parameters"]["vocabulary"]
     for column in (2, 3):
