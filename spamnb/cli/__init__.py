@@ -19,6 +19,7 @@ COMMANDS = (
     "classify",
     "eval",
     "status",
+    "review",
     "undo",
     "serve",
     "repair",

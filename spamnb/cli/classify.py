@@ -10,7 +10,7 @@ import click
 from spamnb.classify import Judge, Judgement, open_judge
 from spamnb.cli import options, verdicts
 from spamnb.cli.output import complain, with_progress
-from spamnb.errors import DataError, LimitError, NoInputError, SpamnbError, UsageError
+from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
 from spamnb.features.cases import row_to_case
 from spamnb.mail import stores
 from spamnb.mail.message import Message
@@ -117,7 +117,7 @@ def _stages(judge: Judge, explain: bool) -> Stages:
         try:
             raw = stores.read(item)
             return _Reading(item.source, raw, parse(raw))
-        except (LimitError, NoInputError) as error:
+        except (DataError, NoInputError) as error:
             return Skipped(item.source, str(error), is_fault=True)
 
     def tokenize(reading: _Reading | Skipped) -> _Reading | Skipped:

@@ -18,6 +18,7 @@ from spamnb.cli.output import (
     verdict_json,
     with_progress,
 )
+from spamnb.cli.overwriting import refuse_to_overwrite
 from spamnb.errors import DataError, UnavailableError
 from spamnb.evaluation import protocols
 from spamnb.evaluation.metrics import VERDICTS, measure, worst_mistakes
@@ -80,6 +81,7 @@ def command(
       spamnb eval --table spambase.data --kind all --report report.html
     """
     sources = options.take_sources(given)
+    refuse_to_overwrite(sources, scores=scores, report=report)
     if report and not find_spec("matplotlib"):
         raise UnavailableError(
             "--report needs matplotlib; in spamnb's source folder, run: pip install '.[report]'"
@@ -134,6 +136,7 @@ def _print_results(protocol: str, trials: dict[str, list[Trial]], as_json: bool)
     else:
         _print_confusion(results[first]["confusion"])
         _print_figures(results)
+        _print_outcome(results[first]["confusion"])
         _print_mistakes(worst_mistakes(trials[first]))
 
 
@@ -193,8 +196,18 @@ def _print_figures(results: dict[str, dict[str, Any]]) -> None:
     _print_grid(["", *results], [[name, *(c[name] for c in columns)] for name in columns[0]])
 
 
+def _print_outcome(confusion: dict[str, dict[str, int]]) -> None:
+    """In the terms of someone who files only the verdict spam."""
+    ham, spam = (confusion[label] for label in CLASSES)
+    missed, total = spam["ham"] + spam["unsure"], sum(spam.values())
+    share = f" ({missed / total:.1%}; {spam['unsure']:,} of them as unsure)" if missed else ""
+    print(f"{missed:,} of {total:,} spam would reach the inbox{share}.")
+    print(f"{ham['spam']:,} of {sum(ham.values()):,} ham would go to Junk.")
+
+
 def _print_mistakes(mistakes: list[Trial]) -> None:
-    print("Worst mistakes (label, log odds, source, subject):" if mistakes else "No mistakes.")
+    if mistakes:
+        print("\nWorst mistakes (label, log odds, source, subject):")
     for example, verdict, *_ in mistakes:
         subject = plain(" ".join(example.subject.split())[:60])
         print(f"  {example.label:4} {verdict.log_odds:+6.1f}  {plain(example.source)}  {subject}")

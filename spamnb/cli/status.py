@@ -9,7 +9,7 @@ import click
 from spamnb.classify import locate_rules, open_rules
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, plain
-from spamnb.errors import ConfigError
+from spamnb.errors import ConfigError, UnavailableError
 from spamnb.learn.health import examine
 from spamnb.store.location import Location
 
@@ -18,15 +18,19 @@ _RUNS_SHOWN = 10
 
 @click.command("status")
 @click.option("--all-runs", is_flag=True, help="List every run that can be undone.")
+@click.option("--check", is_flag=True, help="Fail unless it is working and can learn.")
 @options.as_json
 @options.model
 @options.rules
-def command(all_runs: bool, as_json: bool, location: Location, rules_path: str | None) -> None:
+def command(
+    all_runs: bool, check: bool, as_json: bool, location: Location, rules_path: str | None
+) -> None:
     """Say whether the filter is working, and if not, why.
 
     \b
     Examples:
       spamnb status
+      spamnb status --check > /dev/null
       spamnb status --json | jq .messages
     """
     health, fault = examine(location)
@@ -38,6 +42,9 @@ def command(all_runs: bool, as_json: bool, location: Location, rules_path: str |
         _print_runs(health["runs"], all_runs)
     if fault:
         raise fault
+    if check and not (health["working"] and health["can_learn"]):
+        trouble = "cannot learn" if health["working"] else "is not working"
+        raise UnavailableError(f"the model {trouble}: {'; '.join(health['problems'])}")
 
 
 def _examine_rules(rules_path: str | None, health: dict[str, Any]) -> ConfigError | None:
@@ -72,6 +79,8 @@ def _print_facts(health: dict[str, Any]) -> None:
             "Last learned": health["learned"],
             "Thresholds": f"spam above {thresholds['spam']:.4f}, ham up to {thresholds['ham']:.4f}",
         }
+        if any(health["doubted"].values()):
+            facts["Doubted"] = f"{classes(health['doubted'])}; see 'spamnb review'"
         if expected["ham_lost"] is not None:
             facts["Expect"] = (
                 f"{percent(expected['ham_lost'])} of ham lost and "

@@ -10,7 +10,7 @@ from typing import Any
 from spamnb.errors import SpamnbError
 from spamnb.features.tokens import VERSION
 from spamnb.learn.catch_up import check_table
-from spamnb.models.calibration import probability
+from spamnb.models.calibration import Calibration, probability
 from spamnb.store.database import connect
 from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location
@@ -18,6 +18,8 @@ from spamnb.store.table import Table
 
 # Below this many messages of a class, much mail is called unsure.
 _FEW = 200
+# A model that expects to catch less of the spam than this is not working.
+_NEXT_TO_NOTHING = 0.1
 
 
 def examine(location: Location) -> tuple[dict[str, Any], SpamnbError | None]:
@@ -28,7 +30,9 @@ def examine(location: Location) -> tuple[dict[str, Any], SpamnbError | None]:
         "chosen_by": location.chosen_by,
         "files": {name: _file(path) for name, path in paths.items() if os.path.exists(path)},
         "messages": {"ham": 0, "spam": 0},
+        "doubted": {"ham": 0, "spam": 0},
         "working": False,
+        "can_learn": False,
         "problems": [],
         "runs": [],
     }
@@ -49,13 +53,15 @@ def examine(location: Location) -> tuple[dict[str, Any], SpamnbError | None]:
             "ham": probability(calibration.ham_threshold),
         },
         "held_out": {"ham_lost": calibration.ham_lost, "spam_caught": calibration.spam_caught},
-        "working": not classifier.missing_class(),
+        "working": not classifier.missing_class() and not _catches_little(calibration),
         "problems": [*_table_problems(table), *_file_problems(location)],
     }
     try:
         with connect(location) as database:
             ledger = Ledger(database)
             check_table(location, ledger, table)
+            health["can_learn"] = not _unwritable(location)
+            health["doubted"] = ledger.count_doubted()
             health["runs"] = [
                 {"run": run.id, "time": run.time, "command": run.command, "summary": run.summary}
                 for run in ledger.undoable()
@@ -78,7 +84,13 @@ def _file(path: str) -> dict[str, Any]:
     return {"bytes": status.st_size, "owner": owner, "permissions": stat.filemode(status.st_mode)}
 
 
+def _catches_little(calibration: Calibration) -> bool:
+    return calibration.spam_caught is not None and calibration.spam_caught < _NEXT_TO_NOTHING
+
+
 def _table_problems(table: Table) -> Iterator[str]:
+    if _catches_little(table.classifier.calibration):
+        yield "it catches next to no spam; give it more mail, and check the labels with 'review'"
     for label, count in table.classifier.messages.items():
         if not count:
             yield f"it has learned no {label}, so every verdict is unsure; use 'update --{label}'"
@@ -99,6 +111,10 @@ def _file_problems(location: Location) -> Iterator[str]:
             yield f"anyone may read {path}, which reveals private mail"
     if len({status.st_uid for status in present.values()}) > 1:
         yield "the table and the ledger have different owners, so learning may fail"
-    folder = os.path.dirname(location.ledger)
-    if not os.access(folder, os.W_OK):
-        yield f"you may not write in {folder}, so the model cannot learn"
+    for path in _unwritable(location):
+        yield f"you may not write to {path}, so the model cannot learn"
+
+
+def _unwritable(location: Location) -> list[str]:
+    paths = (os.path.dirname(location.ledger), location.ledger, location.beside(".lock"))
+    return [path for path in paths if os.path.exists(path) and not os.access(path, os.W_OK)]

@@ -22,7 +22,7 @@ from spamnb.parallel import Stages, ordered_map
 from spamnb.store.history import DAY
 from spamnb.store.ledger import pack
 
-REVIEW_DAYS = 3
+_REVIEW_TIME = 3 * DAY
 AWAITING_REVIEW = "waiting to be reviewed (unread, and filed by our own verdict)"
 # More files than this under one label come from a glob, and nobody has looked at each.
 MOST_NAMED = 20
@@ -68,10 +68,9 @@ def read_lessons(
             else:
                 yield item
 
-    reviewed_before = float("inf") if sources.unreviewed else time.time() - REVIEW_DAYS * DAY
     by_label = {"ham": sources.ham, "spam": sources.spam, None: sources.forget}
     in_bulk = {label for label, paths in by_label.items() if len(paths) > MOST_NAMED}
-    stages = _stages(settings, memory, reviewed_before, in_bulk)
+    stages = _stages(settings, memory, not sources.unreviewed, in_bulk)
     yield from ordered_map(stages, unfamiliar(), stores.size_of)
     yield from recalled
 
@@ -92,7 +91,7 @@ def gather(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skip
 
 def study(item: Item, settings: Settings) -> Lesson | Skipped:
     """The lesson of one message that the owner has pointed at."""
-    read, fill = _stages(settings, None, float("inf"), set())
+    read, fill = _stages(settings, None, False, set())
     lesson: Lesson | Skipped = fill(read(item))
     return lesson if isinstance(lesson, Skipped) else lesson._replace(is_vouched=True)
 
@@ -105,8 +104,13 @@ def identify(item: Item) -> bytes | None:
         return None
 
 
+def awaits_review(item: Item, verdict: str) -> bool:
+    """Whether where it lies may be no more than the verdict in its header."""
+    return bool(item.label and verdict) and (item.unread_since or 0) > time.time() - _REVIEW_TIME
+
+
 def _stages(
-    settings: Settings, memory: Memory | None, reviewed_before: float, in_bulk: set[str | None]
+    settings: Settings, memory: Memory | None, may_wait: bool, in_bulk: set[str | None]
 ) -> Stages:
     def read(item: Item | Skipped) -> tuple[Lesson | Skipped, Message | None]:
         """One odd message never ends a batch: it is skipped, with the reason."""
@@ -127,7 +131,7 @@ def _stages(
                 item.folder,
                 item.stamp or "",
                 is_vouched=not item.folder and item.label not in in_bulk,
-                waits=bool(item.label and verdict) and (item.unread_since or 0) > reviewed_before,
+                waits=may_wait and awaits_review(item, verdict),
                 verdict=verdict,
                 arrived=item.arrived,
                 dated=day_of(head) or item.arrived,

@@ -1,0 +1,85 @@
+"""spamnb review"""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from spamnb.classify import Judgement
+from spamnb.cli import options, verdicts
+from spamnb.cli.output import complain, plain, report_skipped, verdict_json, with_progress
+from spamnb.errors import DataError, NoInputError
+from spamnb.learn.review import Finding, explain, review, settle
+from spamnb.store.location import Location
+
+_PROMPT = "[s]pam, [h]am, s[k]ip, [e]xplain, [q]uit? "
+_LABELS = {"s": "spam", "h": "ham"}
+_SKIP = ("k", " ", "\r", "\n")
+
+
+@click.command("review", cls=options.SourcesCommand)
+@options.sources
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@options.model
+def command(location: Location, as_json: bool, **given: Any) -> None:
+    """List doubted labels and unsure mail, most doubtful first.
+
+    On a terminal, one key settles each.
+
+    \b
+    Examples:
+      spamnb review --ham ~/Maildir --spam ~/Maildir/.Junk
+      spamnb review --json --ham inbox.mbox | jq .subject
+    """
+    sources = options.take_sources(given)
+    findings, skipped = review(location, sources, lambda it: with_progress(it, "Reading", False))
+    report_skipped(skipped, quiet=True)
+    if as_json:
+        for item, verdict, why, sender, subject in findings:
+            more = {"label": item.label, "why": why, "from": sender, "subject": subject}
+            print(verdict_json(item.source, verdict, **more))
+    elif sys.stdout.isatty() and sys.stdin.isatty():
+        _ask_about(findings, location)
+    else:
+        for item, verdict, why, sender, subject in findings:
+            cells = (item.label or "", f"{verdict.probability:.4f}", item.source)
+            print(*map(plain, (*cells, why, sender, subject)), sep="\t")
+
+
+def _ask_about(findings: list[Finding], location: Location) -> None:
+    settled = 0
+    for number, finding in enumerate(findings, 1):
+        item, verdict, why, sender, subject = finding
+        facts = {
+            "From": sender,
+            "Subject": subject,
+            "Folder": f"{os.path.basename(item.folder or item.source)} (given as {item.label})",
+            "Why": f"{why}; P(spam) {verdict.probability:.4f}",
+        }
+        click.secho(f"\n{number:,} of {len(findings):,}", bold=True)
+        for name, fact in facts.items():
+            print(f"  {name:<9}{plain(fact[:200])}")
+        try:
+            key = _ask(finding, location)
+            if key == "q":
+                break
+            if key in _LABELS:
+                settle(location, finding, _LABELS[key])
+                settled += 1
+        except (DataError, NoInputError) as error:
+            complain(str(error))
+    print(f"\nSettled {settled:,} of {len(findings):,}." if findings else "Nothing to review.")
+
+
+def _ask(finding: Finding, location: Location) -> str:
+    while True:
+        print(_PROMPT, end="", flush=True)
+        while (key := click.getchar()[:1].lower() or "q") not in (*_LABELS, *_SKIP, "e", "q"):
+            pass
+        print({**_LABELS, "e": "explain", "q": "quit"}.get(key, "skip"))
+        if key != "e":
+            return key
+        verdict, evidence = explain(location, finding)
+        judgement = Judgement(verdict, finding.subject, tuple(evidence))
+        verdicts.print_table([(finding.item.source, judgement)])

@@ -1,0 +1,122 @@
+"""What the owner should look at: doubted labels, the unsure pile, and what is held back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from spamnb import limits
+from spamnb.errors import DataError, SpamnbError, UsageError
+from spamnb.features.cases import to_case
+from spamnb.learn.intake import Sources, awaits_review, read_items, study
+from spamnb.learn.runs import current_settings, teach
+from spamnb.mail import stores, wrapped
+from spamnb.mail.arrival import verdict_on
+from spamnb.mail.identity import identity, split
+from spamnb.mail.message import Message
+from spamnb.mail.mime import parse
+from spamnb.mail.stores import Item, Skipped
+from spamnb.models.base import Evidence
+from spamnb.models.classifier import Classifier, Verdict
+from spamnb.parallel import ordered_map
+from spamnb.store.database import connect
+from spamnb.store.ledger import Change, Ledger
+from spamnb.store.location import Location
+from spamnb.store.table import Table
+
+
+class Finding(NamedTuple):
+    item: Item
+    # Of a message that has been learned, from a model that had not learned it.
+    verdict: Verdict
+    why: str
+    sender: str
+    subject: str
+
+    @property
+    def doubt(self) -> float:
+        """The log odds that its label is wrong."""
+        return self.verdict.log_odds if self.item.label == "ham" else -self.verdict.log_odds
+
+
+Results = Iterator[Finding | Skipped | None]
+
+
+def review(
+    location: Location,
+    sources: Sources,
+    watch: Callable[[Results], Iterable[Finding | Skipped | None]] = iter,
+) -> tuple[list[Finding], list[Skipped]]:
+    """The most doubtful first. What the owner has vouched for is settled, and is left out."""
+    with Table(location.table) as table, connect(location) as database:
+        classifier, ledger = table.load(), Ledger(database)
+        known, settled = ledger.known(), {change.identity for change in ledger.vouched()}
+        settled |= {change.wrapper for change in known.values() if change.wrapper}
+    if sources.table or classifier.settings.tokens == "table":
+        raise UsageError("review works on mail, not on a table of attributes")
+    if missing := classifier.missing_class():
+        raise DataError(f"{location.table} has learned no {missing}, so it cannot review yet")
+
+    def examine(item: Item | Skipped) -> Finding | Skipped | None:
+        if isinstance(item, Skipped):
+            return item
+        try:
+            outer = stores.read(item)
+        except SpamnbError as error:
+            return Skipped(item.source, str(error), is_fault=True)
+        raw = wrapped.original(outer)
+        key = identity(*split(raw, item.is_text))
+        if key in settled:
+            return None
+        waits = awaits_review(item, verdict_on(outer))
+        return _finding(item, raw, known.get(key), waits, classifier)
+
+    results = list(watch(ordered_map([examine], read_items(sources), stores.size_of)))
+    findings = [result for result in results if isinstance(result, Finding)]
+    skipped = [result for result in results if isinstance(result, Skipped)]
+    return sorted(findings, key=lambda finding: -finding.doubt), skipped
+
+
+def _finding(
+    item: Item, raw: bytes, change: Change | None, waits: bool, classifier: Classifier
+) -> Finding | None:
+    message = None
+    # A classic model holds nothing out, and neither did format 1.
+    if change and change.log_odds:
+        verdict = classifier.verdict_at(change.log_odds)
+    else:
+        message = parse(raw, item.is_text)
+        verdict = classifier.judge(to_case(message, classifier.settings))
+    other = "spam" if item.label == "ham" else "ham"
+    if change and change.is_doubted and change.label == item.label:
+        why = f"doubted: more like {other}, so not counted"
+    elif verdict.label == other:
+        why = f"looks like {other}"
+    elif verdict.label == "unsure":
+        why = "unsure"
+    elif waits and not change:
+        why = "held back: new and unread"
+    else:
+        return None
+    message = message or parse(raw, item.is_text)
+    return Finding(item, verdict, why, _sender(message), message.subject or message.text[:80])
+
+
+def _sender(message: Message) -> str:
+    return message.headers.get("from", [""])[0][: limits.HEADER_CHARACTERS].strip()
+
+
+def explain(location: Location, finding: Finding) -> tuple[Verdict, list[Evidence]]:
+    """What the model makes of it now."""
+    message = parse(wrapped.original(stores.read(finding.item)), finding.item.is_text)
+    with Table(location.table) as table:
+        case = to_case(message, table.classifier.settings)
+        classifier = table.classifier_for(case)
+        return classifier.judge(case), classifier.explain(case)
+
+
+def settle(location: Location, finding: Finding, label: str) -> None:
+    """Take the owner's word. The message stays where it lies, and no sweep reverses this."""
+    settings = current_settings(location)
+    lesson = study(finding.item._replace(label=label), settings)
+    if isinstance(lesson, Skipped):
+        raise DataError(f"{lesson.source}: {lesson.reason}")
+    teach(location, settings, [lesson], {}, {})
