@@ -4,7 +4,7 @@ CORPORA ?= corpora/public
 FUZZ_SECONDS ?= 120
 COMPILED = $(shell find spamnb -name '*.pyx' -o -name '*.px[di]')
 
-.PHONY: demo test lint corpora bench bench-accuracy bench-kinds faults fuzz clean
+.PHONY: demo test lint corpora bench bench-accuracy bench-owners bench-kinds bench-build faults fuzz clean
 
 demo: .venv/installed
 	$(BIN)/spamnb train --model build/demo/model.json \
@@ -24,11 +24,16 @@ lint: .venv/installed-dev
 corpora:
 	$(PYTHON) corpora/fetch.py --into $(CORPORA) $(if $(FROM),--from "$(FROM)")
 
-# Timed on a build installed as users install it: an editable one starts more slowly.
-bench:
+bench: bench-build
+	build/bench/bin/python benchmarks/speed.py --corpora $(CORPORA)
+
+bench-owners: bench-build
+	build/bench/bin/python benchmarks/owners.py --corpora $(CORPORA)
+
+# A build installed as users install it: an editable one starts more slowly.
+bench-build:
 	$(PYTHON) -m venv build/bench
 	build/bench/bin/pip install -q .
-	build/bench/bin/python benchmarks/speed.py --corpora $(CORPORA)
 
 bench-accuracy: .venv/installed
 	$(BIN)/python benchmarks/accuracy.py --corpora $(CORPORA)

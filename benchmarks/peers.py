@@ -29,6 +29,25 @@ class Bogofilter:
         _run([*self.command, "-s" if label == "spam" else "-n"], message)
 
 
+class BulkBogofilter:
+    """The same, on many files at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.command = [*Bogofilter(folder).command, "-b"]
+
+    def classify(self, files: list[Path]) -> list[str]:
+        lines = _run([*self.command, "-T"], _listing(files), statuses=(0, 1, 2)).splitlines()
+        return [{b"S": "spam", b"H": "ham", b"U": "unsure"}[line.split()[-2]] for line in lines]
+
+    def learn(self, label: str, files: list[Path]) -> None:
+        if files:
+            _run([*self.command, "-s" if label == "spam" else "-n"], _listing(files))
+
+
+def _listing(files: list[Path]) -> bytes:
+    return b"".join(bytes(file) + b"\n" for file in files)
+
+
 class Crm114:
     """Sparse bigrams of the first 16 kB, learning unless it was right by a pR of 10."""
 
@@ -70,7 +89,7 @@ def ranking_errors(
 ) -> dict[str, float]:
     """(1-AUC)% by protocol. Halfway through the online run, the peer is the holdout's model."""
     mail = corpora.mail(name)
-    messages, half = [_as_mail(name, each.path.read_bytes()) for each in mail], len(mail) // 2
+    messages, half = [as_mail(name, each.path.read_bytes()) for each in mail], len(mail) // 2
     online, holdout = [], []
     with TemporaryDirectory(dir=corpora.scratch) as folder:
         peer = kind(Path(folder))
@@ -82,7 +101,7 @@ def ranking_errors(
     return {"online": _error(mail, online), "holdout": _error(mail[half:], holdout)}
 
 
-def _as_mail(name: str, content: bytes) -> bytes:
+def as_mail(name: str, content: bytes) -> bytes:
     """The peers would read these corpora's text as header lines."""
     if name == "sms":
         return b"Content-Type: text/plain; charset=utf-8\n\n" + content + b"\n"

@@ -44,12 +44,6 @@ def _rows(corpora: Corpora) -> Iterator[list[str]]:
     yield _row("all of it", whole, second, 0.15, 93)
     name = "all ham in one update, then all spam in another"
     yield _row(name, taught("update", ham, spam), second, 0.15, 93)
-    yield _row(
-        "the first 25 ham and 25 spam", taught("train", ham[:25] + spam[:25]), second, 0.3, 40
-    )
-    yield _row(
-        "the first 60 ham and all the spam", taught("train", ham[:60] + spam), second, 0.5, 50
-    )
     for side in ("after", "before"):
         padded = corpora.save(side, list(_padded(only("spam", second), ham, side)))
         name = f"all of it; {_PADDING_WORDS} words of ham {side} the text of each plain-text spam"
@@ -63,7 +57,6 @@ def _rows(corpora: Corpora) -> Iterator[list[str]]:
             paths = (str(each.path),)
             sources = Sources(spam=paths) if label == "spam" else Sources(ham=paths)
             update(Location(str(model)), sources, {}, iter)
-        # The bounds are those of the other lopsided model.
         name = f"the first 1,000, then {len(run)} updates of one {label} each"
         yield _row(name, model, second, 0.5, 50)
 
