@@ -1,3 +1,3 @@
 """A naive Bayes spam filter for the command line."""
 
-__version__ = "1.0.1"
+__version__ = "2.0.0"

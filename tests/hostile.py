@@ -25,6 +25,8 @@ OVERRUN = {
         HEAD + b"Content-Type: message/rfc822\n\n" * 200 + b"\n" + b"x" * 30_000_000
     ),
     "large page": lambda: HTML + b"<style>" + numbered(b".c%d{color:red}", 10**6) + b"</style>x",
+    "style sheet": lambda: HTML + b"<style>" + b"@a{" * 500_000 + b"</style>text",
+    "style rules": lambda: HTML + b"<style>" + numbered(b".c%d{color:red}", 10**5) + b"</style>x",
     "nested tags": lambda: HTML + b"<div>" * 400_000,
     "long line": lambda: HEAD + b"\n" + b"x" * 100_000_000,
     "many headers": lambda: HEAD + numbered(b"X-Field-%d: value\n", 200_000) + b"\nbody\n",
@@ -58,8 +60,6 @@ SCORED = {
     "encoded words": lambda: b"From: a@example.com\nSubject: " + b"=?" * 1_000_000 + b"\n\nbody\n",
     "distinct words": lambda: HEAD + b"\n" + numbered(b"w%xw ", 2_000_000),
     "empty lines": lambda: b"\xe9" + b"\n" * 60_000_000 + b"text",
-    "style sheet": lambda: HTML + b"<style>" + b"@a{" * 500_000 + b"</style>text",
-    "style rules": lambda: HTML + b"<style>" + numbered(b".c%d{color:red}", 10**5) + b"</style>x",
     "damaged base64": lambda: HEAD + b"Content-Transfer-Encoding: base64\n\n" + b"QQ=!" * 10**7,
     "combining marks": lambda: ("a" + "\u0301\u0323" * 100_000).encode(),
     "look-alikes": lambda: ("p\u0430y " * 100_000).encode(),

@@ -6,7 +6,6 @@ from functools import lru_cache
 from spamnb import limits
 from spamnb.mail._fields import end_of_usual_header, read_fields
 from spamnb.mail.charsets import to_text
-from spamnb.mail.identity import split as split
 from spamnb.mail.identity import split_mail
 from spamnb.mail.stamp import OURS, header_span
 

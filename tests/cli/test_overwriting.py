@@ -52,3 +52,11 @@ def test_two_outputs_need_two_files():
 def test_earlier_scores_may_be_replaced(tmp_path):
     (tmp_path / "scores").write_text('{"source": "a", "verdict": "ham"}\n')
     assert not refused(tmp_path / "scores")
+
+
+def test_eval_refuses_before_it_reads_anything(spamnb, own_model):
+    before = own_model.read_bytes()
+    for option in ("--scores", "--report"):
+        done = spamnb("eval", "--ham", "missing", option, own_model, status=64)
+        assert b"part of a model" in done.stderr
+    assert own_model.read_bytes() == before

@@ -4,8 +4,7 @@ from spamnb.classify import Judge
 from spamnb.errors import DataError
 from spamnb.evaluation.protocols import Example, online
 from spamnb.features.cases import to_case
-from spamnb.mail.fields import split
-from spamnb.mail.identity import identity
+from spamnb.mail.identity import identity, split
 from spamnb.mail.mime import parse
 from spamnb.mail.stamp import STATUS, stamp
 from spamnb.models.base import Settings
