@@ -20,9 +20,9 @@ from spamnb.cli.eval import read_examples
 from spamnb.evaluation.protocols import Example, deal
 from spamnb.learn.intake import Sources, labelled_table
 from spamnb.models.base import Case, Settings
-from spamnb.models.conditions import token_set
+from spamnb.models.induced.clauses import token_set
 from spamnb.models.kinds import KINDS
-from spamnb.models.selection import informative
+from spamnb.models.tabular.selection import informative
 
 FOLDS, SEED, TOKENS = 10, 0, 500
 RIVALS = {

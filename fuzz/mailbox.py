@@ -5,7 +5,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports():
-    from spamnb.mail.stores import mbox, status
+    from spamnb.sources.mailboxes import mbox, status
 
 FROM_LINE = b"From a@example.org Mon Jan  5 10:00:00 2026\n"
 # Each high byte stands for a piece of syntax, which the fuzzer cannot learn from a pattern.

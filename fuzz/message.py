@@ -6,7 +6,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["spamnb"]):
-    import spamnb.mail.html  # noqa: F401
+    import spamnb.mail.html.page  # noqa: F401
     from spamnb.features.attributes import attributes
     from spamnb.features.tokens import tokenize
     from spamnb.mail.mime import parse

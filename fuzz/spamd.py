@@ -8,7 +8,7 @@ import atheris
 
 with atheris.instrument_imports(include=["spamnb"]):
     from spamnb.models.classifier import Verdict
-    from spamnb.spamd import protocol, replies
+    from spamnb.serve import protocol, replies
 
 # Each high byte stands for a piece of syntax, which the fuzzer cannot learn from a pattern.
 SYNTAX = [

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import atheris
 
-from spamnb.models._counts import Counts
-from spamnb.models._vocabulary import Vocabulary
+from spamnb.models.counting._counts import Counts
+from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.store import _rows
 from spamnb.store._render import render_rows
 

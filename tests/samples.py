@@ -5,8 +5,8 @@ import random
 from functools import cache
 from pathlib import Path
 
+from spamnb import sources as stores
 from spamnb.features.tokens import tokenize
-from spamnb.mail import stores
 from spamnb.mail.mime import parse
 
 SAMPLE = Path(__file__).resolve().parent.parent / "corpora" / "sample"

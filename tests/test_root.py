@@ -16,7 +16,7 @@ import pytest
 
 from tests.conftest import SPAMNB
 from tests.samples import SAMPLE, mail, maildir
-from tests.spamd.running import request, running
+from tests.serve.running import request, running
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for another user")
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import click
 
+from spamnb import sources as stores
 from spamnb.classify import Judge, Judgement, open_judge
 from spamnb.cli import options, verdicts
 from spamnb.cli.output import complain, with_progress
 from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
 from spamnb.features.cases import row_to_case
-from spamnb.mail import stores
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
-from spamnb.mail.stores import Item, Skipped
 from spamnb.models.base import Case
 from spamnb.models.classifier import Verdict
 from spamnb.parallel import Stages, ordered_map
+from spamnb.sources import Item, Skipped
 from spamnb.store.location import Location
 
 _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}

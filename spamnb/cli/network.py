@@ -7,7 +7,7 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import console, plain
 from spamnb.errors import UsageError
-from spamnb.models.network import Dependency, Network
+from spamnb.models.tabular.network import Dependency, Network
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 

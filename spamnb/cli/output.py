@@ -12,7 +12,7 @@ from spamnb.models.classifier import Verdict
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from spamnb.mail.stores import Skipped
+    from spamnb.sources import Skipped
 
 Thing = TypeVar("Thing")
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from spamnb import sources as stores
 from spamnb.classify import locate_rules
 from spamnb.errors import UsageError
 from spamnb.learn.intake import Sources
-from spamnb.mail import stores
-from spamnb.mail.owners import opener
+from spamnb.owners import opener
 from spamnb.store.location import locate
 
 # Any SQLite file, or a table, even with its keys reformatted or sorted.

@@ -11,10 +11,10 @@ from spamnb.cli.output import classes, percent, report_skipped, with_progress
 from spamnb.errors import DataError, UsageError
 from spamnb.learn.intake import Sources, gather, read_lessons
 from spamnb.learn.runs import nothing_in
-from spamnb.models.associative import Associative
 from spamnb.models.base import CLASSES, Settings
+from spamnb.models.induced.associative import Associative
+from spamnb.models.induced.rules import RuleList
 from spamnb.models.kinds import model_class
-from spamnb.models.rules import RuleList
 from spamnb.rules.mined import as_written, can_paste
 from spamnb.store.ledger import unpack
 from spamnb.store.location import Location

@@ -5,18 +5,18 @@ from typing import Any
 
 import click
 
+from spamnb import sources as stores
 from spamnb.classify import Judge, locate_rules, open_rules, open_table
 from spamnb.cli import options
 from spamnb.cli.output import classes, console, percent, plain, report_skipped, with_progress
 from spamnb.errors import ConfigError, SpamnbError, UsageError
 from spamnb.learn.intake import read_items
 from spamnb.learn.runs import nothing_in
-from spamnb.mail import stores
 from spamnb.mail.mime import parse
-from spamnb.mail.stores import Item, Skipped
 from spamnb.parallel import ordered_map
 from spamnb.rules.rulebook import POLICIES
 from spamnb.rules.survey import Outcome, survey, try_all
+from spamnb.sources import Item, Skipped
 from spamnb.store.location import Location
 
 

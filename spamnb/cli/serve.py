@@ -40,10 +40,10 @@ def command(
     """
     import asyncio
 
-    from spamnb.spamd import listeners
-    from spamnb.spamd.learning import Learner
-    from spamnb.spamd.scoring import Scorer
-    from spamnb.spamd.server import Server
+    from spamnb.serve import listeners
+    from spamnb.serve.learning import Learner
+    from spamnb.serve.scoring import Scorer
+    from spamnb.serve.server import Server
 
     if bool(path) == bool(address):
         raise UsageError("serve needs either --socket PATH or --listen HOST:PORT")

@@ -2,10 +2,11 @@
 
 import click
 
+from spamnb import sources as stores
 from spamnb.cli import options
 from spamnb.cli.output import plain, report_skipped
 from spamnb.features.tokens import tokenize
-from spamnb.mail import stores, wrapped
+from spamnb.mail import wrapped
 from spamnb.mail.mime import parse
 
 

@@ -1,6 +1,6 @@
 cimport cython
 
-from spamnb.models._vocabulary cimport Code
+from spamnb.models.counting._vocabulary cimport Code
 
 
 @cython.final

@@ -4,7 +4,7 @@ cimport cython
 from cpython.unicode cimport Py_UNICODE_TOLOWER
 from libc.string cimport memcpy
 
-from spamnb.models._vocabulary import zeros
+from spamnb.models.counting._vocabulary import zeros
 
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(str text)

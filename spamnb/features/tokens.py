@@ -8,7 +8,7 @@ from spamnb.features._links import any_misleads, bare_urls, cut_urls, url_tokens
 from spamnb.features._words import TokenWriter, bin_of, binned_attributes, measure
 from spamnb.features.disguises import undisguise
 from spamnb.mail.message import Message
-from spamnb.models._weighted import SECTION_WEIGHTS
+from spamnb.models.counting._weighted import SECTION_WEIGHTS
 
 # Raise this with any change to the tokens of ordinary mail; a sweep then renews the ledger's.
 VERSION = 2

@@ -7,18 +7,19 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from spamnb import sources as stores
 from spamnb.errors import DataError, SpamnbError, UsageError
 from spamnb.features.cases import row_to_case, to_case
 from spamnb.learn.lesson import Lesson
 from spamnb.learn.memory import Memory
-from spamnb.mail import stores, wrapped
+from spamnb.mail import wrapped
 from spamnb.mail.arrival import day_of, verdict_on
 from spamnb.mail.identity import identity, split
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
-from spamnb.mail.stores import Item, Skipped
 from spamnb.models.base import Settings
 from spamnb.parallel import Stages, ordered_map
+from spamnb.sources import Item, Skipped
 from spamnb.store.history import DAY
 from spamnb.store.ledger import pack
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from spamnb.features.cases import recipe
 from spamnb.learn.lesson import Lesson
-from spamnb.mail.stores import Item
 from spamnb.models.base import Settings
+from spamnb.sources import Item
 from spamnb.store.ledger import Change
 from spamnb.store.sightings import Sighting
 

@@ -6,7 +6,7 @@ Where a message lies is evidence. What the owner did is the truth, until the own
 from spamnb.learn.lesson import Lesson
 from spamnb.learn.steps import Step, Steps
 from spamnb.learn.whereabouts import Whereabouts
-from spamnb.mail.stores import Skipped
+from spamnb.sources import Skipped
 from spamnb.store.ledger import Change
 from spamnb.store.sightings import Sweep
 

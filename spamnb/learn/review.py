@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from spamnb import limits
+from spamnb import sources as stores
 from spamnb.errors import DataError, SpamnbError, UsageError
 from spamnb.features.cases import to_case
 from spamnb.learn.intake import Sources, awaits_review, read_items, study
 from spamnb.learn.runs import current_settings, teach
-from spamnb.mail import stores, wrapped
+from spamnb.mail import wrapped
 from spamnb.mail.arrival import verdict_on
 from spamnb.mail.identity import identity, split
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
-from spamnb.mail.stores import Item, Skipped
 from spamnb.models.base import Evidence
 from spamnb.models.classifier import Classifier, Verdict
 from spamnb.parallel import ordered_map
+from spamnb.sources import Item, Skipped
 from spamnb.store.database import connect
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location

@@ -16,8 +16,8 @@ from spamnb.learn.plan import Plan
 from spamnb.learn.recovery import set_aside
 from spamnb.learn.survey import is_little, survey, swept_folders, unread_subfolders
 from spamnb.learn.whereabouts import Whereabouts
-from spamnb.mail.stores import Skipped
 from spamnb.models.base import CLASSES, Settings
+from spamnb.sources import Skipped
 from spamnb.store import files, history, sightings
 from spamnb.store.database import FORMAT, connect, transaction
 from spamnb.store.ledger import Ledger, NewChange, Run

@@ -2,11 +2,11 @@
 
 import os
 
+from spamnb import sources as stores
 from spamnb.learn.catch_up import check_table
 from spamnb.learn.intake import Sources
 from spamnb.learn.lesson import Lesson
 from spamnb.learn.memory import Memory
-from spamnb.mail import stores
 from spamnb.models.base import Settings
 from spamnb.store import sightings
 from spamnb.store.database import connect, transaction

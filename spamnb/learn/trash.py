@@ -5,10 +5,10 @@ People throw good mail away too, so the trash never teaches spam, and what looks
 
 from contextlib import suppress
 
+from spamnb import sources as stores
 from spamnb.errors import DataError, NoInputError
 from spamnb.learn.intake import identify
 from spamnb.learn.whereabouts import Whereabouts
-from spamnb.mail import stores
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table

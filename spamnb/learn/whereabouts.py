@@ -4,11 +4,11 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
+from spamnb import sources as stores
 from spamnb.errors import SpamnbError
 from spamnb.learn.filing import signs_of_a_move
 from spamnb.learn.intake import identify
 from spamnb.learn.lesson import Lesson
-from spamnb.mail import stores
 from spamnb.models.base import CLASSES
 from spamnb.store.sightings import FORGET, NAMED, RECENT, Sighting, Sweep
 

@@ -1,1 +1,1 @@
-"""Mail as bytes: mailboxes, MIME, and our header."""
+"""Mail as bytes: MIME, HTML and our header."""

@@ -90,7 +90,7 @@ def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
         if node.form != HTML:
             texts[node] = _Text([unflowed(text, node.parameters).strip()], [], [], [])
             continue
-        from spamnb.mail.html import render  # Slow to import, and much mail has no HTML.
+        from spamnb.mail.html.page import render  # Slow to import, and much mail has no HTML.
 
         page = render(text, tags)
         tags = page.tags

@@ -5,12 +5,12 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from spamnb.models._vocabulary import Vocabulary
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, Standing
 from spamnb.models.contract import AttributeModel, Model
-from spamnb.models.counting import CountingModel
+from spamnb.models.counting._vocabulary import Vocabulary
+from spamnb.models.counting.model import CountingModel
 from spamnb.models.doubts import Doubts, find_doubts
 from spamnb.models.kinds import TOKEN_KINDS, model_class
 from spamnb.models.thresholds import calibrate
@@ -60,7 +60,7 @@ def _fit_counts(
     model = kind(settings, Vocabulary(min(100 * len(is_spam), 10**6)))
     numbered = [model.numbers(case, add=True) for case in cases]
     if model.selects_tokens(settings):
-        from spamnb.models.top_tokens import keep_informative
+        from spamnb.models.counting.top_tokens import keep_informative
 
         numbered = keep_informative(numbered, is_spam, model.counts.vocabulary.size, settings)
     fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())

@@ -3,12 +3,17 @@
 from importlib import import_module
 from typing import Any
 
-TOKEN_KINDS = ("multinomial", "bernoulli")
-KINDS = (*TOKEN_KINDS, "gaussian", "categorical", "network", "rules", "associative")
+_FAMILIES = {
+    **dict.fromkeys(("multinomial", "bernoulli"), "counting"),
+    **dict.fromkeys(("gaussian", "categorical", "network"), "tabular"),
+    **dict.fromkeys(("rules", "associative"), "induced"),
+}
+KINDS = tuple(_FAMILIES)
+TOKEN_KINDS = tuple(kind for kind in KINDS if _FAMILIES[kind] == "counting")
 
 
 def model_class(kind: str) -> Any:
     """A `CountingModel` for the token kinds, an `AttributeModel` for the others."""
     if kind not in KINDS:
         raise ValueError(f"unknown kind {kind!r}")
-    return getattr(import_module(f"spamnb.models.{kind}"), kind.title())
+    return getattr(import_module(f"spamnb.models.{_FAMILIES[kind]}.{kind}"), kind.title())

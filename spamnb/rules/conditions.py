@@ -6,7 +6,7 @@ A test gives None when the message does not say, and then neither it nor its opp
 from typing import NamedTuple, Protocol
 
 from spamnb import limits
-from spamnb.models import conditions
+from spamnb.models.induced import clauses as conditions
 from spamnb.rules.facts import Facts
 from spamnb.rules.patterns import Pattern
 from spamnb.rules.structured import is_within

@@ -5,7 +5,7 @@ import unicodedata
 
 from spamnb.errors import ConfigError
 from spamnb.mail.charsets import to_text
-from spamnb.mail.owners import opener
+from spamnb.owners import opener
 from spamnb.rules import patterns
 from spamnb.rules.conditions import Condition, HeaderPattern, Not, SignedBy
 from spamnb.rules.rulebook import POLICIES, Rulebook, UserRule

@@ -3,7 +3,7 @@
 import math
 import re
 
-from spamnb.models import conditions
+from spamnb.models.induced import clauses as conditions
 from spamnb.rules.conditions import (
     Comparison,
     Condition,

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from spamnb.models._counts import Counts
+from spamnb.models.counting._counts import Counts
 
 def render_rows(
     counts: Counts, describe: Callable[[bool, int], tuple[bytes, bytes]]

@@ -2,10 +2,10 @@
 
 from libc.string cimport memcpy, memset
 
-from spamnb.models._counts cimport Counts
-from spamnb.models._vocabulary cimport Vocabulary, prefetch
+from spamnb.models.counting._counts cimport Counts
+from spamnb.models.counting._vocabulary cimport Vocabulary, prefetch
 
-from spamnb.models._vocabulary import zeros
+from spamnb.models.counting._vocabulary import zeros
 
 cdef enum:
     PIECE = 1048576

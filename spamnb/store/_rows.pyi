@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from spamnb.models._counts import Counts
+from spamnb.models.counting._counts import Counts
 
 def parse(pieces: Iterable[bytes], unit: int, expected: int) -> Counts: ...
 def search(descriptor: int, start: int, stop: int, tokens: bytes, unit: int) -> Counts: ...

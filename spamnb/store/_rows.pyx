@@ -10,8 +10,8 @@ from libc.errno cimport errno
 from libc.string cimport memchr, memcmp, memcpy
 from posix.unistd cimport pread
 
-from spamnb.models._counts cimport Counts
-from spamnb.models._vocabulary cimport Vocabulary
+from spamnb.models.counting._counts cimport Counts
+from spamnb.models.counting._vocabulary cimport Vocabulary
 
 from os import strerror
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from spamnb.errors import WriteError
-from spamnb.mail.owners import opener
+from spamnb.owners import opener
 from spamnb.store.location import Location, real_path
 
 

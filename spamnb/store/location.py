@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from spamnb.errors import WriteError
-from spamnb.mail.owners import follow
+from spamnb.owners import follow
 
 
 class Location(NamedTuple):

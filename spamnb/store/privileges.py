@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from spamnb.errors import UnavailableError
-from spamnb.mail.owners import Owner, Way, acting_as, folders_above, follow
+from spamnb.owners import Owner, Way, acting_as, folders_above, follow
 from spamnb.store.location import Location
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import json
 from spamnb.models.base import CLASSES
 from spamnb.models.calibration import probability
 from spamnb.models.classifier import Classifier
-from spamnb.models.counting import CountingModel
+from spamnb.models.counting.model import CountingModel
 from spamnb.store._render import render_rows
 from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, Provenance
 

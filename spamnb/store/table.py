@@ -10,7 +10,7 @@ from spamnb.errors import DataError, NoInputError
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier
-from spamnb.models.counting import CountingModel
+from spamnb.models.counting.model import CountingModel
 from spamnb.models.kinds import model_class
 from spamnb.store import _rows
 

@@ -13,8 +13,8 @@ from spamnb.features._headers import write_header
 from spamnb.features._words import TokenWriter, measure
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
-from spamnb.models._weighted import SECTION_WEIGHTS
 from spamnb.models.base import Case
+from spamnb.models.counting._weighted import SECTION_WEIGHTS
 from spamnb.store.table import Table
 from tests.conftest import ROOT
 from tests.samples import mail, tokens

@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spamnb import limits
-from spamnb.mail import css
-from spamnb.mail.css_blocks import blocks
-from spamnb.mail.effects import effects
-from spamnb.mail.html import render
+from spamnb.mail.html import css
+from spamnb.mail.html.css_blocks import blocks
+from spamnb.mail.html.effects import effects
+from spamnb.mail.html.page import render
 
 
 def readings(html):

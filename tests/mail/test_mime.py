@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from spamnb import limits
 from spamnb.features.tokens import tokenize
-from spamnb.mail.html import render
+from spamnb.mail.html.page import render
 from spamnb.mail.mime import parse
 from tests.hostile import HEAD, MULTIPART, nested_multiparts
 from tests.samples import sample, tokens

@@ -8,7 +8,7 @@ import pytest
 
 from spamnb import limits
 from spamnb.mail.mime import parse
-from spamnb.mail.stores.sheet import sheet_text
+from spamnb.sources.sheets.rows import sheet_text
 from tests.conftest import ROOT, absent
 from tests.hostile import HEAD
 from tests.samples import tokens

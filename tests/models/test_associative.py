@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from spamnb.models.associative import Associative
 from spamnb.models.base import Case, Settings
-from spamnb.models.conditions import token_set
-from spamnb.models.mining import MAX_CONDITIONS
+from spamnb.models.induced.associative import Associative
+from spamnb.models.induced.clauses import token_set
+from spamnb.models.induced.mining import MAX_CONDITIONS
 
 
 def baskets(words, size):

@@ -3,7 +3,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamnb.models.bins import MAX_CUTS, cuts
+from spamnb.models.tabular.bins import MAX_CUTS, cuts
 
 FINITE = st.floats(allow_nan=False, allow_infinity=False)
 

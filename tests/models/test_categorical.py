@@ -4,7 +4,7 @@ import random
 import pytest
 
 from spamnb.models.base import Case, Settings
-from spamnb.models.categorical import Categorical
+from spamnb.models.tabular.categorical import Categorical
 
 # The "buys computer" table of Han and Kamber: age, income, student, credit, and the class.
 BUYERS = [

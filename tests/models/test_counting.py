@@ -12,9 +12,9 @@ from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
 from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
-from spamnb.models._counts import Counts
-from spamnb.models._vocabulary import Vocabulary
 from spamnb.models.base import Case, Settings
+from spamnb.models.counting._counts import Counts
+from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.fitting import fit
 from tests.samples import mixed, sample
 

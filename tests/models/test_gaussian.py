@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.naive_bayes import GaussianNB
 
 from spamnb.models.base import Case, Settings
-from spamnb.models.gaussian import Gaussian
+from spamnb.models.tabular.gaussian import Gaussian
 
 CLASSIC = Settings("gaussian", classic=True)
 DEFAULT = Settings("gaussian")

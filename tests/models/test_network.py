@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 from spamnb.models.base import Case, Settings
-from spamnb.models.network import Network
+from spamnb.models.tabular.network import Network
 
 PAIRS = [(0.0, 0.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)]
 

@@ -4,8 +4,8 @@ import random
 import pytest
 
 from spamnb.models.base import Case, Settings
-from spamnb.models.conditions import token_set
-from spamnb.models.rules import Rules
+from spamnb.models.induced.clauses import token_set
+from spamnb.models.induced.rules import Rules
 
 
 def noisy():

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import absent
-from tests.spamd.running import ROOT, train
+from tests.serve.running import ROOT, train
 
 NOBODY = 65534
 

@@ -4,7 +4,7 @@ import re
 import textwrap
 from pathlib import Path
 
-from spamnb.mail.stores.roles import names_of
+from spamnb.sources.mailboxes.roles import names_of
 
 SCRIPT = Path(__file__).resolve().parents[2] / "contrib/dovecot/learn-ham.sieve"
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.spamd.running import HAM, KOREAN_HAM, KOREAN_SPAM, SPAM
+from tests.serve.running import HAM, KOREAN_HAM, KOREAN_SPAM, SPAM
 
 STATUS = b"X-Spamnb-Status: "
 # What careless delivery damages.

@@ -3,7 +3,7 @@
 import dkim
 import pytest
 
-from tests.spamd.running import KOREAN_SPAM, request, serving
+from tests.serve.running import KOREAN_SPAM, request, serving
 
 # Spacing, case and folding that any re-serialising would tidy.
 MESSAGE = (

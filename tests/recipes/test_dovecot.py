@@ -9,7 +9,7 @@ import shlex
 import pytest
 
 from tests.recipes import sieve_names
-from tests.spamd.running import HAM, KOREAN_SPAM, SPAM
+from tests.serve.running import HAM, KOREAN_SPAM, SPAM
 
 SCRIPTS = ("filter.sieve", "learn-spam.sieve", "learn-ham.sieve")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from spamnb.mail.stores import Skipped, read, read_path
-from tests.spamd.running import HAM, KOREAN_SPAM
+from spamnb.sources import Skipped, read, read_path
+from tests.serve.running import HAM, KOREAN_SPAM
 
 # The second fills several of Dovecot's lz4 blocks.
 MESSAGES = [KOREAN_SPAM, HAM + b"".join(b"line %d\n" % number for number in range(30_000))]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.spamd.running import HAM, SPAM, serving
+from tests.serve.running import HAM, SPAM, serving
 
 FORGED = b"X-Spam-Flag: YES forged\nX-Spamnb-Status: forged\n"
 SETTINGS = """

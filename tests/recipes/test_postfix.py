@@ -17,7 +17,7 @@ import dkim
 import pytest
 
 from tests.conftest import absent
-from tests.spamd.running import HAM, ROOT, SPAM, serving
+from tests.serve.running import HAM, ROOT, SPAM, serving
 
 MAIN = """
 compatibility_level = 3.6

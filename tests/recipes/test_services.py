@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from tests.spamd.running import HAM, SPAM, running
+from tests.serve.running import HAM, SPAM, running
 
 
 def unit(home, name):

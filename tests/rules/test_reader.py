@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spamnb import sources as stores
 from spamnb.errors import ConfigError
 from spamnb.features.attributes import DESCRIPTIONS, attributes
 from spamnb.features.tokens import tokenize
-from spamnb.mail import stores
 from spamnb.mail.mime import parse
-from spamnb.models.conditions import Condition, Rule, token_set
+from spamnb.models.induced.clauses import Condition, Rule, token_set
 from spamnb.rules.mined import as_written, can_paste
 from spamnb.rules.reader import FILE_BYTES, parse_rulebook, read_rulebook
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from spamnb.classify import Judge
 from spamnb.errors import DataError
-from spamnb.models._counts import Counts
-from spamnb.models._vocabulary import Vocabulary
+from spamnb.models.counting._counts import Counts
+from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.store import _rows
 from spamnb.store._render import render_rows
 from spamnb.store.table import Table

@@ -1,0 +1,1 @@
+"""The text and links that a reader of HTML sees."""

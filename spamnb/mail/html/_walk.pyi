@@ -1,0 +1,16 @@
+from selectolax.lexbor import LexborNode
+
+from spamnb.mail.html.cascade import Sheet
+from spamnb.mail.html.css import Spend
+from spamnb.mail.html.style import Screen
+from spamnb.mail.message import Link
+
+class Walk:
+    markup: list[str]
+    tricks: list[str]
+    link_count: int
+    def __init__(self, node: LexborNode | None, sheet: Sheet | None, spend: Spend) -> None: ...
+    def show_on(self, screen: Screen) -> None: ...
+    def text(self) -> str: ...
+    def links(self) -> list[Link]: ...
+    def doubts(self) -> tuple[bool, bool]: ...

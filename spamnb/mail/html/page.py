@@ -1,0 +1,193 @@
+"""HTML to the text that a reader sees."""
+
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from spamnb import limits
+from spamnb.mail.html._walk import Walk
+from spamnb.mail.html.effects import effects
+from spamnb.mail.html.style import GENEROUS, MOST_GENEROUS, WARY, restyle
+from spamnb.mail.message import Link
+
+if TYPE_CHECKING:
+    from spamnb.mail.html.cascade import Sheet
+
+# A parser reopens every unclosed formatting tag in every later paragraph, so a page can be made
+# to need (formatting tags x paragraphs) nodes, each with its attributes. Past so many nodes or
+# characters they are read as spans instead, which lose their colours and sizes.
+_MOST_REOPENED = 4_000_000
+_MOST_COPIED = 300_000_000
+_FORMATTING = r"(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
+_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_EMBEDDED_FILE = r";base64,[\w+/=]{100,}"
+_WORK_OF_A_TAG = 16
+_MOST_REMEMBERED = 20_000
+# In characters.
+_LABELS = 80
+
+
+class Page(NamedTuple):
+    text: str
+    markup: list[str]
+    links: list[Link]
+    tricks: list[str]
+    # With those of the message's earlier pages. Heavy CSS counts as tags.
+    tags: int
+    # As in `Message`.
+    other_texts: tuple[str, ...] = ()
+    overruns: tuple[tuple[str, str], ...] = ()
+
+
+class _Budget:
+    """The work that a message's pages may take, counted in characters of CSS."""
+
+    def __init__(self, earlier_tags: int) -> None:
+        self.left = _WORK_OF_A_TAG * (limits.HTML_TAGS - earlier_tags)
+        self.spent = 0
+
+    def spend(self, work: int) -> None:
+        self.spent += work
+        if self.spent > self.left:
+            raise _TooMuchStyle
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A server must not hold on to the styles of page after heavy page."""
+        if self.spent > _MOST_REMEMBERED:
+            effects.cache_clear()
+            restyle.cache_clear()
+
+
+class _TooMuchStyle(Exception):
+    pass
+
+
+def render(html: str, earlier_tags: int = 0) -> Page:
+    """Visible text, with a break between blocks and none inside a word that markup splits.
+
+    A page past a limit has for its readings all its text, and what is visible of a part of it.
+    """
+    tags = html.count("<")
+    overruns = _overruns(html, earlier_tags + tags)
+    if not overruns and (page := _parsed(html, tags, earlier_tags)):
+        return page
+    from spamnb.mail.html.flat import flat_links, flat_text, thinned
+
+    if len(html) > limits.PART_CHARACTERS:
+        html = re.sub(r"(?s)<!(?=--).*?(?:--!?>|\Z)", "", html, count=1_000)
+        html = limits.ends(html, limits.PART_CHARACTERS)
+    thin = thinned(html, limits.HTML_TAGS - earlier_tags) if overruns else ""
+    tried = thin and _parsed(thin, thin.count("<"), earlier_tags)
+    part = tried or Page("", [], [], [], max(earlier_tags, limits.HTML_TAGS))
+    text = flat_text(html)
+    return part._replace(
+        text=text,
+        links=part.links + flat_links(html),
+        other_texts=_different(text, [part.text, *part.other_texts]),
+        overruns=overruns or (("css", "too much CSS"),),
+    )
+
+
+def _different(text: str, others: list[str]) -> tuple[str, ...]:
+    """Those that say something, and not what an earlier one does."""
+    others = [other for other in others if other != text]
+    if not others:
+        return ()
+    by_words = {" ".join(other.split()): other for other in others}
+    known = ("", " ".join(text.split()))
+    return tuple(other for words, other in by_words.items() if words not in known)
+
+
+def _overruns(html: str, tags: int) -> tuple[tuple[str, str], ...]:
+    if len(html) > limits.PART_CHARACTERS:
+        return (("html-size", f"more than {limits.PART_CHARACTERS:,} characters in an HTML part"),)
+    if tags > limits.HTML_TAGS:
+        return (("html-tags", f"more than {limits.HTML_TAGS:,} HTML tags"),)
+    most = limits.ATTRIBUTES_OF_A_TAG
+    if len(html) > 50_000 and re.search(
+        f"<[a-zA-Z][^\\s/<>]*+(?:{_ATTRIBUTE}){{{most + 1}}}", html
+    ):
+        return (("html-attributes", f"more than {most} attributes in an HTML tag"),)
+    return ()
+
+
+def _parsed(html: str, tags: int, earlier_tags: int) -> Page | None:
+    """None if its styles are too much work."""
+    budget = _Budget(earlier_tags)
+    if is_flattened := _may_reopen_too_much(html, tags):
+        html = re.sub(f"(?i)(</?){_FORMATTING}", r"\1span", html)
+    with suppress(_TooMuchStyle), budget:
+        page = _read(_without_late_bodies(html), budget, is_flattened)
+        return page._replace(tags=earlier_tags + max(tags, budget.spent // _WORK_OF_A_TAG))
+    return None
+
+
+def _read(html: str, budget: _Budget, is_flattened: bool) -> Page:
+    """A reading for each screen that shows something else."""
+    tree = LexborHTMLParser(html)
+    sheet = _sheet_of(tree, budget)
+    walk = Walk(tree.root, sheet, budget.spend)
+    text, links, others = walk.text(), walk.links(), []
+    may_hide, is_unsettled = walk.doubts()
+    for screen in WARY if may_hide else ():
+        walk.show_on(screen)
+        others.append(walk.text())
+    most = text
+    if "hidden-text" in walk.tricks or len(links) < walk.link_count:
+        walk.show_on(MOST_GENEROUS if is_unsettled or is_flattened else GENEROUS)
+        most, links = walk.text(), list(dict.fromkeys(links + walk.links()))
+    others.append("\n".join([*_for_outlook(html), *(sheet.contents if sheet else ()), most]))
+    markup = list(dict.fromkeys(walk.markup))
+    return Page(text, markup, links, walk.tricks, 0, _different(text, others))
+
+
+def _sheet_of(tree: LexborHTMLParser, budget: _Budget) -> "Sheet | None":
+    styles = tree.tags("style")
+    is_linked = any("stylesheet" in (n.attrs.get("rel") or "").lower() for n in tree.tags("link"))
+    if not (styles or is_linked):
+        return None
+    from spamnb.mail.html.cascade import UNKNOWN, Sheet
+
+    sheets = [(re.sub(_EMBEDDED_FILE, "", node.text()), _conditions_on(node)) for node in styles]
+    return Sheet([(UNKNOWN, ())] * is_linked + sheets, budget.spend)
+
+
+def _conditions_on(style: LexborNode) -> tuple[str, ...]:
+    """As the heads of at-rules."""
+    attributes = style.attributes
+    media, kind = attributes.get("media"), (attributes.get("type") or "text/css").lower()
+    conditions = [f"@media {media}"] if media else []
+    is_optional = "title" in attributes or (style.parent and style.parent.tag == "noscript")
+    return (*conditions, "@unknown") if kind != "text/css" or is_optional else tuple(conditions)
+
+
+def _for_outlook(html: str) -> list[str]:
+    """The text in conditional comments, unless it is no more than the labels of buttons."""
+    if "[" not in html or "<!--[if" not in html:
+        return []
+    sources = re.findall(r"(?s)<!--\[if[^>]{0,200}+>(?!<!-->)(.*?)(?:-->|\Z)", html)
+    if len(re.sub(r"(?s)<style.*?(?:</style>|\Z)|<[^>]*+>?|\s+", "", "".join(sources))) <= _LABELS:
+        return []
+    from spamnb.mail.html.flat import flat_text
+
+    return [flat_text("".join(sources))]
+
+
+def _without_late_bodies(html: str) -> str:
+    """The attributes of every further body or html tag are merged into the first, slowly."""
+    if len(html) <= 50_000:
+        return html
+    *early, late = re.split(r"(?i)<(?=body|html)", html, maxsplit=20)
+    return "<".join([*early, re.sub(r"(?i)<(?:body|html)", "<span", late)])
+
+
+def _may_reopen_too_much(html: str, tags: int) -> bool:
+    if tags * tags <= _MOST_REOPENED and tags * len(html) <= _MOST_COPIED:
+        return False
+    found = re.findall(f"(?i)</?{_FORMATTING}(?:{_ATTRIBUTE})*+", html)
+    return tags * len(found) > _MOST_REOPENED or tags * sum(map(len, found)) > _MOST_COPIED

@@ -1,0 +1,1 @@
+"""Kinds that count tokens: multinomial and Bernoulli."""

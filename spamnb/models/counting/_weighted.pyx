@@ -1,0 +1,138 @@
+"""What turns a textbook count table into a good filter. docs/accuracy.md describes it.
+
+Messages are weighted by the discriminative frequency estimate (Su, Zhang, Ling and Matwin, 2008).
+"""
+
+cimport cython
+from libc.math cimport exp, pow, sqrt
+
+from spamnb.models.counting._vocabulary cimport BREAK
+
+from array import array
+
+UNIT = 100
+ALPHA = 0.07
+
+# Each has a fixed say, so padding one cannot drown the others. A case has them in this order, once
+# for each reading, and ledgers store cases: the order is part of their format.
+SECTION_WEIGHTS = {
+    "opening": 0.6,
+    "subject": 0.45,
+    "shapes": 0.5,
+    "header": 0.45,
+    "markup and links": 0.2,
+    "middle": 0.2,
+    "closing": 0.07,
+    "attributes": 0.2,
+}
+cdef enum:
+    SECTIONS = 8
+assert len(SECTION_WEIGHTS) == SECTIONS
+cdef object place_of = list(SECTION_WEIGHTS).index
+cdef Py_ssize_t OPENING = place_of("opening"), SUBJECT = place_of("subject"), SHAPES = place_of("shapes")
+cdef Py_ssize_t HEADER = place_of("header"), MARKUP = place_of("markup and links")
+cdef Py_ssize_t MIDDLE = place_of("middle"), CLOSING = place_of("closing")
+
+# A section of a few tokens speaks as softly as if it had this many more, all neutral.
+cdef double DAMPING = 10
+# The strength above which a header or a closing makes the text before it suspect.
+cdef double SUSPECT = 1.0
+# A passage is a buried pitch once it is so strong, and stronger than the opening by so much.
+cdef double PITCH = 2, CONTRAST = 4
+cdef double PITCH_WEIGHT = 2
+# A model that has counted less ham than this sees pitches in any good mail that is new to it.
+cdef double ENOUGH_HAM = 15 * UNIT
+# What any reading but the usual one gives up: that of good mail may be no more than its footer.
+cdef double OTHER_READING = 1
+cdef double STEEPNESS = 0.7
+cdef double TYPICAL_SIZE = 200
+# A message that the model all but knew is not counted, which halves the table.
+cdef double LEAST_WEIGHT = 0.02
+
+
+cpdef double strength(double log_ratios, double size) noexcept:
+    """Tokens are far from independent: n of them say about as much as sqrt(n) independent ones."""
+    return log_ratios / sqrt(size + DAMPING)
+
+
+@cython.final
+cdef class Reading:
+    """One way to read a message. Its score is the sum of the four terms."""
+
+    cdef readonly double weighted_strengths, discount, pitch, doubt
+    # By section: its strength, and where its tokens start and stop among those of the case.
+    cdef double[SECTIONS] strengths
+    cdef readonly Py_ssize_t[SECTIONS] starts, stops
+
+    cpdef double score(self) noexcept:
+        return self.weighted_strengths + self.discount + self.pitch + self.doubt
+
+    cdef weigh(self, list weights, double ham, strongest_passage):
+        cdef double* said = self.strengths
+        cdef double[SECTIONS] terms
+        cdef Py_ssize_t section, at
+        for section in range(SECTIONS):
+            terms[section] = said[section] * <double>weights[section]
+            self.weighted_strengths += terms[section]
+
+        # Innocent text earns no credit where it may only be there to bury a pitch.
+        cdef double suspicion = above(said[HEADER], SUSPECT) + above(said[CLOSING], SUSPECT)
+        cdef double credit = above(0, terms[OPENING]) + above(0, terms[SHAPES]) + above(0, terms[MIDDLE])
+        self.discount = min(suspicion, credit)
+
+        # A buried pitch counts only as far as the header bears it out: good mail has ads below it too.
+        if said[HEADER] <= 0:
+            return
+        log_ratios, size = strongest_passage([(self.starts[at], self.stops[at]) for at in (MIDDLE, CLOSING)])
+        cdef double passage = strength(log_ratios, size)
+        cdef double sign = min(said[HEADER], above(passage, PITCH), above(passage - said[OPENING], CONTRAST))
+        cdef double unburied = terms[SUBJECT] + terms[HEADER] + terms[MARKUP] + passage * <double>weights[OPENING]
+        cdef double trust = min(1.0, ham / ENOUGH_HAM) ** 2
+        self.pitch = min(PITCH_WEIGHT * trust * sign, above(unburied, self.weighted_strengths + self.discount))
+
+
+def most_spam_like(list sums not None, list weights not None, double ham, strongest_passage):
+    """The reading that counts, so that a sender gains nothing by an innocent one.
+
+    `sums` has the log ratios, the known tokens and the size of each section of each reading.
+    `ham` is the summed weight of the ham that the model has counted.
+    """
+    cdef Reading reading, first = None, best = None
+    cdef Py_ssize_t at, section, size, start = 0
+    for at in range(0, len(sums), SECTIONS):
+        reading = Reading.__new__(Reading)
+        for section in range(min(SECTIONS, len(sums) - at)):
+            log_ratios, _, size = sums[at + section]
+            reading.strengths[section] = strength(log_ratios, size)
+            reading.starts[section], reading.stops[section] = start, start + size
+            start += size + 1
+        first = reading if first is None else first
+        # These are the same in every reading, so only the first has their tokens.
+        for section in (SUBJECT, HEADER, MARKUP):
+            reading.strengths[section] = first.strengths[section]
+            reading.starts[section], reading.stops[section] = first.starts[section], first.stops[section]
+        reading.doubt = 0 if reading is first else -OTHER_READING
+        reading.weigh(weights, ham, strongest_passage)
+        if best is None or reading.score() > best.score():
+            best = reading
+    return best
+
+
+cdef inline double above(double amount, double level) noexcept:
+    return max(0.0, amount - level)
+
+
+def counted(numbers):
+    """The tokens that a case adds to the table: once each, however many readings have them."""
+    cdef const int[::1] view = numbers
+    cdef Py_ssize_t at, breaks = 0
+    for at in range(view.shape[0]):
+        breaks += view[at] == BREAK
+    return numbers if breaks < SECTIONS else array("i", dict.fromkeys(numbers))
+
+
+def weight(double margin, double size):
+    """How many units a case counts for, given its score signed toward its true class."""
+    cdef double wrongness = 1 / (1 + exp(min(STEEPNESS * margin, 50)))
+    cdef double exact = wrongness * pow(TYPICAL_SIZE / max(size, 10), 0.25)
+    return round(exact * UNIT) if exact >= LEAST_WEIGHT else 0

@@ -1,0 +1,1 @@
+"""Kinds that induce rules: rules and associative."""

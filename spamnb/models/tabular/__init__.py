@@ -1,0 +1,1 @@
+"""Kinds over a few variables: Gaussian, categorical and network."""

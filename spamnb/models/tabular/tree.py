@@ -1,0 +1,63 @@
+"""The structure of a tree-augmented network (Chow and Liu, 1968). Only fitting imports this."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spamnb.models.base import CLASSES
+from spamnb.models.tabular.states import MISSING, Training, batches, count
+
+
+def parents(training: Training) -> dict[int, tuple[int, float]]:
+    """For each variable but the roots, its parent and the bits that the two share.
+
+    This is Prim's maximum spanning tree, from the most informative variable. A variable that is
+    independent of all before it starts a new tree.
+    """
+    if not training.variables:
+        return {}
+    information = _conditional_information(training).round(9)
+    best = np.zeros(len(information))
+    waiting = np.ones(len(information), bool)
+    found: dict[int, tuple[int, float]] = {}
+    while waiting.any():
+        joined = int(np.where(waiting, best, -1).argmax())
+        waiting[joined] = False
+        for child in np.flatnonzero(waiting & (information[joined] > best)).tolist():
+            best[child] = information[joined, child]
+            found[child] = (joined, float(best[child]))
+    return found
+
+
+def joint_counts(training: Training, parent: int, child: int) -> dict[str, list[list[int]]]:
+    """By class, then by the parent's state, how many cases have each state of the child."""
+    above, below = training.states[parent].astype(np.intp), training.states[child]
+    rows, columns = training.variables[parent].size, training.variables[child].size
+    pairs = np.where((above == MISSING) | (below == MISSING), MISSING, above * columns + below)
+    counts = count(pairs, rows * columns, training.is_spam).reshape(2, rows, columns)
+    return dict(zip(CLASSES, counts.tolist(), strict=True))
+
+
+def _conditional_information(training: Training) -> NDArray[np.float64]:
+    """I(X; Y | class) in bits for every two variables, counted on the cases that have both."""
+    sizes = [variable.size for variable in training.variables]
+    starts = np.cumsum([0, *sizes[:-1]])
+
+    def by_variable(matrix: NDArray[np.float64], axis: int) -> NDArray[np.float64]:
+        return np.add.reduceat(matrix, starts, axis)
+
+    def bits(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+        return counts * np.log2(np.maximum(counts, 1))
+
+    information = np.zeros((len(sizes), len(sizes)))
+    for label in (False, True):
+        joint = np.zeros((sum(sizes), sum(sizes)))
+        for batch in batches(np.flatnonzero(training.is_spam == label)):
+            pairs = zip(training.states, sizes, strict=True)
+            indicators = np.vstack([row[batch] == np.arange(size)[:, None] for row, size in pairs])
+            ones = indicators.astype(np.float32)
+            joint += ones @ ones.T
+        margins = by_variable(joint, 1)
+        single = by_variable(bits(margins), 0)
+        information += by_variable(by_variable(bits(joint), 1), 0) - single - single.T
+        information += bits(by_variable(margins, 0))
+    return information / len(training.is_spam)

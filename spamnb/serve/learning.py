@@ -1,0 +1,70 @@
+"""TELL: each message is learned by a process of its own, at low priority."""
+
+import asyncio
+import os
+import signal
+import socket
+from functools import partial
+
+from spamnb import limits
+from spamnb.errors import DataError, SpamnbError, reason_for
+from spamnb.learn.intake import study
+from spamnb.learn.runs import current_settings, teach
+from spamnb.serve import children
+from spamnb.serve.protocol import Refusal
+from spamnb.sources import Item, Skipped
+from spamnb.store.location import Location
+
+# Of those that run at once, one writes the table for all.
+_AT_ONCE = 8
+# Each holds a connection, and scoring must be left its share of them.
+WAITING = 200
+# spamc gives up after this long.
+_SECONDS = 600
+
+
+class Learner:
+    def __init__(self, location: Location) -> None:
+        self._location = location
+        self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._waiting = 0
+
+    async def learn(self, raw: bytes, label: str | None) -> bool:
+        """Learn or, with no label, forget. Gives whether the model changed."""
+        if self._waiting >= WAITING:
+            raise Refusal("too many messages are waiting to be learned", os.EX_TEMPFAIL)
+        self._waiting += 1
+        try:
+            async with self._turns:
+                with children.start(partial(_learn, self._location, raw, label)) as channel:
+                    status, answer = await children.hear(channel)
+        except OSError:
+            raise Refusal("learning crashed or took too long", os.EX_TEMPFAIL) from None
+        finally:
+            self._waiting -= 1
+        if status:
+            raise Refusal(answer, status)
+        return bool(answer)
+
+
+def _learn(location: Location, raw: bytes, label: str | None, channel: socket.socket) -> None:
+    os.nice(10)
+    try:
+        signal.alarm(_SECONDS)
+        settings = current_settings(location)
+        if settings.tokens == "table":
+            raise DataError(f"{location.table} learns from a table, not from mail")
+        # Six times the usual, as low priority may leave us a small share of a busy machine.
+        signal.alarm(6 * limits.SCORING_SECONDS)
+        lesson = study(Item("spamd", raw, label), settings)
+        if isinstance(lesson, Skipped):
+            raise DataError(f"cannot learn the message: {lesson.reason}")
+        signal.alarm(_SECONDS)
+        outcome = teach(location, settings, [lesson], {}, {})
+    except Exception as error:
+        status = error.status if isinstance(error, SpamnbError) else os.EX_SOFTWARE
+        children.say(channel, (status, reason_for(error)))
+    else:
+        children.say(
+            channel, (os.EX_OK, any(step.action != "barred" for step in outcome.plan.steps))
+        )

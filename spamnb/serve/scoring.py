@@ -1,0 +1,189 @@
+"""Verdicts from worker processes that share one private copy of the model.
+
+A keeper process loads the model and forks the workers. When the model or the rules change, a new
+keeper loads them while the old one serves, so a half-copied file or a slow load stops nothing.
+"""
+
+import asyncio
+import os
+import signal
+import socket
+from collections.abc import Callable
+from functools import partial
+
+from spamnb import limits
+from spamnb.classify import Judge, locate_rules, open_judge
+from spamnb.errors import reason_for
+from spamnb.features.cases import to_case
+from spamnb.mail.mime import parse
+from spamnb.models.base import Settings
+from spamnb.models.classifier import Verdict
+from spamnb.serve import children
+
+WORKERS = 16
+# How long the one request that notices a change waits for the new model before it takes the old.
+_PATIENCE_SECONDS = 1
+_LOADING_SECONDS = 120
+_WARM_UP = b"From: a@example.org\nContent-Type: text/html\n\n<a href='http://example.org'>a</a>"
+
+
+class Scorer:
+    def __init__(self, model: str, rules: str | None, log: Callable[[str], None]) -> None:
+        self._model, self._rules, self._log = model, rules, log
+        self._files = model, locate_rules(rules).path
+        self._keeper: socket.socket | None = None
+        # False for a keeper that has only the user's rules.
+        self._has_model = False
+        self._idle: list[socket.socket] = []
+        self._vacancies = asyncio.Semaphore(WORKERS)
+        # The state of the files when we last tried to load them, and why that failed.
+        self._tried: object = None
+        self._fault = "the model is still loading"
+        self._loading: asyncio.Task[None] | None = None
+        # Children inherit the imports and compiled patterns that this brings in.
+        to_case(parse(_WARM_UP), Settings())
+
+    async def judge(self, raw: bytes) -> Verdict:
+        """Never fails. With no verdict in time, the header is judged, or the message is unsure."""
+        if not self._loading and (loading := self._load_if_changed()):
+            await asyncio.wait([loading], timeout=_PATIENCE_SECONDS)
+        failure = await self._attempt(raw, limits.SCORING_SECONDS)
+        if isinstance(failure, Verdict):
+            return failure
+        verdict = await self._attempt(raw, limits.HEADER_SECONDS, failure)
+        if isinstance(verdict, Verdict):
+            self._log(f"a message was judged by its header: {failure}")
+            return verdict
+        self._log(f"a message passed as unsure: {failure}")
+        return Verdict("unsure", 0.0, failure)
+
+    async def _attempt(self, raw: bytes, seconds: int, failure: str = "") -> Verdict | str:
+        """A worker's verdict, or else how it failed. `failure` is how the one before it did."""
+        try:
+            async with asyncio.timeout(seconds), self._vacancies:
+                if not self._keeper and self._loading:
+                    await asyncio.wait([self._loading])
+                if not self._keeper:
+                    return Verdict("unsure", 0.0, self._fault)
+                return await self._ask(self._keeper, raw, failure)
+        except TimeoutError:
+            return f"scoring took more than {seconds} seconds"
+        except OSError:
+            return "scoring crashed"
+
+    async def refresh(self) -> None:
+        """Wait until the files, as they are now, have been loaded or found wanting."""
+        if self._loading:
+            await asyncio.wait([self._loading])
+        if loading := self._loading or self._load_if_changed():
+            await asyncio.wait([loading])
+
+    def close(self) -> None:
+        self._replace_keeper(None)
+
+    async def _ask(self, keeper: socket.socket, raw: bytes, failure: str) -> Verdict:
+        worker = self._hire(keeper)
+        try:
+            # One byte past the limit is enough to show that it was passed.
+            part = memoryview(raw)[: limits.MESSAGE_BYTES + 1]
+            question = f"{len(part)} {failure}\n".encode() + part
+            await asyncio.get_running_loop().sock_sendall(worker, question)
+            verdict = Verdict(*await children.hear(worker))
+        except BaseException:
+            worker.close()
+            raise
+        if keeper is self._keeper:
+            self._idle.append(worker)
+        else:
+            worker.close()
+        return verdict
+
+    def _hire(self, keeper: socket.socket) -> socket.socket:
+        while self._idle:
+            worker = self._idle.pop()
+            if children.is_alive(worker):
+                return worker
+            worker.close()
+        worker, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(keeper, [b"+"], [theirs.fileno()])
+        worker.setblocking(False)
+        return worker
+
+    def _load_if_changed(self) -> asyncio.Task[None] | None:
+        if self._keeper and not children.is_alive(self._keeper):
+            self._replace_keeper(None)
+            self._tried = None
+        state = [_state(path) for path in self._files]
+        if state != self._tried:
+            self._tried = state
+            self._loading = asyncio.create_task(self._load())
+        return self._loading
+
+    async def _load(self) -> None:
+        keeper = None
+        try:
+            keeper = children.start(partial(_keep, self._model, self._rules))
+            fault, can_judge = await children.hear(keeper)
+        except OSError:
+            fault, can_judge = f"loading {self._model} crashed; try 'spamnb repair'", False
+            if not keeper:
+                fault, self._tried = "cannot start a process; free some memory", None
+        self._loading = None
+        # An undo of the first run leaves no model, and must take effect too.
+        keeps_old = fault and self._has_model and os.path.exists(self._model)
+        if keeper and (keeps_old or not can_judge):
+            keeper.close()
+        if not keeps_old:
+            self._replace_keeper(keeper if can_judge else None, has_model=not fault)
+        if fault:
+            self._fault = fault
+            meanwhile = "what was loaded before stays in use" if keeps_old else "mail is unsure"
+            self._log(f"{fault}; until then, {meanwhile}")
+
+    def _replace_keeper(self, keeper: socket.socket | None, has_model: bool = False) -> None:
+        for channel in filter(None, [self._keeper, *self._idle]):
+            channel.close()
+        self._keeper, self._idle, self._has_model = keeper, [], has_model
+
+
+def _state(path: str) -> tuple[int, ...] | None:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def _keep(model: str, rules: str | None, channel: socket.socket) -> None:
+    """Load, say what went wrong if anything did, then fork a worker for each socket we are sent."""
+    signal.alarm(_LOADING_SECONDS)
+    judge = fault = None
+    try:
+        with open_judge(model, rules) as opened:
+            opened.load()
+        judge = opened
+        # Where the rules can work alone, this is what raises the model's error.
+        judge.table.load()
+    except Exception as error:
+        fault = reason_for(error)
+    signal.alarm(0)
+    children.say(channel, (fault, judge is not None))
+    while judge and (descriptors := socket.recv_fds(channel, 1, 1)[1]):
+        with socket.socket(fileno=descriptors[0]) as theirs:
+            children.fork(partial(_work, judge), theirs)
+
+
+def _work(judge: Judge, channel: socket.socket) -> None:
+    questions = channel.makefile("rb")
+    while line := questions.readline():
+        length, _, failure = line.decode().rstrip("\n").partition(" ")
+        # The server gives up first, and can then tell a hang from a crash.
+        signal.alarm(limits.SCORING_SECONDS + 1)
+        try:
+            raw = questions.read(int(length))
+            verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
+        except Exception as error:
+            verdict = Verdict("unsure", 0.0, reason_for(error))
+        children.say(channel, verdict)
+        signal.alarm(0)

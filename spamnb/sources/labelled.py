@@ -1,0 +1,87 @@
+"""Sources that carry their own labels: which kind this one is, and the TREC index."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from spamnb.errors import DataError, NoInputError
+from spamnb.owners import may_read, owner_of
+from spamnb.sources.chunks import read_chunks
+from spamnb.sources.item import Item, Skipped
+from spamnb.sources.mailboxes import files, foreign
+from spamnb.sources.mailboxes.mbox import as_mbox
+from spamnb.sources.mailboxes.takeout import label_takeout
+from spamnb.sources.sheets.labels import LABELS, label_of, spelling
+from spamnb.sources.sheets.rows import sheet_text
+from spamnb.sources.sheets.texts import read_texts
+
+
+def read_labelled(path: str, spam_label: str | None = None) -> Iterator[Item | Skipped]:
+    """The labelled messages of a TREC index, a sheet or a Gmail Takeout, in the file's order."""
+    if os.path.isdir(path):
+        raise DataError(f"{path} is a folder, which has no labels; pass it with --spam or --ham.")
+    chunks = read_chunks(path)
+    head = next(chunks, b"")
+    folder = os.path.realpath(path)
+    if mailbox := as_mbox(head, chunks):
+        messages = files.read_mbox(path, mailbox, folder, is_named=False, has_labels=True)
+        yield from label_takeout(path, messages, spam_label)
+        return
+    if advice := foreign.known_format(head):
+        raise DataError(f"{path} is {advice}.")
+    text = sheet_text(path, chain([head], chunks))
+    # The paths of an index that comes through a pipe can only start from the working folder.
+    base = os.path.dirname(path) if os.path.isfile(path) and not path.startswith("/dev/") else ""
+    if _is_index(text, base):
+        yield from _read_index(path, text, base, folder)
+    else:
+        yield from read_texts(path, text, folder, spam_label)
+
+
+def _is_index(text: str, base: str) -> bool:
+    entries = list(_entries(text[: 2**14]))
+    names = [name for _, label, name in entries if name and spelling(label) in LABELS]
+    if 2 * len(names) < len(entries):
+        return False
+    # A short text may happen to be a file's name, so one that exists does not settle a TSV file.
+    found = sum(os.path.isfile(_locate(name, base)) for name in names)
+    is_spaced = "\t" not in text[: 2**14] and not any(name[0] in ",;|" for name in names)
+    return bool(names) and (is_spaced or 2 * found > len(names))
+
+
+def _read_index(path: str, text: str, base: str, folder: str) -> Iterator[Item | Skipped]:
+    entries = [
+        (label_of(label, LABELS, path, number), _locate(name, base))
+        for number, label, name in _entries(text)
+    ]
+    if not any(os.path.isfile(source) for _, source in entries):
+        raise NoInputError(
+            f"None of the files that {path} lists is there (the first is {entries[0][1]!r}); "
+            "give paths relative to the index, or put a tab between each label and its text."
+        )
+    author = None if path == "-" else owner_of(path)
+    for label, source in entries:
+        try:
+            is_there = os.path.isfile(source) and may_read(author, source)
+            found = files.read_single(source, folder) if is_there else None
+        except NoInputError:
+            found = None
+        if isinstance(found, Item):
+            yield found._replace(label=label)
+        else:
+            yield found or files.unreadable(source)
+
+
+def _entries(text: str) -> Iterator[tuple[int, str, str]]:
+    """The number, first word and remainder of each line that is not empty or a comment."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        words = line.strip().split(None, 1)
+        if words and not words[0].startswith("#"):
+            yield number, words[0], "".join(words[1:])
+
+
+def _locate(name: str, base: str) -> str:
+    # File names are UTF-8 on disk even when the locale says ASCII.
+    source = os.path.join(base or ("." if name == "-" else ""), os.fsdecode(name.encode()))
+    return source.replace("\\", "/") if "\\" in name and not os.path.exists(source) else source

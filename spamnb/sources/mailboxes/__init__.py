@@ -1,0 +1,1 @@
+"""Mail as programs store it: mbox, Maildir, folders and Takeout."""

@@ -1,0 +1,143 @@
+"""Sheets of attributes, such as Spambase: which row is the header, and which column is which."""
+
+from collections import Counter
+from itertools import dropwhile
+from typing import NamedTuple
+
+from spamnb.errors import DataError
+from spamnb.sources.chunks import read_chunks
+from spamnb.sources.sheets.labels import LABELS, label_of, spelling, with_other_class
+from spamnb.sources.sheets.rows import Line, parse_sheet, sheet_text
+from spamnb.sources.sheets.values import is_number, parse_columns
+
+# How far down the header may be, and how many rows show what lies below it.
+_SAMPLE_ROWS = 20
+
+
+class Row(NamedTuple):
+    """One case. An attribute whose cell is empty or "?" is left out."""
+
+    source: str
+    attributes: dict[str, float | str]
+    label: str | None
+
+
+class Table(NamedTuple):
+    rows: list[Row]
+    has_header: bool
+    # The attributes' names in order, which a row with missing cells does not show.
+    columns: list[str]
+
+
+class _Layout(NamedTuple):
+    header: list[str]
+    lines: list[Line]
+    # The index of each attribute's cell.
+    places: dict[str, int]
+
+
+def read_table(path: str, labelled: bool, columns: list[str] | None = None) -> Table:
+    """Read a table whose last column is the label or, if not `labelled`, a model's `columns`."""
+    lines, delimiter = parse_sheet(path, sheet_text(path, read_chunks(path)), _regularity)
+    if not lines:
+        raise DataError(f"{path} is empty; a table needs one row for each case.")
+    layout = _labelled_layout(path, lines) if labelled else _match(path, lines, columns or [])
+    header, lines, places = layout
+    labels = _labels(path, layout) if labelled else {}
+    rows = {number: Row(f"{path}:{number}", {}, labels.get(number)) for number, _, _ in lines}
+    cells = {
+        name: {line.number: line.cells[place] for line in lines if place < len(line.cells)}
+        for name, place in places.items()
+    }
+    for name, values in parse_columns(path, cells, delimiter).items():
+        for number, value in values.items():
+            rows[number].attributes[name] = value
+    return Table(list(rows.values()), bool(header), list(places))
+
+
+def _regularity(rows: list[list[str]]) -> float:
+    """How many rows have the commonest number of cells, if that is more than one."""
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _labelled_layout(path: str, lines: list[Line]) -> _Layout:
+    width = Counter(len(line.cells) for line in reversed(lines)).most_common(1)[0][0]
+    if width < 2:
+        raise DataError(f"{path} has one column; a table needs attributes and then a label.")
+    first, *below = dropwhile(lambda line: len(line.cells) < width, lines)
+    name = spelling(first.cells[-1])
+    others = {spelling(line.cells[-1]) for line in below if line.cells != first.cells}
+    # A column of ones and zeros may be headed "spam".
+    is_heading = not (name in LABELS or name in others) or (
+        name == "spam" and bool(others) and others <= LABELS.keys() - {"spam", "ham"}
+    )
+    if not is_heading or all(map(is_number, first.cells[:-1])):
+        return _Layout([], _below_title(lines), _numbered(width - 1))
+    # A column with no heading holds row numbers or nothing.
+    names = [cell.strip() for cell in first.cells[:-1]]
+    places = {name: index for index, name in enumerate(names) if name}
+    for name, count in Counter(map(spelling, filter(None, names))).items():
+        if count > 1:
+            raise DataError(f"{path} has two columns named {name!r}; rename one of them.")
+    return _Layout(first.cells, [line for line in below if line.cells != first.cells], places)
+
+
+def _labels(path: str, layout: _Layout) -> dict[int, str]:
+    width = len(layout.header) or len(layout.places) + 1
+    for line in layout.lines:
+        if len(line.cells) != width:
+            raise _ragged(path, line.number, len(line.cells), f"{width}, the last being its label")
+    labels = with_other_class(LABELS, [line.cells[-1] for line in layout.lines])
+    return {
+        line.number: label_of(line.cells[-1], labels, path, line.number, " in the last column")
+        for line in layout.lines
+    }
+
+
+def _match(path: str, lines: list[Line], columns: list[str]) -> _Layout:
+    """Find a model's `columns` by name or, where either side has no names, by position."""
+    wanted = set(map(spelling, columns))
+    header: list[str] = []
+    lines = _below_title(lines) if len(columns) > 1 else lines
+    for index, line in enumerate(lines[:_SAMPLE_ROWS]):
+        if 2 * len(wanted.intersection(map(spelling, line.cells))) > len(wanted):
+            header, lines = line.cells, lines[index + 1 :]
+            break
+    else:
+        if _heads_numbers(lines):
+            header, lines = lines[0].cells, lines[1:]
+    names = [spelling(cell) for cell in header]
+    absent = [name for name in columns if spelling(name) not in names]
+    if header and not absent:
+        places = {name: names.index(spelling(name)) for name in columns}
+        width = len(header)
+    elif header and columns != list(_numbered(len(columns))):
+        raise DataError(f"{path} has no column {absent[0]!r}, which the model needs; add it.")
+    else:
+        places = {name: index for index, name in enumerate(columns)}
+        width = len(columns)
+    for number, cells, written in lines:
+        if len(cells) > width or written <= max(places.values(), default=0):
+            raise _ragged(path, number, len(cells), f"{width}, with no label")
+    return _Layout(header, lines, places)
+
+
+def _heads_numbers(lines: list[Line]) -> bool:
+    """Whether the first row is all words, with a column of numbers below it."""
+    if len(lines) < 2 or any(is_number(cell) or cell in ("", "?") for cell in lines[0].cells):
+        return False
+    columns = zip(*(line.cells for line in lines[1:_SAMPLE_ROWS]), strict=False)
+    return any(all(map(is_number, column)) for column in columns)
+
+
+def _below_title(lines: list[Line]) -> list[Line]:
+    return list(dropwhile(lambda line: len(line.cells) == 1, lines)) or lines
+
+
+def _numbered(count: int) -> dict[str, int]:
+    return {f"column{index + 1}": index for index in range(count)}
+
+
+def _ragged(path: str, row: int, count: int, wanted: str) -> DataError:
+    cells = "is 1 cell" if count == 1 else f"are {count} cells"
+    return DataError(f"{path}, row {row}: there {cells}; each row needs {wanted}.")
