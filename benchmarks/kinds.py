@@ -20,7 +20,7 @@ from spamnb.cli.eval import read_examples
 from spamnb.evaluation.protocols import Example, deal
 from spamnb.learn.intake import Sources, labelled_table
 from spamnb.models.base import Case, Settings
-from spamnb.models.induced.clauses import token_set
+from spamnb.models.clauses import token_set
 from spamnb.models.kinds import KINDS
 from spamnb.models.tabular.selection import informative
 

@@ -88,7 +88,7 @@ class Judge:
     @property
     def learned(self) -> dict[str, int]:
         """The model's messages by class; empty without a model."""
-        return {} if self.fault else self.table.classifier.messages
+        return {} if self.fault else self.table.messages
 
     def load(self) -> None:
         """Read the whole model, ahead of many messages. Rules go on working if it is damaged."""
@@ -122,7 +122,7 @@ class Judge:
         """What the model sees of a message; nothing, where there is no model."""
         if self.fault:
             return Case(b"", {})
-        settings = self.table.classifier.settings
+        settings = self.table.settings
         if settings.tokens == "table":
             raise UsageError(f"{self.table.path} was trained on a table, so it needs --table")
         return to_case(message, settings)

@@ -163,7 +163,7 @@ def _messages(judge: Judge, paths: tuple[str, ...], explain: bool) -> Iterator[R
 
 
 def _rows(judge: Judge, path: str, explain: bool) -> Iterator[Result]:
-    settings = judge.table.classifier.settings
+    settings = judge.table.settings
     if not settings.columns:
         raise UsageError(f"{judge.table.path} was trained on mail, so it cannot take a --table")
     for row in stores.read_table(path, labelled=False, columns=list(settings.columns)).rows:

@@ -153,9 +153,7 @@ def read_examples(sources: Sources, settings: Settings, quiet: bool) -> list[Exa
     for label in CLASSES:
         if all(example.label != label for example in examples):
             raise DataError(f"eval needs both ham and spam, but found no {label}")
-    return (
-        protocols.interleave(examples) if sources.ham or sources.spam or sources.table else examples
-    )
+    return protocols.mix(examples) if sources.ham or sources.spam or sources.table else examples
 
 
 def _score_line(trial: Trial, kind: str | None) -> str:

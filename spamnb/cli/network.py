@@ -27,7 +27,7 @@ def command(dot: bool, as_json: bool, location: Location) -> None:
     if dot and as_json:
         raise UsageError("give --dot or --json, not both")
     with Table(location.table) as table:
-        network, kind = table.classifier.model, table.classifier.settings.kind
+        network, kind = table.load().model, table.settings.kind
     if not isinstance(network, Network):
         raise UsageError(
             f"{location.table} is a {kind} model; for dependencies, train one with --kind network"

@@ -79,7 +79,7 @@ def command(
 
 def _held(location: Location) -> tuple[RuleList, dict[str, int]]:
     with Table(location.table) as table:
-        classifier = table.classifier
+        classifier = table.load()
     if not isinstance(classifier.model, RuleList):
         raise UsageError(
             f"{location.table} is a {classifier.settings.kind} model, which holds no rules; "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from spamnb.evaluation.metrics import measure, scores_of
-from spamnb.evaluation.protocols import Example, Trial, interleave, train_and_test
+from spamnb.evaluation.protocols import Example, Trial, mix, train_and_test
 from spamnb.models.base import CLASSES, Settings
 
 Curve = list[tuple[float, float]]
@@ -75,7 +75,7 @@ def _sizes(most: int) -> list[int]:
 
 def _mixed(examples: Sequence[Example]) -> list[Example]:
     """An order in which every beginning is a fair sample. Identities are hashes."""
-    return interleave(sorted(examples, key=lambda example: example.identity))
+    return mix(sorted(examples, key=lambda example: example.identity))
 
 
 def _point(trials: Sequence[Trial]) -> tuple[float, float]:

@@ -2,14 +2,13 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from spamnb.errors import DataError
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
 from spamnb.models.calibration import Calibration
-from spamnb.models.classifier import Classifier, Standing, Verdict
-from spamnb.models.fitting import fit, refit_is_due
+from spamnb.models.classifier import Classifier, LearningClassifier, Standing, Verdict
+from spamnb.models.fitting import fit, interleave, refit_is_due
 
 _EVIDENCE_KEPT = 10
 
@@ -102,14 +101,11 @@ def deal(
         yield training, test
 
 
-def interleave(examples: Sequence[Example]) -> list[Example]:
+def mix(examples: Sequence[Example]) -> list[Example]:
     """Mix the classes evenly, each in its own order, for sources that have no common one."""
-    classes = ([example for example in examples if example.label == label] for label in CLASSES)
-    places = (
-        [((rank + 0.5) / len(members), example) for rank, example in enumerate(members)]
-        for members in classes
-    )
-    return [example for _, example in sorted(chain(*places), key=lambda placed: placed[0])]
+    by_class = sorted(examples, key=lambda example: example.label)
+    places = ([at for at, each in enumerate(by_class) if each.label == label] for label in CLASSES)
+    return [by_class[at] for at in interleave(places)]
 
 
 def train_and_test(
@@ -124,7 +120,7 @@ def train_and_test(
 
 def _fit(
     known: dict[bytes, Example], settings: Settings, is_vouched: bool = False
-) -> tuple[Classifier, dict[bytes, Standing]]:
+) -> tuple[LearningClassifier, dict[bytes, Standing]]:
     order = sorted(known)
     cases, labels = (known[key].case for key in order), [known[key].label for key in order]
     classifier, standings = fit(cases, labels, settings, [is_vouched] * len(order))

@@ -1,12 +1,10 @@
 """A model of any kind, with what it takes to give a verdict."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
 from spamnb.models.calibration import Calibration, probability
-
-if TYPE_CHECKING:
-    from spamnb.models.contract import Model
+from spamnb.models.contract import Model
 
 
 class Verdict(NamedTuple):
@@ -35,8 +33,10 @@ class Standing(NamedTuple):
 
 
 class Classifier:
+    """Only scores, so any number of threads and processes can share one."""
+
     def __init__(
-        self, settings: Settings, model: "Model", calibration: Calibration, messages: dict[str, int]
+        self, settings: Settings, model: Model, calibration: Calibration, messages: dict[str, int]
     ) -> None:
         self.settings = settings
         self.model = model
@@ -82,3 +82,6 @@ class Classifier:
         self.messages[label] -= 1
         if standing.weight:
             self.model.unlearn(case, label == "spam", standing.weight)
+
+
+LearningClassifier = Classifier

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
-from spamnb.models.classifier import Classifier, Standing
+from spamnb.models.classifier import LearningClassifier, Standing
 from spamnb.models.contract import AttributeModel, Model
+from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.model import CountingModel
 from spamnb.models.doubts import Doubts, find_doubts
@@ -33,7 +34,7 @@ def refit_is_due(changes: int, messages: int) -> bool:
 
 def fit(
     cases: Iterable[Case], labels: Sequence[str], settings: Settings, vouched: Sequence[bool] = ()
-) -> tuple[Classifier, list[Standing]]:
+) -> tuple[LearningClassifier, list[Standing]]:
     """The classifier and each case's standing. The same cases in the same order give the same.
 
     `vouched` says of each label whether it is the owner's word, which is never doubted.
@@ -50,14 +51,14 @@ def fit(
         for index, (weight, score) in enumerate(zip(weights, held_out, strict=True))
     ]
     messages = {label: labels.count(label) for label in CLASSES}
-    return Classifier(settings, model, calibration, messages), standings
+    return LearningClassifier(settings, model, calibration, messages), standings
 
 
 def _fit_counts(
     cases: Iterable[Case], is_spam: list[bool], vouched: Sequence[bool], settings: Settings
 ) -> _Fit:
     kind: type[CountingModel] = model_class(settings.kind)
-    model = kind(settings, Vocabulary(min(100 * len(is_spam), 10**6)))
+    model = kind(settings, Counts(Vocabulary(min(100 * len(is_spam), 10**6))))
     numbered = [model.numbers(case, add=True) for case in cases]
     if model.selects_tokens(settings):
         from spamnb.models.counting.top_tokens import keep_informative
@@ -99,7 +100,7 @@ def _weigh(
     for forward in _orders(is_spam, shuffles):
         middle = len(forward) // 2
         for order, late in ((forward, middle), (forward[::-1], len(forward) - middle)):
-            trial = type(empty)(empty.settings, empty.counts.vocabulary)
+            trial = type(empty)(empty.settings, Counts(empty.counts.vocabulary))
             for position, index in enumerate(order):
                 score, weight = trial.weigh(numbered[index], is_spam[index])
                 if index not in left_out:
@@ -113,13 +114,17 @@ def _weigh(
 def _orders(is_spam: list[bool], count: int) -> Iterator[list[int]]:
     """Fixed shuffles with the classes evenly mixed: a run of one class would skew the weights."""
     generator = random.Random(0)
+    classes = [[at for at, spam in enumerate(is_spam) if spam == label] for label in (False, True)]
     for _ in range(count):
-        placed = []
-        for label in (False, True):
-            members = [index for index, spam in enumerate(is_spam) if spam == label]
-            members.sort(key=lambda _: generator.random())
-            placed += [((rank + 0.5) / len(members), index) for rank, index in enumerate(members)]
-        yield [index for _, index in sorted(placed)]
+        yield interleave(sorted(members, key=lambda _: generator.random()) for members in classes)
+
+
+def interleave(classes: Iterable[Sequence[int]]) -> list[int]:
+    """The members of all classes evenly mixed, each class in its own order."""
+    placed = (
+        ((at + 0.5) / len(each), member) for each in classes for at, member in enumerate(each)
+    )
+    return [member for _, member in sorted(placed)]
 
 
 def _fit_attributes(

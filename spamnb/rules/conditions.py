@@ -6,7 +6,7 @@ A test gives None when the message does not say, and then neither it nor its opp
 from typing import NamedTuple, Protocol
 
 from spamnb import limits
-from spamnb.models.induced import clauses as conditions
+from spamnb.models import clauses
 from spamnb.rules.facts import Facts
 from spamnb.rules.patterns import Pattern
 from spamnb.rules.structured import is_within
@@ -28,7 +28,7 @@ class Token(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    condition: conditions.Condition
+    condition: clauses.Condition
 
     def test(self, facts: Facts) -> bool | None:
         if self.condition.subject not in facts.attributes:

@@ -10,7 +10,7 @@ from spamnb.mail.charsets import to_text
 from spamnb.mail.fields import header_and_body
 from spamnb.mail.message import Message
 from spamnb.models.base import Attributes
-from spamnb.models.induced.clauses import token_set
+from spamnb.models.clauses import token_set
 from spamnb.rules.patterns import Searcher
 from spamnb.rules.signatures import Signatures, signatures
 from spamnb.rules.structured import addresses, field_values

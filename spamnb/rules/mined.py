@@ -1,6 +1,6 @@
 """A model's rules as lines for the user's rules file."""
 
-from spamnb.models.induced.clauses import Rule
+from spamnb.models.clauses import Rule
 from spamnb.rules.scanner import Scanner
 from spamnb.rules.syntax import ACCEPTS_FORGERY, read_rule
 

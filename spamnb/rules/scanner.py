@@ -4,7 +4,7 @@ import json
 import re
 from typing import NoReturn
 
-from spamnb.models.induced.clauses import quote
+from spamnb.models.clauses import quote
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _CURLY_QUOTES = "“”‘’„'"

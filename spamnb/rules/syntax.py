@@ -3,7 +3,7 @@
 import math
 import re
 
-from spamnb.models.induced import clauses as conditions
+from spamnb.models import clauses
 from spamnb.rules.conditions import (
     Comparison,
     Condition,
@@ -73,7 +73,7 @@ def _test(scanner: Scanner) -> Condition:
 def _header(scanner: Scanner, name: str) -> Condition:
     name = name.lower().removesuffix(":")
     if not re.fullmatch("[!-9;-~]+", name):
-        raise ValueError(f"{conditions.quote(name)} cannot be the name of a header")
+        raise ValueError(f"{clauses.quote(name)} cannot be the name of a header")
     operator = scanner.expect("contains", "equals", "matches")
     if operator == "matches":
         written = scanner.take(r"/(?:[^/\\]|\\.)++/[iI]?") or scanner.fail("a /pattern/ in slashes")
@@ -98,7 +98,7 @@ def _from(text: str) -> From:
 def _signed_by(text: str) -> SignedBy:
     domain = checked_domain(text)
     if "." not in domain.removeprefix("*."):
-        raise ValueError(f'{conditions.quote(text)} is not a full domain, such as "bank.example"')
+        raise ValueError(f'{clauses.quote(text)} is not a full domain, such as "bank.example"')
     return SignedBy(domain)
 
 
@@ -113,6 +113,6 @@ def _comparison(scanner: Scanner) -> Comparison:
         value = float(scanner.take(_NUMBER) or scanner.fail('a number such as 0.25, or a "name"'))
         if not math.isfinite(value):
             raise ValueError("the number is too large")
-    condition = conditions.Condition(name, operator, value)
+    condition = clauses.Condition(name, operator, value)
     check_comparison(condition)
     return Comparison(condition)

@@ -11,7 +11,7 @@ from spamnb.features._words import TokenWriter
 from spamnb.features.attributes import DESCRIPTIONS, attributes
 from spamnb.mail.mime import parse
 from spamnb.models.base import Attributes
-from spamnb.models.induced.clauses import Condition, quote, token_set
+from spamnb.models.clauses import Condition, quote, token_set
 from spamnb.rules.structured import ascii_domain
 
 _PREFIXES_OF_WORDS = ("", "subject:", "from:", "from-name:", "to:", "cc:", "reply-to:")

@@ -5,7 +5,6 @@ import json
 from spamnb.models.base import CLASSES
 from spamnb.models.calibration import probability
 from spamnb.models.classifier import Classifier
-from spamnb.models.counting.model import CountingModel
 from spamnb.store._render import render_rows
 from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, Provenance
 
@@ -14,8 +13,8 @@ _COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"
 
 def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
     """The whole file, in pieces."""
-    rows = _rows_of(classifier)
     model, calibration, messages = classifier.model, classifier.calibration, classifier.messages
+    rows = render_rows(*counted) if (counted := model.rows()) else []
     settings = classifier.settings._asdict()
     thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
     header = {
@@ -41,18 +40,3 @@ def render(classifier: Classifier, provenance: Provenance) -> list[bytes]:
     }
     head = json.dumps(header, indent=1, ensure_ascii=False).removesuffix("\n}") + ","
     return [head.encode(errors="backslashreplace"), ROWS_BEGIN, *rows, ROWS_END]
-
-
-def _rows_of(classifier: Classifier) -> list[bytes]:
-    """The lines of its tokens, in pieces."""
-    model = classifier.model
-    if not isinstance(model, CountingModel):
-        return []
-    denominators = model.denominators()
-
-    def describe(is_spam: bool, units: int) -> tuple[bytes, bytes]:
-        count = units / model.unit
-        share = (count + model.alpha) / denominators[is_spam]
-        return b"%.12g" % count, (b"%.4g" % share).replace(b"e-0", b"e-")
-
-    return render_rows(model.counts, describe)

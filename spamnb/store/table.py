@@ -3,14 +3,17 @@
 import json
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
-from spamnb.models.classifier import Classifier
-from spamnb.models.counting.model import CountingModel
+from spamnb.models.classifier import Classifier, LearningClassifier
+from spamnb.models.contract import Model, RowReader
+from spamnb.models.counting._counts import Counts
 from spamnb.models.kinds import model_class
 from spamnb.store import _rows
 
@@ -32,7 +35,7 @@ class NewerFormatError(DataError):
 class Provenance(NamedTuple):
     """Which state of which ledger a table reflects."""
 
-    # The random stamp of the last run.
+    # The nonce of the last run.
     run: str
     # The number of the run at which the table was last refitted.
     refit: int
@@ -46,7 +49,7 @@ class Table:
     def __init__(self, path: str) -> None:
         self.path = path
         self._searches = 0
-        self._is_loaded = False
+        self._whole: Classifier | None = None
         try:
             self._file = open(path, "rb", buffering=0)  # noqa: SIM115
         except FileNotFoundError:
@@ -54,10 +57,15 @@ class Table:
         except OSError as error:
             raise NoInputError(f"cannot read the model {path}: {error.strerror}") from None
         try:
-            self._open()
-        except _DAMAGE as error:
+            with self._reporting_damage():
+                self._open()
+        except BaseException:
             self.close()
-            raise self._damaged() from error
+            raise
+
+    @property
+    def classifier(self) -> Self:
+        return self
 
     def __enter__(self) -> Self:
         return self
@@ -69,42 +77,45 @@ class Table:
         self._file.close()
 
     def classifier_for(self, case: Case) -> Classifier:
-        """The classifier, able to score this case. A few cases are looked up in the file itself."""
-        if self._is_loaded:
-            return self.classifier
+        """A classifier for this case alone. The first few cases are looked up in the file."""
         self._searches += 1
-        if (self._searches - 8) * _BYTES_PER_SEARCH > self._stop:
+        if self._whole or (self._searches - 8) * _BYTES_PER_SEARCH > self._stop:
             return self.load()
-        model = self.classifier.model
-        if isinstance(model, CountingModel):
-            try:
-                file = self._file.fileno()
-                model.use(_rows.search(file, self._start, self._stop, case.tokens, model.unit))
-            except _DAMAGE as error:
-                raise self._damaged() from error
-        return self.classifier
+        return Classifier(*self._restore(partial(self._search, case.tokens)))
 
     def load(self) -> Classifier:
-        """The classifier with all its rows, in memory."""
-        model = self.classifier.model
-        if isinstance(model, CountingModel) and not self._is_loaded:
-            try:
-                self._use(model, self._pieces())
-            except _DAMAGE as error:
-                raise self._damaged() from error
-        return self.classifier
+        """A classifier for any case, read once. It outlives the open file."""
+        self._whole = self._whole or Classifier(*self._restore(self._parse))
+        return self._whole
+
+    def resume(self) -> LearningClassifier:
+        """The caller's own classifier, to learn on from where this table stands."""
+        return LearningClassifier(*self._restore(self._parse))
+
+    def _restore(self, read: RowReader) -> tuple[Settings, Model, Calibration, dict[str, int]]:
+        with self._reporting_damage():
+            model = model_class(self.settings.kind).restore(self._parameters, self.settings, read)
+        return self.settings, model, self.calibration, dict(self.messages)
+
+    def _search(self, tokens: bytes, unit: int, _expected: int) -> Counts:
+        return _rows.search(self._file.fileno(), self._start, self._stop, tokens, unit)
+
+    def _parse(self, unit: int, expected: int) -> Counts:
+        # A damaged header may claim any number of rows.
+        return _rows.parse(self._pieces(), unit, min(expected, self.size // 12))
 
     def _pieces(self) -> Iterator[bytes]:
+        if self.is_reformatted:
+            rows = self._reformatted.items()
+            yield "".join(
+                f'"{token}":[{row[0]:.2f},{row[1]:.2f},\n' for token, row in rows
+            ).encode()
+            return
         for offset in range(self._start, self._stop, _PIECE_BYTES):
             size = min(_PIECE_BYTES, self._stop - offset)
             if len(piece := self._read(size, offset)) < size:
                 raise ValueError("the file has shrunk")
             yield piece
-
-    def _use(self, model: CountingModel, rows: Iterable[bytes]) -> None:
-        # A damaged header may claim any number of rows.
-        model.use(_rows.parse(rows, model.unit, min(model.counts.known, self.size // 12)))
-        self._is_loaded = True
 
     def _read(self, size: int, offset: int) -> bytes:
         return os.pread(self._file.fileno(), size, offset)
@@ -129,37 +140,40 @@ class Table:
             header = json.loads(self._read(self.size, 0))
         if header["format"] > FORMAT:
             raise NewerFormatError(f"{self.path} was written by a newer spamnb; upgrade to read it")
-        self.classifier = _classifier(header)
+        self.settings = Settings(kind=header["kind"], **header["settings"])
+        self.calibration = _calibration(header)
+        self.messages = {label: int(header["messages"][label]) for label in CLASSES}
         self.provenance = Provenance(
             **header["ledger"], learned=header["learned"], tokenizer=header["tokenizer"]
         )
-        if self.is_reformatted and isinstance(model := self.classifier.model, CountingModel):
-            rows = "".join(
-                f'"{token}":[{row[0]:.2f},{row[1]:.2f},\n' for token, row in header["table"].items()
-            ).encode()
-            self._use(model, [rows])
+        self._parameters, self._reformatted = header["parameters"], header["table"]
+        # With no rows to search, load now. Either way, damaged parameters show at once.
+        if self.is_reformatted or self._start == self._stop:
+            self.load()
+        else:
+            self._restore(partial(self._search, b""))
 
-    def _damaged(self) -> DataError:
-        return DataError(
-            f"{self.path} is damaged or is not a spamnb model; "
-            "run 'spamnb repair' to rebuild it from its ledger, or train again"
-        )
+    @contextmanager
+    def _reporting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except _DAMAGE as error:
+            raise DataError(
+                f"{self.path} is damaged or is not a spamnb model; "
+                "run 'spamnb repair' to rebuild it from its ledger, or train again"
+            ) from error
 
 
-def _classifier(header: dict[str, Any]) -> Classifier:
-    settings = Settings(kind=header["kind"], **header["settings"])
-    model = model_class(settings.kind).load(header["parameters"], settings)
-    thresholds = header["thresholds"]
+def _calibration(header: dict[str, Any]) -> Calibration:
     calibration = Calibration(
         slope=float(header["calibration"]["slope"]),
         offset=float(header["calibration"]["offset"]),
-        spam_threshold=float(thresholds["spam"]["log_odds"]),
-        ham_threshold=float(thresholds["ham"]["log_odds"]),
+        spam_threshold=float(header["thresholds"]["spam"]["log_odds"]),
+        ham_threshold=float(header["thresholds"]["ham"]["log_odds"]),
         **header["held_out"],
         # Format 1 doubted nothing.
         **header.get("doubt", {}),
     )
     if not math.isfinite(sum(value or 0 for value in calibration)):
         raise ValueError("the calibration is not finite")
-    messages = {label: int(header["messages"][label]) for label in CLASSES}
-    return Classifier(settings, model, calibration, messages)
+    return calibration

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from spamnb.models.base import Case, Settings
+from spamnb.models.clauses import token_set
 from spamnb.models.induced.associative import Associative
-from spamnb.models.induced.clauses import token_set
 from spamnb.models.induced.mining import MAX_CONDITIONS
 
 

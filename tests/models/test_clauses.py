@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamnb.models.induced.clauses import Condition, Rule, identifier, numeral, quote, token_set
+from spamnb.models.clauses import Condition, Rule, identifier, numeral, quote, token_set
 
 
 def test_a_rule_prints_in_the_syntax_of_the_rules_file():

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from spamnb.models.base import Case, Settings
-from spamnb.models.induced.clauses import token_set
+from spamnb.models.clauses import token_set
 from spamnb.models.induced.rules import Rules
 
 

@@ -9,7 +9,7 @@ from spamnb.errors import ConfigError
 from spamnb.features.attributes import DESCRIPTIONS, attributes
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
-from spamnb.models.induced.clauses import Condition, Rule, token_set
+from spamnb.models.clauses import Condition, Rule, token_set
 from spamnb.rules.mined import as_written, can_paste
 from spamnb.rules.reader import FILE_BYTES, parse_rulebook, read_rulebook
 

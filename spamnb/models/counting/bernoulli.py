@@ -5,6 +5,7 @@ from array import array
 from typing import Any, Self
 
 from spamnb.models.base import Case, Evidence, Settings
+from spamnb.models.contract import RowReader
 from spamnb.models.counting.model import CountingModel, Ratio
 
 
@@ -55,8 +56,8 @@ class Bernoulli(CountingModel):
         return {**super().parameters(), "log_odds_of_no_tokens": self._log_odds_of_no_tokens()}
 
     @classmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
-        model = super().load(parameters, settings)
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
+        model = super().restore(parameters, settings, read)
         if settings.classic:
             model._all_absent = float(parameters["log_odds_of_no_tokens"])
         return model

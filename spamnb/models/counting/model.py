@@ -1,33 +1,32 @@
-"""What the multinomial and Bernoulli kinds share: a table of counts, and scores summed from it.
+"""What the multinomial and Bernoulli kinds share: counts of tokens, and scores summed from it.
 
 With `classic`, every message counts once and the score is the textbook's. Otherwise a message
 counts by how wrong the model was about it, and the score is tempered section by section.
 """
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from array import array
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, Self
 
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
+from spamnb.models.contract import Model, RowReader, Rows
 from spamnb.models.counting import _weighted as weighted
 from spamnb.models.counting._counts import Counts
-from spamnb.models.counting._vocabulary import Vocabulary
 
 # How `Counts` makes a log ratio of a token's counts: its `alpha`, `shift` and `cases`.
 Ratio = tuple[float, float, tuple[int, int] | None]
 
 
-class CountingModel(ABC):
+class CountingModel(Model):
     """A kind fills in what a token's count is a share of, and the log ratios that follow."""
 
-    def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
+    def __init__(self, settings: Settings, counts: Counts) -> None:
         self.settings = settings
-        self.counts = Counts(vocabulary)
-        # Counts are kept as whole multiples of one over this.
-        self.unit = 1 if settings.classic else weighted.UNIT
+        self.counts = counts
+        self.unit = _unit(settings)
         self.alpha = settings.alpha or (1.0 if settings.classic else weighted.ALPHA)
         self.section_weights = list(weighted.SECTION_WEIGHTS.values())
         # The summed weights of the ham and of the spam.
@@ -130,10 +129,21 @@ class CountingModel(ABC):
             **({} if self.settings.classic else {"section_weights": sections}),
         }
 
+    def rows(self) -> Rows:
+        denominators = self.denominators()
+
+        def describe(is_spam: bool, units: int) -> tuple[bytes, bytes]:
+            count = units / self.unit
+            share = (count + self.alpha) / denominators[is_spam]
+            return b"%.12g" % count, (b"%.4g" % share).replace(b"e-0", b"e-")
+
+        return self.counts, describe
+
     @classmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
-        """The model without its rows; `use` supplies them."""
-        model = cls(settings, Vocabulary(1))
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
+        """The totals come from the parameters, so that a case's own rows are enough to score it."""
+        known = int(parameters["vocabulary"])
+        model = cls(settings, read(_unit(settings), known))
 
         def by_class(name: str) -> list[int]:
             return [round(parameters[name][label] * model.unit) for label in CLASSES]
@@ -141,16 +151,14 @@ class CountingModel(ABC):
         model.alpha = float(parameters["alpha"])
         if not 0 < model.alpha < math.inf:
             raise ValueError("alpha is out of range")
-        model.cases = by_class("message_totals")
-        model.counts.known = int(parameters["vocabulary"])
+        model.cases, model.counts.known = by_class("message_totals"), known
         model.counts.ham_total, model.counts.spam_total = by_class("token_totals")
         if not settings.classic:
             stored = parameters["section_weights"]
             model.section_weights = [float(stored[name]) for name in weighted.SECTION_WEIGHTS]
         return model
 
-    def use(self, rows: Counts) -> None:
-        """Work from these rows of the table: all to learn, or just a case's own to score it."""
-        rows.ham_total, rows.spam_total = self.counts.ham_total, self.counts.spam_total
-        rows.known = self.counts.known
-        self.counts = rows
+
+def _unit(settings: Settings) -> int:
+    """Counts are kept as whole multiples of one over this."""
+    return 1 if settings.classic else weighted.UNIT

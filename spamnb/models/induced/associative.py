@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from spamnb.models.base import Case, Evidence, Settings
-from spamnb.models.induced.clauses import Rule
+from spamnb.models.clauses import Rule
 from spamnb.models.induced.rules import RuleList, read_rules
 
 TOKENS = 2000
@@ -28,7 +28,7 @@ class Associative(RuleList):
         settings: Settings,
     ) -> None:
         super().__init__(weighted, default_log_odds)
-        # The share of training cases that no rule covers.
+        # The share of fitted cases that no rule covers.
         self.uncovered = uncovered
         self.classic = settings.classic
 

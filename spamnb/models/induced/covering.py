@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spamnb.models.induced.clauses import Condition, Rule
+from spamnb.models.clauses import Condition, Rule
 from spamnb.models.induced.items import Items, odds
 from spamnb.models.tabular.states import batches
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamnb.models.base import CLASSES
-from spamnb.models.induced.clauses import Condition, Rule
-from spamnb.models.tabular.states import MISSING, States, Training
+from spamnb.models.clauses import Condition, Rule
+from spamnb.models.tabular.states import MISSING, Sample, States
 from spamnb.models.tabular.variables import Variable
 
 Count = TypeVar("Count", float, NDArray[np.float32])
@@ -18,11 +18,11 @@ Count = TypeVar("Count", float, NDArray[np.float32])
 class Items:
     """An item is the position of a condition; an itemset is a conjunction of them."""
 
-    def __init__(self, training: Training) -> None:
-        self.is_spam = training.is_spam
+    def __init__(self, sample: Sample) -> None:
+        self.is_spam = sample.is_spam
         self.conditions: list[Condition] = []
         rows = []
-        for variable, states in zip(training.variables, training.states, strict=True):
+        for variable, states in zip(sample.variables, sample.states, strict=True):
             for condition, row in _conditions(variable, states):
                 self.conditions.append(condition)
                 rows.append(row)
@@ -30,7 +30,7 @@ class Items:
         keys = [each if each.operator == "has" else each[:2] for each in self.conditions]
         numbers = {key: item for item, key in enumerate(keys)}
         self.sides = np.array([numbers[key] for key in keys])
-        # The same table twice, since both are read row by row.
+        # The same matrix twice, since both are read row by row.
         self.by_item = rows
         self.by_case = np.empty((len(self.is_spam), len(rows)), bool)
         for start in range(0, len(rows), 256):

@@ -23,7 +23,7 @@ ROUNDS = 100
 class Association(NamedTuple):
     itemset: tuple[int, ...]
     is_spam: bool
-    # The training cases that it covers.
+    # The cases that it covers.
     right: float
     wrong: float
 

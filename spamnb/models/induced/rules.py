@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from spamnb.models.base import Case, Evidence, Settings
-from spamnb.models.induced.clauses import Condition, Rule, token_set
-from spamnb.models.tabular.refitted import Refitted
+from spamnb.models.clauses import Condition, Rule, token_set
+from spamnb.models.contract import AttributeModel
 
 TOKENS = 1000
 
 
-class RuleList(Refitted):
+class RuleList(AttributeModel):
     """The first rule that fires decides."""
 
     def __init__(self, weighted: list[tuple[Rule, float]], default_log_odds: float) -> None:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
-from spamnb.models.induced.clauses import token_set
-from spamnb.models.tabular.refitted import Refitted
+from spamnb.models.clauses import token_set
+from spamnb.models.contract import AttributeModel
 from spamnb.models.tabular.variables import Variable, likelihood, prior
 
 TOKENS = 400
 STATES = 1_000_000
 
 
-class Categorical(Refitted):
+class Categorical(AttributeModel):
     def __init__(
         self,
         cases: dict[str, int],
@@ -30,11 +30,11 @@ class Categorical(Refitted):
     def fit(cls, cases: Sequence[Case], is_spam: Sequence[bool], settings: Settings) -> Self:
         from spamnb.models.tabular.states import tabulate
 
-        training = tabulate(cases, is_spam, settings, TOKENS, STATES)
+        sample = tabulate(cases, is_spam, settings, TOKENS, STATES)
         if not settings.classic:
-            training = training.selective()
-        counts = [(each, training.counts(index)) for index, each in enumerate(training.variables)]
-        return cls(training.cases(), counts, settings)
+            sample = sample.selective()
+        counts = [(each, sample.counts(index)) for index, each in enumerate(sample.variables)]
+        return cls(sample.cases(), counts, settings)
 
     @classmethod
     def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
-from spamnb.models.induced.clauses import Condition, number
+from spamnb.models.clauses import Condition, number
+from spamnb.models.contract import AttributeModel
 from spamnb.models.tabular.variables import likelihood, prior
 
 # As in scikit-learn, this share of the largest variance is added to every variance.
@@ -15,7 +16,7 @@ POOLING = 0.9
 SMALLEST_VARIANCE = 1e-12
 # Squares of differences must not overflow.
 LARGEST_VALUE = 1e100
-# An attribute that hardly varied in training must not outweigh all the others.
+# An attribute that hardly varied in the fit must not outweigh all the others.
 LARGEST_WEIGHT = 10.0
 
 
@@ -39,7 +40,7 @@ class Moments(NamedTuple):
         return -(math.log(variance) + (value - self.mean) ** 2 / variance) / 2
 
 
-class Gaussian:
+class Gaussian(AttributeModel):
     """Categories, which have no mean, are counted as the categorical kind counts them."""
 
     def __init__(self, settings: Settings) -> None:
@@ -89,9 +90,6 @@ class Gaussian:
     def unlearn(self, case: Case, is_spam: bool, weight: int) -> None:
         if weight:
             self._step(case, CLASSES[int(is_spam)], -weight)
-
-    def score(self, case: Case) -> float:
-        return math.fsum(term.weight for term in self.evidence(case))
 
     def evidence(self, case: Case) -> list[Evidence]:
         return [prior(self.cases), *self._of_numbers(case), *self._of_categories(case)]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from spamnb.models.base import CLASSES, Case, Evidence, Settings
-from spamnb.models.induced.clauses import token_set
-from spamnb.models.tabular.refitted import Refitted
+from spamnb.models.clauses import token_set
+from spamnb.models.contract import AttributeModel
 from spamnb.models.tabular.variables import Variable, likelihood, prior
 
 TOKENS = 500
@@ -36,7 +36,7 @@ class Node(NamedTuple):
     parent: Parent | None
 
 
-class Network(Refitted):
+class Network(AttributeModel):
     """Each variable depends on the class and on at most one other variable."""
 
     def __init__(self, cases: dict[str, int], nodes: list[Node], settings: Settings) -> None:
@@ -50,16 +50,16 @@ class Network(Refitted):
         from spamnb.models.tabular.states import tabulate
         from spamnb.models.tabular.tree import joint_counts, parents
 
-        training = tabulate(cases, is_spam, settings, TOKENS)
+        sample = tabulate(cases, is_spam, settings, TOKENS)
         edges = {
-            child: Parent(parent, information, joint_counts(training, parent, child))
-            for child, (parent, information) in parents(training).items()
+            child: Parent(parent, information, joint_counts(sample, parent, child))
+            for child, (parent, information) in parents(sample).items()
         }
         nodes = [
-            Node(variable, training.counts(index), edges.get(index))
-            for index, variable in enumerate(training.variables)
+            Node(variable, sample.counts(index), edges.get(index))
+            for index, variable in enumerate(sample.variables)
         ]
-        return cls(training.cases(), nodes, settings)
+        return cls(sample.cases(), nodes, settings)
 
     @classmethod
     def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamnb.models.base import Case
-from spamnb.models.induced.clauses import token_set
+from spamnb.models.clauses import token_set
 from spamnb.models.tabular.bins import entropy
 
 # Tokens are judged on this many cases of each class, which bounds the vocabulary in memory.

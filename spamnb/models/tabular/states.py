@@ -1,4 +1,4 @@
-"""Training cases as a table of variables' states. Only fitting imports this."""
+"""Cases as the states of variables. Only fitting imports this."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamnb.models.base import CLASSES, Attributes, Case, Settings
-from spamnb.models.induced.clauses import category, number, token_set
+from spamnb.models.clauses import category, number, token_set
 from spamnb.models.tabular.bins import cuts, entropy
 from spamnb.models.tabular.selection import complementary, informative
 from spamnb.models.tabular.variables import Variable
@@ -24,7 +24,7 @@ PASSES = 3
 States = NDArray[np.signedinteger[Any]]
 
 
-class Training(NamedTuple):
+class Sample(NamedTuple):
     variables: list[Variable]
     # For each variable, its state in each case.
     states: list[States]
@@ -38,7 +38,7 @@ class Training(NamedTuple):
         counts = count(self.states[variable], self.variables[variable].size, self.is_spam)
         return dict(zip(CLASSES, counts.tolist(), strict=True))
 
-    def selective(self) -> "Training":
+    def selective(self) -> "Sample":
         """Without the variables that naive Bayes does better without (Langley and Sage, 1994).
 
         Those are mostly the ones that repeat others, whose evidence it would count twice.
@@ -57,7 +57,7 @@ class Training(NamedTuple):
             if (tried_loss := np.logaddexp(0, toward_error * tried).sum()) < loss:
                 log_odds, loss, is_kept[index] = tried, tried_loss, not is_kept[index]
         variables, states = compress(self.variables, is_kept), compress(self.states, is_kept)
-        return Training(list(variables), list(states), self.is_spam)
+        return Sample(list(variables), list(states), self.is_spam)
 
     def _log_ratios(self, variable: int) -> NDArray[np.float64]:
         """What one variable adds to each case's log odds, judged by the other cases.
@@ -87,11 +87,11 @@ def tabulate(
     settings: Settings,
     max_tokens: int,
     max_states: int = 2000,
-) -> Training:
+) -> Sample:
     """The most informative attributes, up to `max_states` in all, then tokens."""
     labels = np.array(is_spam, bool)
     if labels.all() or not labels.any():
-        return Training([], [], labels)
+        return Sample([], [], labels)
     wanted = min(CANDIDATE_TOKENS, settings.top_tokens or CANDIDATE_TOKENS)
     tokens = informative(cases, is_spam, settings.min_messages, wanted)
     rows = {token: row for row, token in enumerate(tokens)}
@@ -110,7 +110,7 @@ def tabulate(
     del found[int((np.cumsum([variable.size for variable, _ in found]) <= max_states).sum()) :]
     for row in complementary(present, is_spam, max_tokens):
         found.append((Variable(tokens[row]), present[row]))
-    return Training([variable for variable, _ in found], [states for _, states in found], labels)
+    return Sample([variable for variable, _ in found], [states for _, states in found], labels)
 
 
 def _variables(

@@ -4,18 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamnb.models.base import CLASSES
-from spamnb.models.tabular.states import MISSING, Training, batches, count
+from spamnb.models.tabular.states import MISSING, Sample, batches, count
 
 
-def parents(training: Training) -> dict[int, tuple[int, float]]:
+def parents(sample: Sample) -> dict[int, tuple[int, float]]:
     """For each variable but the roots, its parent and the bits that the two share.
 
     This is Prim's maximum spanning tree, from the most informative variable. A variable that is
     independent of all before it starts a new tree.
     """
-    if not training.variables:
+    if not sample.variables:
         return {}
-    information = _conditional_information(training).round(9)
+    information = _conditional_information(sample).round(9)
     best = np.zeros(len(information))
     waiting = np.ones(len(information), bool)
     found: dict[int, tuple[int, float]] = {}
@@ -28,18 +28,18 @@ def parents(training: Training) -> dict[int, tuple[int, float]]:
     return found
 
 
-def joint_counts(training: Training, parent: int, child: int) -> dict[str, list[list[int]]]:
+def joint_counts(sample: Sample, parent: int, child: int) -> dict[str, list[list[int]]]:
     """By class, then by the parent's state, how many cases have each state of the child."""
-    above, below = training.states[parent].astype(np.intp), training.states[child]
-    rows, columns = training.variables[parent].size, training.variables[child].size
+    above, below = sample.states[parent].astype(np.intp), sample.states[child]
+    rows, columns = sample.variables[parent].size, sample.variables[child].size
     pairs = np.where((above == MISSING) | (below == MISSING), MISSING, above * columns + below)
-    counts = count(pairs, rows * columns, training.is_spam).reshape(2, rows, columns)
+    counts = count(pairs, rows * columns, sample.is_spam).reshape(2, rows, columns)
     return dict(zip(CLASSES, counts.tolist(), strict=True))
 
 
-def _conditional_information(training: Training) -> NDArray[np.float64]:
+def _conditional_information(sample: Sample) -> NDArray[np.float64]:
     """I(X; Y | class) in bits for every two variables, counted on the cases that have both."""
-    sizes = [variable.size for variable in training.variables]
+    sizes = [variable.size for variable in sample.variables]
     starts = np.cumsum([0, *sizes[:-1]])
 
     def by_variable(matrix: NDArray[np.float64], axis: int) -> NDArray[np.float64]:
@@ -51,8 +51,8 @@ def _conditional_information(training: Training) -> NDArray[np.float64]:
     information = np.zeros((len(sizes), len(sizes)))
     for label in (False, True):
         joint = np.zeros((sum(sizes), sum(sizes)))
-        for batch in batches(np.flatnonzero(training.is_spam == label)):
-            pairs = zip(training.states, sizes, strict=True)
+        for batch in batches(np.flatnonzero(sample.is_spam == label)):
+            pairs = zip(sample.states, sizes, strict=True)
             indicators = np.vstack([row[batch] == np.arange(size)[:, None] for row, size in pairs])
             ones = indicators.astype(np.float32)
             joint += ones @ ones.T
@@ -60,4 +60,4 @@ def _conditional_information(training: Training) -> NDArray[np.float64]:
         single = by_variable(bits(margins), 0)
         information += by_variable(by_variable(bits(joint), 1), 0) - single - single.T
         information += bits(by_variable(margins, 0))
-    return information / len(training.is_spam)
+    return information / len(sample.is_spam)

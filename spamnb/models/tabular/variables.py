@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from typing import Any, NamedTuple, Self
 
 from spamnb.models.base import Attributes, Evidence
-from spamnb.models.induced.clauses import Condition, category, identifier, number, numeral, quote
+from spamnb.models.clauses import Condition, category, identifier, number, numeral, quote
 
 
 class Variable(NamedTuple):

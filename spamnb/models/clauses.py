@@ -44,9 +44,9 @@ class Rule(NamedTuple):
 
     conditions: tuple[Condition, ...]
     label: str
-    # The share of training cases that meet the conditions and have the label.
+    # The share of fitted cases that meet the conditions and have the label.
     support: float
-    # Of the training cases that meet the conditions, the share that have the label.
+    # Of the fitted cases that meet the conditions, the share that have the label.
     confidence: float
 
     def fires(self, attributes: Attributes, tokens: Container[str]) -> bool:
