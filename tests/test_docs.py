@@ -5,6 +5,7 @@ import pytest
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "corpora" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+USER_PAGES = [page for page in PAGES if page.stem not in ("development", "internals")]
 
 
 @pytest.mark.parametrize("recipe", ["procmail/procmailrc", "cron/crontab"])
@@ -22,3 +23,26 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", USER_PAGES, ids=lambda page: page.name)
+def test_a_page_that_uses_our_terms_leads_to_their_meaning(page):
+    if re.search(r"\b(ledger|sweep|refit)s?\b", page.read_text()):
+        assert "## Terms" in page.read_text() or "learning.md#terms" in page.read_text()
+
+
+@pytest.mark.parametrize("page", USER_PAGES, ids=lambda page: page.name)
+def test_figures_are_copied_without_the_benchmarks_targets(page):
+    assert not re.findall(r"MISS|\| (?:target|at most|at least)(?:,| \|)", page.read_text())
+
+
+def test_the_readme_lists_every_page():
+    for page in ROOT.glob("docs/*.md"):
+        assert f"(docs/{page.name})" in PAGES[0].read_text()
+
+
+def test_the_readme_gives_the_figures_of_the_typical_owner():
+    [row] = re.findall(r"(?m)^\| typical \| \d.*", (ROOT / "docs" / "accuracy.md").read_text())
+    ours, theirs = re.findall(r"([\d.]+) / ([\d.]+)", row)[-2:]
+    for name, (lost, caught) in (("spamnb", ours), ("bogofilter", theirs)):
+        assert f"| {name} | {lost}% | {caught}% |" in PAGES[0].read_text()
