@@ -18,11 +18,11 @@ from tables import print_table
 
 from spamnb.cli.eval import read_examples
 from spamnb.evaluation.protocols import Example, deal
-from spamnb.learn.intake import Sources, labelled_table
 from spamnb.models.base import Case, Settings
 from spamnb.models.clauses import token_set
 from spamnb.models.kinds import KINDS
 from spamnb.models.tabular.selection import informative
+from spamnb.sources import Sources, read_sheet
 
 FOLDS, SEED, TOKENS = 10, 0, 500
 RIVALS = {
@@ -54,8 +54,8 @@ def rival_trial(
 def spambase(corpora: Corpora) -> dict[str, float]:
     path = str(corpora.source("spambase"))
     accuracy = _ours("--table", path, f"--folds={FOLDS}", f"--seed={SEED}")
-    settings = Settings("network", tokens="table", columns=labelled_table(path).columns)
-    examples = read_examples(Sources(table=path), settings, quiet=True)
+    settings = Settings("network", tokens="table", columns=read_sheet(path).columns)
+    examples = read_examples(Sources(sheet=path), settings, quiet=True)
     for rival, steps in RIVALS.items():
         splits = deal(examples, FOLDS, SEED)
         accuracy[rival] = fmean(r for split in splits for r in rival_trial(steps, *split)[0])

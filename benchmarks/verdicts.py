@@ -12,8 +12,8 @@ from command import classify, learn
 from data import NAMES, Corpora, Mail, only
 from tables import marked, print_table
 
-from spamnb.learn.intake import Sources
 from spamnb.learn.runs import update
+from spamnb.sources import Sources
 from spamnb.store.location import Location
 
 _PADDING_WORDS = 300

@@ -5,9 +5,10 @@ import random
 from functools import cache
 from pathlib import Path
 
-from spamnb import sources as stores
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
+from spamnb.sources import read_path
+from spamnb.sources.labelled import Labelled
 
 SAMPLE = Path(__file__).resolve().parent.parent / "corpora" / "sample"
 BOTH = ("--ham", SAMPLE / "ham.mbox", "--spam", SAMPLE / "spam.mbox")
@@ -16,7 +17,11 @@ NEW = SAMPLE / "new"
 
 @cache
 def sample(label):
-    return [item.data for item in stores.read_path(str(SAMPLE / f"{label}.mbox"))]
+    return [item.data for item in read_path(str(SAMPLE / f"{label}.mbox"))]
+
+
+def read_labelled(path, spam_label=None):
+    return Labelled(path, spam_label).items()
 
 
 def mixed(seed=0):

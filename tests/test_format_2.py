@@ -23,7 +23,7 @@ def table(tmp_path, monkeypatch):
 
 def test_it_keeps_the_owners_word_and_its_history(table, spamnb, tmp_path):
     with connect(Location(str(table))) as database:
-        assert Ledger(database).count_by_class("vouched") == {"ham": 0, "spam": 2}
+        assert [word.label for word in Ledger(database).vouched() if word.label] == ["spam"] * 2
     corrected = [FIXTURE / f"{name}.eml" for name in ("moved", "forgotten", "purged")]
     maildir(tmp_path / "inbox", [file.read_bytes() for file in corrected])
     spamnb("update", "--ham", tmp_path / "inbox")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import click
 
-from spamnb import sources as stores
 from spamnb.classify import Judge, Judgement, open_judge
 from spamnb.cli import options, verdicts
 from spamnb.cli.output import complain, with_progress
@@ -18,7 +17,7 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Case
 from spamnb.models.classifier import Verdict
 from spamnb.parallel import Stages, ordered_map
-from spamnb.sources import Item, Skipped
+from spamnb.sources import Item, Skipped, read_path, read_sheet, size_of
 from spamnb.store.location import Location
 
 _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
@@ -115,10 +114,10 @@ def _stages(judge: Judge, explain: bool) -> Stages:
         if isinstance(item, Skipped):
             return item
         try:
-            raw = stores.read(item)
-            return _Reading(item.source, raw, parse(raw))
+            raw = item.read()
+            return _Reading(item.name, raw, parse(raw))
         except (DataError, NoInputError) as error:
-            return Skipped(item.source, str(error), is_fault=True)
+            return Skipped(item.name, str(error), is_fault=True)
 
     def tokenize(reading: _Reading | Skipped) -> _Reading | Skipped:
         if isinstance(reading, Skipped):
@@ -141,11 +140,11 @@ def _stages(judge: Judge, explain: bool) -> Stages:
 
 
 def _messages(judge: Judge, paths: tuple[str, ...], explain: bool) -> Iterator[Result]:
-    items = (item for path in paths for item in stores.read_path(path, with_junk=True))
+    items = (item for path in paths for item in read_path(path, with_junk=True))
     judged = False
     # Until some message has a verdict, a refusal may be the whole answer.
     refused: list[Skipped] = []
-    for result in ordered_map(_stages(judge, explain), items, stores.size_of, judge.load):
+    for result in ordered_map(_stages(judge, explain), items, size_of, judge.load):
         if not isinstance(result, Skipped):
             judged = True
         elif result.is_fault:
@@ -157,7 +156,7 @@ def _messages(judge: Judge, paths: tuple[str, ...], explain: bool) -> Iterator[R
         if not isinstance(result, Skipped):
             yield result
     if refused:
-        raise DataError(f"{refused[0].source}: {refused[0].reason}")
+        raise DataError(f"{refused[0].name}: {refused[0].reason}")
     if not judged:
         raise DataError(f"found no messages in {', '.join(paths)}")
 
@@ -166,5 +165,5 @@ def _rows(judge: Judge, path: str, explain: bool) -> Iterator[Result]:
     settings = judge.table.settings
     if not settings.columns:
         raise UsageError(f"{judge.table.path} was trained on mail, so it cannot take a --table")
-    for row in stores.read_table(path, labelled=False, columns=list(settings.columns)).rows:
-        yield row.source, judge.judge_case(row_to_case(row.attributes, settings), explain)
+    for row in read_sheet(path, list(settings.columns)).rows:
+        yield row.name, judge.judge_case(row_to_case(row.attributes, settings), explain)

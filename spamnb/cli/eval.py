@@ -23,12 +23,11 @@ from spamnb.errors import DataError, UnavailableError
 from spamnb.evaluation import protocols
 from spamnb.evaluation.metrics import VERDICTS, measure, worst_mistakes
 from spamnb.evaluation.protocols import Example, Trial
-from spamnb.learn.intake import Sources, gather, read_lessons
-from spamnb.learn.runs import nothing_in
+from spamnb.learn.intake import read_cases
 from spamnb.models.base import CLASSES, Settings
 from spamnb.models.kinds import KINDS, TOKEN_KINDS
+from spamnb.sources import Sources
 from spamnb.store.files import write_private
-from spamnb.store.ledger import unpack
 
 
 @click.command("eval", cls=options.SourcesCommand)
@@ -87,7 +86,7 @@ def command(
             "--report needs matplotlib; in spamnb's source folder, run: pip install '.[report]'"
         )
     if "all" in kinds:
-        kinds = tuple(kind for kind in KINDS if not (sources.table and kind in TOKEN_KINDS))
+        kinds = tuple(kind for kind in KINDS if not (sources.sheet and kind in TOKEN_KINDS))
     rivals = [options.to_settings(kind, given, sources) for kind in dict.fromkeys(kinds or [None])]
     examples = read_examples(sources, max(rivals, key=lambda s: s.kind not in TOKEN_KINDS), quiet)
     runners: dict[str, Callable[..., Iterator[Trial]]] = {
@@ -119,7 +118,7 @@ def command(
         from spamnb.evaluation.report import page
 
         curves = {s.kind: learning_curve(protocol, examples, s, trials[s.kind]) for s in rivals}
-        write_private(report, page(protocol, sources.paths(), trials, curves))
+        write_private(report, page(protocol, sources.names, trials, curves))
 
 
 def _print_results(protocol: str, trials: dict[str, list[Trial]], as_json: bool) -> None:
@@ -141,19 +140,16 @@ def _print_results(protocol: str, trials: dict[str, list[Trial]], as_json: bool)
 
 
 def read_examples(sources: Sources, settings: Settings, quiet: bool) -> list[Example]:
-    lessons, skipped = gather(with_progress(read_lessons(sources, settings), "Reading", quiet))
-    if not lessons:
-        raise nothing_in(sources, skipped)
+    cases, skipped = read_cases(sources, settings, lambda it: with_progress(it, "Reading", quiet))
     report_skipped(skipped, quiet=True)
-    cases = unpack(lesson.content for lesson in lessons if lesson.content)
     examples = [
-        Example(lesson.source, lesson.subject, lesson.identity, lesson.label or "", case)
-        for lesson, case in zip(lessons, cases, strict=True)
+        Example(lesson.name, lesson.subject, lesson.identity, lesson.label or "", case)
+        for lesson, case in cases
     ]
     for label in CLASSES:
         if all(example.label != label for example in examples):
             raise DataError(f"eval needs both ham and spam, but found no {label}")
-    return protocols.mix(examples) if sources.ham or sources.spam or sources.table else examples
+    return protocols.mix(examples) if len(sources.labelled) < len(sources.names) else examples
 
 
 def _score_line(trial: Trial, kind: str | None) -> str:

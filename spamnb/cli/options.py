@@ -12,7 +12,7 @@ from spamnb.store.location import Location, locate
 from spamnb.store.privileges import become_owner
 
 if TYPE_CHECKING:
-    from spamnb.learn.intake import Sources
+    from spamnb.sources import Sources
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -119,7 +119,9 @@ sources = _all_of(
     paths("--spam", "Spam, likewise."),
     paths("--labelled", "A TREC index, a TSV or CSV of label and text, or a Gmail Takeout."),
     click.option("--spam-label", metavar="NAME", help="What a Takeout calls its spam label."),
-    click.option("--table", type=ANY_PATH, metavar="FILE", help="A CSV of attributes, label last."),
+    click.option(
+        "--table", "sheet", type=ANY_PATH, metavar="FILE", help="A CSV of attributes, label last."
+    ),
 )
 settings = _all_of(
     click.option("--classic", is_flag=True, help="The textbook model, and nothing else."),
@@ -148,13 +150,11 @@ settings = _all_of(
 
 def take_sources(options: dict[str, Any], required: bool = True) -> "Sources":
     """Remove the options that name sources, and give them as one."""
-    from spamnb.learn.intake import Sources
+    from spamnb.sources import Sources
 
-    given = Sources(**{name: options.pop(name) for name in Sources._fields if name in options})
-    if required and not given.paths():
+    given = Sources(**{name: options.pop(name) for name in Sources.OPTIONS if name in options})
+    if required and not given.names:
         raise UsageError("name some mail with --ham, --spam or --labelled, or a --table")
-    if given.table and len(given.paths()) > 1:
-        raise UsageError("a model learns from mail or from one --table, not from both")
     return given
 
 
@@ -164,9 +164,7 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
 
 def to_settings(kind: str | None, options: dict[str, Any], given: "Sources") -> Settings:
     """The settings that the options of train or eval ask for."""
-    from spamnb.learn.intake import labelled_table
-
-    kind = kind or ("network" if given.table else "multinomial")
+    kind = kind or ("network" if given.sheet else "multinomial")
     result = Settings(kind, tokens="words" if options["classic"] else "mail")
     result = result._replace(**chosen(options))
     if kind in TOKEN_KINDS and result.alpha is not None and not result.alpha >= 1e-9:
@@ -175,12 +173,12 @@ def to_settings(kind: str | None, options: dict[str, Any], given: "Sources") -> 
         raise UsageError("--min-messages and --top-tokens go with --classic")
     if result.classic and options["ham_loss"]:
         raise UsageError("--classic has no calibration, so it cannot take --ham-loss")
-    if not given.table:
+    if not given.sheet:
         return result
     if kind in TOKEN_KINDS:
         raise UsageError(
             f"a {kind} model counts tokens, which a --table lacks; choose another --kind"
         )
-    rows, _, columns = labelled_table(given.table)
+    rows, columns = given.cases
     categories = [c for c in columns if any(isinstance(r.attributes.get(c), str) for r in rows)]
     return result._replace(tokens="table", columns=columns, category_columns=categories)

@@ -68,12 +68,12 @@ def report_skipped(skipped: Iterable["Skipped"], quiet: bool) -> None:
         if skip.is_fault:
             faults.append(skip)
         else:
-            by_reason.setdefault(skip.reason, []).append(skip.source)
+            by_reason.setdefault(skip.reason, []).append(skip.name)
     for reason, sources in () if quiet else by_reason.items():
         which = sources[0] if len(sources) == 1 else f"such as {sources[0]}"
         print(plain(f"Skipped {len(sources):,}: {reason} ({which})"))
     for skip in faults[:_MOST_NAMED]:
-        complain(f"left out {skip.source}: {skip.reason}")
+        complain(f"left out {skip.name}: {skip.reason}")
     if len(faults) > _MOST_NAMED:
         complain(f"left out {len(faults) - _MOST_NAMED:,} more")
 

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
-from spamnb import sources as stores
 from spamnb.classify import locate_rules
 from spamnb.errors import UsageError
-from spamnb.learn.intake import Sources
 from spamnb.owners import opener
+from spamnb.sources import Item, Sources, read_path
 from spamnb.store.location import locate
 
 # Any SQLite file, or a table, even with its keys reformatted or sorted.
@@ -37,9 +37,9 @@ def _what_is_there(path: str, sources: Sources) -> str | None:
     if path == os.path.realpath(locate_rules().path):
         return "your rules file"
     if os.path.exists(path):
-        for source in _inputs(sources):
+        for file in _inputs(sources):
             with suppress(OSError):
-                if os.path.samefile(source, path):
+                if os.path.samefile(file, path):
                     return "an input"
     return None
 
@@ -53,13 +53,15 @@ def _is_model(path: str) -> bool:
 
 
 def _inputs(sources: Sources) -> Iterator[str | int]:
-    for path in sources.paths():
+    for path in sources.names:
         yield 0 if path == "-" else path
         for folder, _, names in os.walk(path):
             yield from (os.path.join(folder, name) for name in names)
-    # An index lists more. One that comes through a pipe can be read only once.
-    for path in filter(os.path.isfile, sources.labelled):
-        yield from (item.source for item in stores.read_labelled(path, sources.spam_label))
-    for path in filter(os.path.isdir, (*sources.ham, *sources.spam)):
-        # Its folders may be links, which the walk above does not follow.
-        yield from (item.source for item in stores.read_path(path, with_junk=True))
+    # An index lists more, but one that comes through a pipe can be read only once.
+    listings = [index.items() for index in sources.labelled if os.path.isfile(index.name)]
+    # A folder may hold links to folders, which the walk above does not follow.
+    listings += [
+        read_path(path, with_junk=True) for path in sources.folders() if os.path.isdir(path)
+    ]
+    for found in chain(*listings):
+        yield found.path or "" if isinstance(found, Item) else found.name

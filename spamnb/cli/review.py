@@ -38,12 +38,12 @@ def command(location: Location, as_json: bool, **given: Any) -> None:
     if as_json:
         for item, verdict, why, sender, subject in findings:
             more = {"label": item.label, "why": why, "from": sender, "subject": subject}
-            print(verdict_json(item.source, verdict, **more))
+            print(verdict_json(item.name, verdict, **more))
     elif sys.stdout.isatty() and sys.stdin.isatty():
         _ask_about(findings, location)
     else:
         for item, verdict, why, sender, subject in findings:
-            cells = (item.label or "", f"{verdict.probability:.4f}", item.source)
+            cells = (item.label or "", f"{verdict.probability:.4f}", item.name)
             print(*map(plain, (*cells, why, sender, subject)), sep="\t")
 
 
@@ -54,7 +54,7 @@ def _ask_about(findings: list[Finding], location: Location) -> None:
         facts = {
             "From": sender,
             "Subject": subject,
-            "Folder": f"{os.path.basename(item.folder or item.source)} (given as {item.label})",
+            "Folder": f"{os.path.basename(item.folder or item.name)} (given as {item.label})",
             "Why": f"{why}; P(spam) {verdict.probability:.4f}",
         }
         click.secho(f"\n{number:,} of {len(findings):,}", bold=True)
@@ -82,4 +82,4 @@ def _ask(finding: Finding, location: Location) -> str:
             return key
         verdict, evidence = explain(location, finding)
         judgement = Judgement(verdict, finding.subject, tuple(evidence))
-        verdicts.print_table([(finding.item.source, judgement)])
+        verdicts.print_table([(finding.item.name, judgement)])

@@ -1,7 +1,6 @@
 """spamnb rules mine"""
 
 import json
-from operator import attrgetter
 from typing import Any
 
 import click
@@ -9,14 +8,13 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, report_skipped, with_progress
 from spamnb.errors import DataError, UsageError
-from spamnb.learn.intake import Sources, gather, read_lessons
-from spamnb.learn.runs import nothing_in
+from spamnb.learn.intake import read_cases
 from spamnb.models.base import CLASSES, Settings
 from spamnb.models.induced.associative import Associative
 from spamnb.models.induced.rules import RuleList
 from spamnb.models.kinds import model_class
 from spamnb.rules.mined import as_written, can_paste
-from spamnb.store.ledger import unpack
+from spamnb.sources import Sources
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -52,7 +50,7 @@ def command(
 ) -> None:
     """Print rules to paste, mined from the mail that you name or else held by your model."""
     sources = options.take_sources(given, required=False)
-    if sources.paths():
+    if sources.names:
         bounds = {"min_support": min_support, "min_confidence": min_confidence}
         unset = dict.fromkeys(("classic", "min_messages", "top_tokens", "ham_loss"))
         settings = options.to_settings(kind or "associative", unset | bounds, sources)
@@ -89,16 +87,14 @@ def _held(location: Location) -> tuple[RuleList, dict[str, int]]:
 
 
 def _mine(sources: Sources, settings: Settings, quiet: bool) -> tuple[RuleList, dict[str, int]]:
-    lessons, skipped = gather(with_progress(read_lessons(sources, settings), "Reading", quiet))
-    if not lessons:
-        raise nothing_in(sources, skipped)
+    found, skipped = read_cases(sources, settings, lambda it: with_progress(it, "Reading", quiet))
     report_skipped(skipped, quiet=True)
     # Copies would lend a rule false support.
-    lessons = sorted({each.identity: each for each in lessons}.values(), key=attrgetter("identity"))
+    by_identity = {lesson.identity: (lesson, case) for lesson, case in found}
+    lessons, cases = zip(*map(by_identity.__getitem__, sorted(by_identity)), strict=True)
     messages = {label: sum(lesson.label == label for lesson in lessons) for label in CLASSES}
     if not all(messages.values()):
         raise DataError(f"mining needs both ham and spam, but found {classes(messages)}")
-    cases = list(unpack(lesson.content for lesson in lessons if lesson.content))
     is_spam = [lesson.label == "spam" for lesson in lessons]
     return model_class(settings.kind).fit(cases, is_spam, settings), messages
 

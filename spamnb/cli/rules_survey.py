@@ -5,18 +5,15 @@ from typing import Any
 
 import click
 
-from spamnb import sources as stores
 from spamnb.classify import Judge, locate_rules, open_rules, open_table
 from spamnb.cli import options
 from spamnb.cli.output import classes, console, percent, plain, report_skipped, with_progress
 from spamnb.errors import ConfigError, SpamnbError, UsageError
-from spamnb.learn.intake import read_items
-from spamnb.learn.runs import nothing_in
 from spamnb.mail.mime import parse
 from spamnb.parallel import ordered_map
 from spamnb.rules.rulebook import POLICIES
 from spamnb.rules.survey import Outcome, survey, try_all
-from spamnb.sources import Item, Skipped
+from spamnb.sources import Item, Skipped, size_of
 from spamnb.store.location import Location
 
 
@@ -31,7 +28,7 @@ def command(
 ) -> None:
     """Give each rule's coverage and accuracy on labelled mail, and the conflicts."""
     sources = options.take_sources(given)
-    if sources.table:
+    if sources.sheet:
         raise UsageError("your rules test mail, so they cannot be tried on a --table")
     file = locate_rules(rules_path)
     rulebook = open_rules(file)
@@ -44,19 +41,17 @@ def command(
         if isinstance(item, Skipped):
             return item
         try:
-            raw = stores.read(item)
+            raw = item.read()
             fired, undecided = try_all(rulebook, ranked, raw, parse(raw, item.is_text))
         except SpamnbError as error:
-            return Skipped(item.source, str(error), is_fault=True)
-        return Outcome(item.source, item.label or "", fired, undecided)
+            return Skipped(item.name, str(error), is_fault=True)
+        return Outcome(item.name, item.label or "", fired, undecided)
 
-    results = list(
-        with_progress(ordered_map([work], read_items(sources), stores.size_of), "Testing", quiet)
-    )
+    results = list(with_progress(ordered_map([work], sources.read(), size_of), "Testing", quiet))
     outcomes = [result for result in results if isinstance(result, Outcome)]
     skipped = [result for result in results if isinstance(result, Skipped)]
     if not outcomes:
-        raise nothing_in(sources, skipped)
+        raise sources.nothing_found(skipped)
     report_skipped(skipped, quiet=True)
     figures = survey(rulebook, outcomes)
     if as_json:

@@ -2,12 +2,12 @@
 
 import click
 
-from spamnb import sources as stores
 from spamnb.cli import options
 from spamnb.cli.output import plain, report_skipped
 from spamnb.features.tokens import tokenize
 from spamnb.mail import wrapped
 from spamnb.mail.mime import parse
+from spamnb.sources import Skipped, read_path
 
 
 @click.command("tokens")
@@ -19,11 +19,11 @@ def command(path: str) -> None:
     Example:
       spamnb tokens message.eml | grep ^trick:
     """
-    for item in stores.read_path(path, with_junk=True):
-        if isinstance(item, stores.Skipped):
+    for item in read_path(path, with_junk=True):
+        if isinstance(item, Skipped):
             report_skipped([item], quiet=True)
             continue
-        message = parse(wrapped.original(stores.read(item)))
+        message = parse(wrapped.original(item.read()))
         for token in dict.fromkeys(tokenize(message).decode().split("\n")):
             if token:
                 print(plain(token))

@@ -6,7 +6,6 @@ import click
 
 from spamnb.cli import options
 from spamnb.cli.output import classes, complain, plain, report_skipped, with_progress
-from spamnb.errors import UsageError
 from spamnb.learn.intake import AWAITING_REVIEW
 from spamnb.learn.runs import Outcome, update
 from spamnb.store.location import Location
@@ -40,10 +39,6 @@ def command(location: Location, purge: bool, dry_run: bool, quiet: bool, **given
         {k: given.pop(k) for k in ("ham_loss", "keep_days", "keep_at_least")}
     )
     sources = options.take_sources(given, required=not new_settings)
-    if sources.forget and len(sources.forget) < len(sources.paths()):
-        raise UsageError("--forget cannot be mixed with mail to learn; run two commands")
-    if purge and not sources.forget:
-        raise UsageError("--purge goes with --forget")
     outcome = update(
         location,
         sources,
@@ -53,8 +48,8 @@ def command(location: Location, purge: bool, dry_run: bool, quiet: bool, **given
         purge,
     )
     if dry_run:
-        for lesson, action, _ in outcome.plan.steps:
-            print(action, lesson.label or "-", plain(lesson.source), sep="\t")
+        for step in outcome.plan.steps:
+            print(step.action, step.label or "-", plain(step.name), sep="\t")
         print("This is a dry run; nothing has changed. For real, it would say:")
     report(outcome, quiet and not dry_run)
     if not quiet and not dry_run and outcome.after:

@@ -20,8 +20,8 @@ def due(
     if not ledger.has_learned_before(horizon):
         return []
     steps = plan.steps
-    arriving = Counter(step.lesson.label for step in steps if step.action == "learned")
-    leaving = sum(step.action == "moved" or not step.lesson.label for step in steps)
+    arriving = Counter(step.label for step in steps if step.action == "learned")
+    leaving = sum(step.action == "moved" or not step.label for step in steps)
     counts = ledger.count_by_class()
     share = _DAILY_SHARE * max(0, seconds_idle) / DAY
     found = []

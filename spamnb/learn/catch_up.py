@@ -10,10 +10,9 @@ from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.features.tokens import VERSION
-from spamnb.models.classifier import Classifier, Standing
+from spamnb.models.classifier import LearningClassifier, Standing
 from spamnb.models.fitting import fit, refit_is_due
 from spamnb.store import files, history
-from spamnb.store.database import transaction
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location, real_path
 from spamnb.store.rendering import render
@@ -22,7 +21,7 @@ from spamnb.store.table import Provenance, Table
 
 def check_table(location: Location, ledger: Ledger, table: Table) -> None:
     """Refuse a table that the ledger cannot account for: learning would lose what it knows."""
-    if ledger.run_stamped(table.provenance.run) is None and not ledger.table_is_void():
+    if ledger.run_with(table.provenance.run) is None and not ledger.table_is_void():
         problem = "belongs to another model or is older than it" if ledger.head() else "is missing"
         raise DataError(
             f"{location.table} classifies but cannot learn, since its ledger {location.ledger} "
@@ -32,24 +31,22 @@ def check_table(location: Location, ledger: Ledger, table: Table) -> None:
 
 def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[str, int]:
     """The caller holds the lock. Gives the number of messages in each class."""
-    with transaction(ledger.database, "DEFERRED"):
-        head = ledger.head()
-        newest = ledger.value("SELECT max(id) FROM runs")
-        is_void = ledger.table_is_void()
+    with ledger.transaction(writes=False):
+        head, newest, is_void = ledger.head(), ledger.newest(), ledger.table_is_void()
     if head is None:
         with files.writing(location.table), suppress(FileNotFoundError):
             os.unlink(real_path(location.table))
         ledger.table_was_rebuilt(newest)
         return {}
 
-    refit = ledger.last_run("refitted", head.id)
+    refit = ledger.last_refit(head.id)
     base = None
     standings: dict[int, Standing]
     if not rebuild and not is_void:
         with suppress(NoInputError), Table(location.table) as table:
             check_table(location, ledger, table)
-            if table.provenance.run == head.stamp:
-                return table.classifier.messages
+            if table.provenance.run == head.key:
+                return table.messages
             base = _base(table, ledger, refit, head.id)
     if base:
         (classifier, done), standings = base, {}
@@ -60,25 +57,27 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
 
     # The standings go first. If we die before the table is in place, it names an older run or
     # refit, and the next writer does this again.
-    with transaction(ledger.database):
+    with ledger.transaction():
         ledger.record_fit(standings, refit)
         if refit == head.id:
             history.compact(ledger, time.time(), classifier.settings.keep_days)
     learned = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(head.time))
-    provenance = Provenance(head.stamp, refit, learned, VERSION)
+    provenance = Provenance(head.key, refit, learned, VERSION)
     files.replace(location.table, render(classifier, provenance))
     if is_void:
         ledger.table_was_rebuilt(newest)
     return classifier.messages
 
 
-def _base(table: Table, ledger: Ledger, refit: int, head: int) -> tuple[Classifier, int] | None:
+def _base(
+    table: Table, ledger: Ledger, refit: int, head: int
+) -> tuple[LearningClassifier, int] | None:
     """The table's classifier and the run that it reflects, if steps can take it to the head."""
-    run = ledger.run_stamped(table.provenance.run) or 0
+    run = ledger.run_with(table.provenance.run) or 0
     if _can_build_on(table, run, refit, ledger) and not _refit_is_due(ledger, refit, head):
         # Rows that turn out to be damaged are made anew, like the rest, from the ledger.
         with suppress(DataError):
-            return table.load(), run
+            return table.resume(), run
     return None
 
 
@@ -86,19 +85,18 @@ def _can_build_on(table: Table, run: int, refit: int, ledger: Ledger) -> bool:
     """A copy from a backup may hold what has been undone or purged since."""
     return (
         table.provenance.refit == refit
-        and ledger.last_run("1", run) == run
-        and sum(table.classifier.messages.values()) == ledger.count_known(run)
+        and ledger.stands(run)
+        and sum(table.messages.values()) == ledger.count_known(run)
     )
 
 
 def _refit_is_due(ledger: Ledger, refit: int, head: int) -> bool:
-    if not refit or ledger.last_run("wants_refit", head) > refit:
+    if not refit or ledger.last_to_want_refit(head) > refit:
         return True
-    changes = ledger.value("SELECT count(*) FROM changes WHERE run > ? AND run <= ?", refit, head)
-    return refit_is_due(changes, ledger.count_known(head))
+    return refit_is_due(ledger.count_changes(refit, head), ledger.count_known(head))
 
 
-def _refit(ledger: Ledger, run: int) -> tuple[Classifier, dict[int, Standing]]:
+def _refit(ledger: Ledger, run: int) -> tuple[LearningClassifier, dict[int, Standing]]:
     # Identities are hashes: their order is a shuffle that does not depend on how mail was fed.
     known = [change for _, change in sorted(ledger.known(run).items())]
     labels = [change.label or "" for change in known]
@@ -108,7 +106,11 @@ def _refit(ledger: Ledger, run: int) -> tuple[Classifier, dict[int, Standing]]:
 
 
 def _step(
-    classifier: Classifier, ledger: Ledger, after: int, upto: int, standings: dict[int, Standing]
+    classifier: LearningClassifier,
+    ledger: Ledger,
+    after: int,
+    upto: int,
+    standings: dict[int, Standing],
 ) -> None:
     last: dict[bytes, Change] = {}
     for change in ledger.changes(after, upto):

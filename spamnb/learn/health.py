@@ -11,8 +11,7 @@ from spamnb.errors import SpamnbError
 from spamnb.features.tokens import VERSION
 from spamnb.learn.catch_up import check_table
 from spamnb.models.calibration import Calibration, probability
-from spamnb.store.database import connect
-from spamnb.store.ledger import Ledger
+from spamnb.store.ledger import open_ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -57,17 +56,15 @@ def examine(location: Location) -> tuple[dict[str, Any], SpamnbError | None]:
         "problems": [*_table_problems(table), *_file_problems(location)],
     }
     try:
-        with connect(location) as database:
-            ledger = Ledger(database)
+        with open_ledger(location) as ledger:
             check_table(location, ledger, table)
             health["can_learn"] = not _unwritable(location)
-            health["doubted"] = ledger.count_doubted()
+            health["doubted"] = ledger.count_by_class(only_doubted=True)
             health["runs"] = [
                 {"run": run.id, "time": run.time, "command": run.command, "summary": run.summary}
                 for run in ledger.undoable()
             ]
-            head = ledger.head()
-            if ledger.table_is_void() or (head and head.stamp != table.provenance.run):
+            if ledger.table_is_behind(table.provenance.run):
                 health["problems"].append(
                     "the table is behind the ledger; the next update or repair brings it up to date"
                 )
@@ -89,12 +86,12 @@ def _catches_little(calibration: Calibration) -> bool:
 
 
 def _table_problems(table: Table) -> Iterator[str]:
-    if _catches_little(table.classifier.calibration):
+    if _catches_little(table.calibration):
         yield "it catches next to no spam; give it more mail, and check the labels with 'review'"
-    for label, count in table.classifier.messages.items():
+    for label, count in table.messages.items():
         if not count:
             yield f"it has learned no {label}, so every verdict is unsure; use 'update --{label}'"
-        elif count < _FEW and not table.classifier.settings.classic:
+        elif count < _FEW and not table.settings.classic:
             yield f"it knows only {count} {label}, so it will often be unsure until it learns more"
     if table.is_reformatted:
         yield "the table has been reformatted, which makes it slow to read; run 'spamnb repair'"

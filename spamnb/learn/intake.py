@@ -4,103 +4,111 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
 
-from spamnb import sources as stores
 from spamnb.errors import DataError, SpamnbError, UsageError
-from spamnb.features.cases import row_to_case, to_case
-from spamnb.learn.lesson import Lesson
-from spamnb.learn.memory import Memory
+from spamnb.features.cases import recipe, row_to_case, to_case
 from spamnb.mail import wrapped
 from spamnb.mail.arrival import day_of, verdict_on
 from spamnb.mail.identity import identity, split
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
-from spamnb.models.base import Settings
+from spamnb.models.base import Case, Settings
 from spamnb.parallel import Stages, ordered_map
-from spamnb.sources import Item, Skipped
+from spamnb.sources import Item, Skipped, Sources, home_of, size_of
+from spamnb.store import sightings
 from spamnb.store.history import DAY
-from spamnb.store.ledger import pack
+from spamnb.store.ledger import Ledger
+from spamnb.store.lesson import Lesson, pack, unpack
 
 _REVIEW_TIME = 3 * DAY
 AWAITING_REVIEW = "waiting to be reviewed (unread, and filed by our own verdict)"
-# More files than this under one label come from a glob, and nobody has looked at each.
-MOST_NAMED = 20
-
-
-class Sources(NamedTuple):
-    spam: tuple[str, ...] = ()
-    ham: tuple[str, ...] = ()
-    labelled: tuple[str, ...] = ()
-    table: str | None = None
-    # The name of the spam label in a Takeout whose language we do not know.
-    spam_label: str | None = None
-    forget: tuple[str, ...] = ()
-    # Learn even mail that awaits review.
-    unreviewed: bool = False
-
-    def paths(self) -> list[str]:
-        return [*self.spam, *self.ham, *self.labelled, *self.forget, *filter(None, [self.table])]
-
-
 # Wraps the stream of results, to show progress.
 Watcher = Callable[[Iterator[Lesson | Skipped]], Iterable[Lesson | Skipped]]
+
+
+class Memory:
+    """What the ledger knows already, so that a sweep reads and tokenizes only what is new."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        known = {key: change for key, change in ledger.latest().items() if change.label}
+        self._known = {c.wrapper: c for c in known.values() if c.wrapper} | known
+        self._recipe = recipe(ledger.settings())
+        settled = [sighting for sighting in sightings.current(ledger) if not sighting.is_held]
+        self._identities = {(s.folder, s.fingerprint): s.identity for s in settled if s.fingerprint}
+        self._places = {sighting[:3] for sighting in settled}
+
+    def has_no_need(self, lesson: Lesson) -> bool:
+        """Whether the ledger can do without the message's tokens."""
+        change = self._known.get(lesson.identity)
+        if change and change.recipe != self._recipe:
+            return False
+        return (lesson.folder, lesson.identity, lesson.label) in self._places or (
+            change is not None and change.label == lesson.label
+        )
+
+    def recall(self, item: Item) -> Lesson | None:
+        """The lesson of a message that is as it was, without reading it."""
+        if key := self._identities.get((item.folder or "", item.fingerprint)):
+            lesson = Lesson(item.name, key, item.label, None, item.folder, item.fingerprint)
+            if self.has_no_need(lesson):
+                return lesson
+        return None
 
 
 def read_lessons(
     sources: Sources, settings: Settings, memory: Memory | None = None
 ) -> Iterator[Lesson | Skipped]:
-    """In the order of the sources: labelled ones, then ham, then spam."""
-    if (settings.tokens == "table") != bool(sources.table) and sources.paths():
-        had, given = ("mail", "a table") if sources.table else ("a table", "mail")
+    """In the order of the sources, but for what is recalled, which comes last."""
+    if (settings.tokens == "table") != bool(sources.sheet) and sources.names:
+        had, given = ("mail", "a --table") if sources.sheet else ("a --table", "mail")
         raise UsageError(f"this model learns from {had}, and cannot also learn from {given}")
-    if sources.paths().count("-") > 1:
-        raise UsageError("standard input can be named only once")
-    if sources.table:
-        yield from _rows(sources.table, settings)
+    if sources.sheet:
+        yield from _rows(sources, settings)
         return
     recalled = []
 
-    def unfamiliar() -> Iterator[Item | Skipped]:
-        for item in read_items(sources):
-            if memory and isinstance(item, Item) and (lesson := memory.recall(item)):
-                recalled.append(lesson)
-            else:
-                yield item
+    def is_unfamiliar(item: Item | Skipped) -> bool:
+        if memory and isinstance(item, Item) and (lesson := memory.recall(item)):
+            recalled.append(lesson)
+            return False
+        return True
 
-    by_label = {"ham": sources.ham, "spam": sources.spam, None: sources.forget}
-    in_bulk = {label for label, paths in by_label.items() if len(paths) > MOST_NAMED}
-    stages = _stages(settings, memory, not sources.unreviewed, in_bulk)
-    yield from ordered_map(stages, unfamiliar(), stores.size_of)
+    stages = _stages(settings, memory, may_wait=not sources.unreviewed)
+    yield from ordered_map(stages, sources.read(is_unfamiliar), size_of)
     yield from recalled
 
 
-def gather(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skipped]]:
+def parted(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skipped]]:
+    found = list(results)
+    return [r for r in found if isinstance(r, Lesson)], [r for r in found if isinstance(r, Skipped)]
+
+
+def read_cases(
+    sources: Sources, settings: Settings, watch: Watcher = iter
+) -> tuple[list[tuple[Lesson, Case]], list[Skipped]]:
     """For a caller with no ledger: what a train would learn, and what it would leave out."""
-    lessons: list[Lesson] = []
-    skipped = []
-    for result in results:
-        if isinstance(result, Skipped):
-            skipped.append(result)
-        elif result.waits:
-            skipped.append(Skipped(result.source, AWAITING_REVIEW))
-        else:
-            lessons += result.attached or [result]
-    return lessons, skipped
+    found, skipped = parted(watch(read_lessons(sources, settings)))
+    skipped += [Skipped(lesson.name, AWAITING_REVIEW) for lesson in found if lesson.waits]
+    lessons = [each for lesson in found if not lesson.waits for each in lesson.attached or [lesson]]
+    if not lessons:
+        raise sources.nothing_found(skipped)
+    cases = unpack(lesson.content for lesson in lessons if lesson.content)
+    return list(zip(lessons, cases, strict=True)), skipped
 
 
-def study(item: Item, settings: Settings) -> Lesson | Skipped:
+def study(item: Item, settings: Settings) -> Lesson:
     """The lesson of one message that the owner has pointed at."""
-    read, fill = _stages(settings, None, False, set())
-    lesson: Lesson | Skipped = fill(read(item))
-    return lesson if isinstance(lesson, Skipped) else lesson._replace(is_vouched=True)
+    read, fill = _stages(settings, None, may_wait=False)
+    lesson: Lesson | Skipped = fill(read(item._replace(is_vouched=True)))
+    if isinstance(lesson, Skipped):
+        raise DataError(f"cannot learn {lesson.name}: {lesson.reason}")
+    return lesson
 
 
 def identify(item: Item) -> bytes | None:
     """The identity under which a message is learned, if it can be read."""
     try:
-        return identity(*split(wrapped.original(stores.read(item)), item.is_text))
+        return identity(*split(wrapped.original(item.read()), item.is_text))
     except SpamnbError:
         return None
 
@@ -110,28 +118,27 @@ def awaits_review(item: Item, verdict: str) -> bool:
     return bool(item.label and verdict) and (item.unread_since or 0) > time.time() - _REVIEW_TIME
 
 
-def _stages(
-    settings: Settings, memory: Memory | None, may_wait: bool, in_bulk: set[str | None]
-) -> Stages:
+def _stages(settings: Settings, memory: Memory | None, may_wait: bool) -> Stages:
     def read(item: Item | Skipped) -> tuple[Lesson | Skipped, Message | None]:
         """One odd message never ends a batch: it is skipped, with the reason."""
         if isinstance(item, Skipped):
             return item, None
         try:
-            outer = stores.read(item)
+            outer = item.read()
             raw = outer if item.is_text else wrapped.original(outer)
             head, body = split(raw, item.is_text)
             if not head and not body.strip():
-                return Skipped(item.source, "empty"), None
+                return Skipped(item.name, "empty"), None
             verdict = "" if item.is_text else verdict_on(outer)
             lesson = Lesson(
-                item.source,
+                item.name,
                 identity(head, body),
                 item.label,
                 None,
                 item.folder,
-                item.stamp or "",
-                is_vouched=not item.folder and item.label not in in_bulk,
+                item.fingerprint,
+                is_vouched=item.is_vouched,
+                home=home_of(item) if item.is_vouched else None,
                 waits=may_wait and awaits_review(item, verdict),
                 verdict=verdict,
                 arrived=item.arrived,
@@ -145,7 +152,7 @@ def _stages(
                 lesson = lesson._replace(attached=tuple(inside(lesson, each) for each in reported))
             return lesson, parse(raw, item.is_text)
         except SpamnbError as error:
-            return Skipped(item.source, str(error), is_fault=True), None
+            return Skipped(item.name, str(error), is_fault=True), None
 
     def inside(report: Lesson, raw: bytes) -> Lesson:
         key = identity(*split(raw))
@@ -162,28 +169,12 @@ def _stages(
     return read, fill
 
 
-def read_items(sources: Sources) -> Iterator[Item | Skipped]:
-    """The messages of the sources, each with its label."""
-    for path in sources.labelled:
-        yield from stores.read_labelled(path, sources.spam_label)
-    for label, paths in (("ham", sources.ham), ("spam", sources.spam), (None, sources.forget)):
-        for path in paths:
-            for item in stores.read_path(path, with_junk=label != "ham"):
-                yield item._replace(label=label) if isinstance(item, Item) else item
-
-
-@lru_cache(maxsize=1)
-def labelled_table(path: str) -> "stores.Table":
-    """Kept, since a pipe cannot be read once for its columns and again for its rows."""
-    return stores.read_table(path, labelled=True)
-
-
-def _rows(path: str, settings: Settings) -> Iterator[Lesson]:
-    """Equal rows are separate cases, so a row is known by its table and its place in it."""
-    table, columns = labelled_table(path), settings.columns
-    if set(table.columns) != set(columns):
-        raise DataError(f"{path} does not have the model's columns: {', '.join(columns)}")
-    whole = hashlib.sha256(json.dumps([row.attributes for row in table.rows]).encode()).digest()
-    for place, row in enumerate(table.rows):
+def _rows(sources: Sources, settings: Settings) -> Iterator[Lesson]:
+    """Equal rows are separate cases, so a row is known by its sheet and its place in it."""
+    sheet, columns = sources.cases, settings.columns
+    if set(sheet.columns) != set(columns):
+        raise DataError(f"{sources.sheet} does not have the model's columns: {', '.join(columns)}")
+    whole = hashlib.sha256(json.dumps([row.attributes for row in sheet.rows]).encode()).digest()
+    for place, row in enumerate(sheet.rows):
         row_id = hashlib.sha256(b"%d %s" % (place, whole)).digest()[:16]
-        yield Lesson(row.source, row_id, row.label, pack(row_to_case(row.attributes, settings)))
+        yield Lesson(row.name, row_id, row.label, pack(row_to_case(row.attributes, settings)))

@@ -3,11 +3,11 @@
 Where a message lies is evidence. What the owner did is the truth, until the owner says otherwise.
 """
 
-from spamnb.learn.lesson import Lesson
-from spamnb.learn.steps import Step, Steps
+from spamnb.learn.steps import Steps
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.sources import Skipped
 from spamnb.store.ledger import Change
+from spamnb.store.lesson import Lesson
 from spamnb.store.sightings import Sweep
 
 IN_BOTH = "given as both ham and spam"
@@ -48,8 +48,8 @@ class Plan(Steps):
             is_open = any(map(self._where.is_new, copies)) and not is_firm
             if not chosen and (is_open or any(copy.is_vouched for copy in copies)):
                 self._disputed.add(first.identity)
-                sources = f"{first.source} and {other.source}"
-                self.skipped.append(Skipped(sources, IN_BOTH, is_fault=True))
+                names = f"{first.name} and {other.name}"
+                self.skipped.append(Skipped(names, IN_BOTH, is_fault=True))
                 return
         elif len(copies) > 1:
             self.unchanged["repeated"] += len(copies) - 1
@@ -68,12 +68,12 @@ class Plan(Steps):
         agrees = bool(before and before.label == lesson.label)
         if is_news and (not agrees or (is_word and not all(c.is_vouched for c in known))):
             action = "confirmed" if agrees else "moved" if known else "learned"
-            lesson = lesson._replace(is_vouched=is_word)
-            if self._teach(lesson, known, action, self._now):
+            lesson = lesson._replace(is_vouched=is_word, action=action, learned=self._now)
+            if self._teach(lesson, known):
                 return
         if before and lesson.content and any(self._is_stale(c, lesson) for c in known):
             lesson = lesson._replace(label=before.label, is_vouched=before.is_vouched)
-            if self._teach(lesson, known, "renewed", before.learned):
+            if self._teach(lesson._replace(action="renewed", learned=before.learned), known):
                 return
         self.unchanged["already known" if agrees else _LEFT] += 1
 
@@ -90,7 +90,7 @@ class Plan(Steps):
         if len(labels) == 1:
             # A mailbox file may keep what was moved out of it, which a Maildir never does.
             is_move = all(
-                old.may_linger or not (old.stamp or is_firm or old.folder == new[0].folder)
+                old.may_linger or not (old.fingerprint or is_firm or old.folder == new[0].folder)
                 for old in copies
                 if old.label not in labels
             )
@@ -134,5 +134,5 @@ class Plan(Steps):
     def let_go(self) -> None:
         """Drop the tokens once they are in the ledger: the refit that follows needs the memory."""
         self._where.copies.clear()
-        for key, (lesson, action, learned) in self._steps.items():
-            self._steps[key] = Step(Lesson(*lesson[:3], None), action, learned)
+        for key, step in self._steps.items():
+            self._steps[key] = Lesson(step.name, key, step.label, None, action=step.action)

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from spamnb import limits
-from spamnb import sources as stores
 from spamnb.errors import DataError, SpamnbError, UsageError
 from spamnb.features.cases import to_case
-from spamnb.learn.intake import Sources, awaits_review, read_items, study
+from spamnb.learn.intake import awaits_review, study
 from spamnb.learn.runs import current_settings, teach
 from spamnb.mail import wrapped
 from spamnb.mail.arrival import verdict_on
@@ -17,9 +16,8 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Evidence
 from spamnb.models.classifier import Classifier, Verdict
 from spamnb.parallel import ordered_map
-from spamnb.sources import Item, Skipped
-from spamnb.store.database import connect
-from spamnb.store.ledger import Change, Ledger
+from spamnb.sources import Item, Skipped, Sources, size_of
+from spamnb.store.ledger import Change, open_ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -47,12 +45,12 @@ def review(
     watch: Callable[[Results], Iterable[Finding | Skipped | None]] = iter,
 ) -> tuple[list[Finding], list[Skipped]]:
     """The most doubtful first. What the owner has vouched for is settled, and is left out."""
-    with Table(location.table) as table, connect(location) as database:
-        classifier, ledger = table.load(), Ledger(database)
+    with Table(location.table) as table, open_ledger(location) as ledger:
+        classifier = table.load()
         known, settled = ledger.known(), {change.identity for change in ledger.vouched()}
         settled |= {change.wrapper for change in known.values() if change.wrapper}
-    if sources.table or classifier.settings.tokens == "table":
-        raise UsageError("review works on mail, not on a table of attributes")
+    if sources.sheet or classifier.settings.tokens == "table":
+        raise UsageError("review works on mail, not on a sheet of attributes")
     if missing := classifier.missing_class():
         raise DataError(f"{location.table} has learned no {missing}, so it cannot review yet")
 
@@ -60,9 +58,9 @@ def review(
         if isinstance(item, Skipped):
             return item
         try:
-            outer = stores.read(item)
+            outer = item.read()
         except SpamnbError as error:
-            return Skipped(item.source, str(error), is_fault=True)
+            return Skipped(item.name, str(error), is_fault=True)
         raw = wrapped.original(outer)
         key = identity(*split(raw, item.is_text))
         if key in settled:
@@ -70,7 +68,7 @@ def review(
         waits = awaits_review(item, verdict_on(outer))
         return _finding(item, raw, known.get(key), waits, classifier)
 
-    results = list(watch(ordered_map([examine], read_items(sources), stores.size_of)))
+    results = list(watch(ordered_map([examine], sources.read(), size_of)))
     findings = [result for result in results if isinstance(result, Finding)]
     skipped = [result for result in results if isinstance(result, Skipped)]
     return sorted(findings, key=lambda finding: -finding.doubt), skipped
@@ -107,9 +105,9 @@ def _sender(message: Message) -> str:
 
 def explain(location: Location, finding: Finding) -> tuple[Verdict, list[Evidence]]:
     """What the model makes of it now."""
-    message = parse(wrapped.original(stores.read(finding.item)), finding.item.is_text)
+    message = parse(wrapped.original(finding.item.read()), finding.item.is_text)
     with Table(location.table) as table:
-        case = to_case(message, table.classifier.settings)
+        case = to_case(message, table.settings)
         classifier = table.classifier_for(case)
         return classifier.judge(case), classifier.explain(case)
 
@@ -117,7 +115,4 @@ def explain(location: Location, finding: Finding) -> tuple[Verdict, list[Evidenc
 def settle(location: Location, finding: Finding, label: str) -> None:
     """Take the owner's word. The message stays where it lies, and no sweep reverses this."""
     settings = current_settings(location)
-    lesson = study(finding.item._replace(label=label), settings)
-    if isinstance(lesson, Skipped):
-        raise DataError(f"{lesson.source}: {lesson.reason}")
-    teach(location, settings, [lesson], {}, {})
+    teach(location, settings, [study(finding.item._replace(label=label), settings)])

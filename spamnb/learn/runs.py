@@ -3,28 +3,29 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from spamnb.errors import DataError, NoInputError, SpamnbError, WriteError
+from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError, WriteError
 from spamnb.features.cases import recipe
 from spamnb.learn import ageing, trash
-from spamnb.learn.catch_up import catch_up
-from spamnb.learn.intake import Sources, Watcher, read_lessons
-from spamnb.learn.lesson import Lesson
+from spamnb.learn.catch_up import catch_up, check_table
+from spamnb.learn.intake import Memory, Watcher, parted, read_lessons
 from spamnb.learn.plan import Plan
 from spamnb.learn.recovery import set_aside
-from spamnb.learn.survey import is_little, survey, swept_folders, unread_subfolders
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import CLASSES, Settings
-from spamnb.sources import Skipped
+from spamnb.sources import Skipped, Sources
 from spamnb.store import files, history, sightings
-from spamnb.store.database import FORMAT, connect, transaction
-from spamnb.store.ledger import Ledger, NewChange, Run
+from spamnb.store.ledger import Ledger, Run, open_ledger
+from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
+from spamnb.store.table import Table
 
 # An update of this many messages is worth a refit whatever the size of the model.
 _MANY = 100
+# Less than this is quicker to tokenize than it is to find out what the ledger knows.
+_LITTLE_BYTES = 2**18
 
 
 class Outcome(NamedTuple):
@@ -37,21 +38,23 @@ class Outcome(NamedTuple):
     notices: list[str]
     # How many labels of each class the model now doubts.
     doubted: Mapping[str, int] = {}
-    # Subfolders of the Maildirs that were given, which may hold mail worth learning.
+    # Subfolders of the sources, which may hold mail worth learning.
     unread: tuple[str, ...] = ()
 
 
-def train(location: Location, sources: Sources, settings: Settings, watch: Watcher) -> Outcome:
+def train(
+    location: Location, sources: Sources, settings: Settings, watch: Watcher = iter
+) -> Outcome:
     """Build a model from these messages alone."""
-    lessons, skipped = _parted(watch(read_lessons(sources, settings)))
+    lessons, skipped = parted(watch(read_lessons(sources, settings)))
     now = time.time()
-    where = Whereabouts(lessons, swept_folders(sources, lessons), [], set(), now)
+    where = Whereabouts(lessons, _swept(sources, lessons), [], set(), now)
     plan = Plan(where, {}, set(), recipe(settings), now)
-    learned = Counter(step.lesson.label for step in plan.steps)
+    learned = Counter(step.label for step in plan.steps)
     if not lessons:
-        raise nothing_in(sources, skipped)
+        raise sources.nothing_found(skipped)
     if missing := next((label for label in CLASSES if not learned[label]), None):
-        given = " or ".join(getattr(sources, missing))
+        given = " or ".join(source.name for source in sources.by_label[missing])
         advice = "to learn one class at a time, use 'spamnb update'"
         if any(lesson.waits and lesson.label == missing for lesson in lessons):
             advice = "what is there is new and unread, so look through it, or add --unreviewed"
@@ -61,57 +64,70 @@ def train(location: Location, sources: Sources, settings: Settings, watch: Watch
         )
     run = _new_run("train", plan.summary())
     with files.locked(location):
-        before, notices = set_aside(location, run.stamp)
-        with connect(location, create=True) as database:
-            ledger = Ledger(database)
-            with transaction(database):
+        before, notices = set_aside(location, run.key)
+        with open_ledger(location, create=True) as ledger:
+            with ledger.transaction():
                 plan.keep_vouching(ledger.vouched())
                 number = ledger.add_run(run, settings._asdict(), wants_refit=True)
-                sightings.end_all(database, number)
+                sightings.end_all(ledger, number)
                 _record(ledger, number, plan, recipe(settings))
             lessons.clear()
             plan.let_go()
             after = _catch_up(location, ledger)
-            doubted = ledger.count_doubted()
-    return Outcome(
-        plan, skipped + plan.skipped, before, after, notices, doubted, unread_subfolders(sources)
-    )
+            doubted = ledger.count_by_class(only_doubted=True)
+    return Outcome(plan, skipped + plan.skipped, before, after, notices, doubted, sources.unread())
 
 
 def update(
     location: Location,
     sources: Sources,
-    new_settings: dict[str, Any],
-    watch: Watcher,
+    new_settings: Mapping[str, Any] = {},
+    watch: Watcher = iter,
     dry_run: bool = False,
     purge: bool = False,
 ) -> Outcome:
     """Learn more, correct or forget, creating the model if there is none."""
-    before, settings, memory = survey(location, with_memory=not is_little(sources))
-    if not before and (sources.forget or sources.table or not sources.paths()):
+    if sources.forget and len(sources.forget) < len(sources.names):
+        raise UsageError("--forget cannot be mixed with mail to learn; run two commands")
+    if purge and not sources.forget:
+        raise UsageError("--purge goes with --forget")
+    is_little = sum(source.size for source in sources.mail) < _LITTLE_BYTES
+    exists, settings, memory = _survey(location, with_memory=not is_little)
+    if not exists and (sources.forget or not sources.mail):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
-    lessons, skipped = _parted(watch(read_lessons(sources, settings, memory)))
+    lessons, skipped = parted(watch(read_lessons(sources, settings, memory)))
     # A Maildir that is empty tonight is no fault, but a model is never made of nothing.
-    are_maildirs = all(os.path.isdir(os.path.join(path, "cur")) for path in sources.paths())
-    if not lessons and not (are_maildirs and (before or skipped)):
-        raise nothing_in(sources, skipped)
+    may_be_empty = not sources.sheet and all(source.may_be_empty for source in sources.mail)
+    if not lessons and not (may_be_empty and (exists or skipped)):
+        raise sources.nothing_found(skipped)
     outcome = teach(
-        location, settings, lessons, swept_folders(sources, lessons), new_settings, dry_run, purge
+        location, settings, lessons, _swept(sources, lessons), new_settings, dry_run, purge
     )
-    return outcome._replace(skipped=skipped + outcome.skipped, unread=unread_subfolders(sources))
+    return outcome._replace(skipped=skipped + outcome.skipped, unread=sources.unread())
 
 
 def current_settings(location: Location) -> Settings:
     """How to study a message for `teach`. Raises if the model cannot learn."""
-    return survey(location, with_memory=False)[1]
+    return _survey(location, with_memory=False)[1]
+
+
+def _survey(location: Location, with_memory: bool) -> tuple[bool, Settings, Memory | None]:
+    """Whether there is a table. It is opened first, so its run is in any ledger read after."""
+    table = Table(location.table) if os.path.exists(location.table) else None
+    if table:
+        table.close()
+    with open_ledger(location) as ledger, ledger.transaction(writes=False):
+        if table:
+            check_table(location, ledger, table)
+        return bool(table), ledger.settings(), Memory(ledger) if with_memory else None
 
 
 def teach(
     location: Location,
     settings: Settings,
     lessons: list[Lesson],
-    swept: Mapping[str, str | None],
-    new_settings: dict[str, Any],
+    swept: Mapping[str, str | None] = {},
+    new_settings: Mapping[str, Any] = {},
     dry_run: bool = False,
     purge: bool = False,
 ) -> Outcome:
@@ -120,9 +136,8 @@ def teach(
     `swept` has the folders that were read whole, each with its label if it has just one.
     """
     had_table = os.path.exists(location.table)
-    with connect(location, create=not dry_run and bool(lessons or had_table)) as database:
-        ledger = Ledger(database)
-        with transaction(database, "DEFERRED" if dry_run else "IMMEDIATE"):
+    with open_ledger(location, create=not dry_run and bool(lessons or had_table)) as ledger:
+        with ledger.transaction(writes=not dry_run):
             head, now, stored = ledger.head(), time.time(), ledger.settings()
             if recipe(stored) != recipe(settings):
                 raise SpamnbError(f"{location.table} was trained anew meanwhile; try again")
@@ -138,7 +153,7 @@ def teach(
             if is_run:
                 forgets = any(step.action == "forgot" for step in plan.steps)
                 # No refit has yet looked for wrong labels in a ledger that was just migrated.
-                is_migrated = ledger.last_run(f"format = {FORMAT}") < number
+                is_migrated = ledger.is_just_migrated()
                 is_many = sum(step.action != "aged out" for step in plan.steps) >= _MANY
                 wants_refit = forgets or bool(new_settings) or is_many or is_migrated
                 run = _new_run("update", plan.summary() or "changed settings")
@@ -150,13 +165,13 @@ def teach(
             notices.append(f"created a new model at {location.table}")
         with files.locked(location):
             if purge:
-                with transaction(database):
+                with ledger.transaction():
                     purged = history.purge(ledger, _identities(lessons))
                 plan.unchanged["purged from the undo history"] = purged
-            if head and not os.path.exists(location.table) and ledger.last_run("refitted"):
+            if head and not os.path.exists(location.table) and ledger.last_refit():
                 notices.append(f"{location.table} was missing, and is rebuilt from its ledger")
             after = _catch_up(location, ledger)
-            doubted = ledger.count_doubted()
+            doubted = ledger.count_by_class(only_doubted=True)
     return Outcome(plan, plan.skipped, {}, after, notices, doubted)
 
 
@@ -169,25 +184,17 @@ def _plan(
     now: float,
 ) -> Plan:
     """Without a sweep, only the messages at hand are looked up."""
-    database = ledger.database
     latest = ledger.latest() if swept else ledger.latest_of(_identities(lessons))
-    seen = sightings.current(database) if swept else []
-    where = Whereabouts(lessons, swept, seen, sightings.folders(database), now)
+    seen = sightings.current(ledger) if swept else []
+    where = Whereabouts(lessons, swept, seen, set(sightings.folders(ledger).values()), now)
     plan = Plan(where, latest, ledger.purged(), recipe(settings), now)
     if not settings.classic:
         plan.drop(trash.spam_thrown_out(location, ledger, where, latest), "trashed")
     return plan
 
 
-def nothing_in(sources: Sources, skipped: list[Skipped]) -> SpamnbError:
-    cause = next((skip for skip in skipped if skip.is_fault), None) or next(iter(skipped), None)
-    detail = f" ({cause.source}: {cause.reason})" if cause else ""
-    return DataError(f"found no messages to use in {', '.join(sources.paths())}{detail}")
-
-
-def _parted(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skipped]]:
-    found = list(results)
-    return [r for r in found if isinstance(r, Lesson)], [r for r in found if isinstance(r, Skipped)]
+def _swept(sources: Sources, lessons: list[Lesson]) -> dict[str, str | None]:
+    return dict.fromkeys(lesson.folder for lesson in lessons if lesson.folder) | sources.folders()
 
 
 def _identities(lessons: list[Lesson]) -> set[bytes]:
@@ -199,15 +206,8 @@ def _new_run(command: str, summary: str) -> Run:
 
 
 def _record(ledger: Ledger, run: int, plan: Plan, made_by: str) -> None:
-    steps = sorted(plan.steps, key=lambda step: step.lesson.identity)
-    contents = ((s.lesson.identity, s.lesson.content) for s in steps if s.lesson.content)
-    ledger.add_contents(made_by, contents)
-    changes = (
-        NewChange(it.identity, it.label, learned, it.is_vouched, it.wrapper, it.dated, it.source)
-        for it, _, learned in steps
-    )
-    ledger.add_changes(run, made_by, changes)
-    sightings.record(ledger.database, run, time.time(), plan.sightings())
+    ledger.add_lessons(run, made_by, plan.steps)
+    sightings.record(ledger, run, time.time(), plan.sightings())
 
 
 def _catch_up(location: Location, ledger: Ledger) -> dict[str, int]:

@@ -1,12 +1,11 @@
-"""The changes of one run: a step for each message, or for each that a report has attached."""
+"""The changes of one run: a step is a lesson with its action decided."""
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from spamnb.learn.lesson import Lesson
 from spamnb.models.base import CLASSES
 from spamnb.store.ledger import Change
+from spamnb.store.lesson import Lesson
 
 # Beside "learned" and "moved". What is "replaced" is a wrapper, or what a wrapper had taught.
 _PHRASES = {
@@ -19,12 +18,6 @@ _PHRASES = {
 }
 
 
-class Step(NamedTuple):
-    lesson: Lesson
-    action: str
-    learned: float
-
-
 class Steps:
     def __init__(
         self, latest: dict[bytes, Change], purged: set[bytes], recipe: str, now: float
@@ -32,14 +25,14 @@ class Steps:
         # How many messages changed nothing, by the reason.
         self.unchanged: Counter[str] = Counter()
         self._latest, self._purged, self._recipe, self._now = latest, purged, recipe, now
-        self._steps: dict[bytes, Step] = {}
+        self._steps: dict[bytes, Lesson] = {}
         self._attached: dict[bytes, list[Change]] = {}
         for change in latest.values():
             if change.wrapper and change.label:
                 self._attached.setdefault(change.wrapper, []).append(change)
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[Lesson]:
         return list(self._steps.values())
 
     def _known_as(self, lesson: Lesson) -> list[Change]:
@@ -47,10 +40,13 @@ class Steps:
         found = self._latest.get(lesson.identity), self._latest.get(lesson.former or b"")
         return [c for c in found if c and c.label] + self._attached.get(lesson.identity, [])
 
-    def _teach(self, lesson: Lesson, known: list[Change], action: str, learned: float) -> bool:
-        """Gives whether anything came of it."""
+    def _teach(self, lesson: Lesson, known: list[Change]) -> bool:
+        """Take its step, or one for each message attached. Gives whether anything came of it."""
         if lesson.attached and lesson.label == "spam":
-            taught = [each._replace(is_vouched=lesson.is_vouched) for each in lesson.attached]
+            taught = [
+                lesson._replace(identity=it.identity, content=it.content, wrapper=it.wrapper)
+                for it in lesson.attached
+            ]
         elif lesson.content:
             taught = [lesson]
         else:
@@ -59,16 +55,12 @@ class Steps:
                 for c in known
                 if c.recipe == self._recipe
             ]
-        steps = [
-            Step(each, action, learned)
-            for each in taught
-            if not each.wrapper or self._is_open_to(each)
-        ]
+        steps = [each for each in taught if not each.wrapper or self._is_open_to(each)]
         for change in known if taught else ():
             if all(each.identity != change.identity for each in taught):
-                steps.append(self._removal(lesson.source, change.identity, "replaced"))
+                steps.append(self._removal(lesson.name, change.identity, "replaced"))
         for step in steps:
-            self._steps[step.lesson.identity] = step
+            self._steps[step.identity] = step
         return bool(steps)
 
     def _is_open_to(self, attached: Lesson) -> bool:
@@ -79,7 +71,7 @@ class Steps:
         if attached.is_vouched:
             return not (own and own.is_vouched and own.label == "spam")
         if step:
-            return not step.lesson.is_vouched and step.lesson.label != "spam"
+            return not step.is_vouched and step.label != "spam"
         is_settled = own and (own.is_vouched or own.label == "spam")
         return not is_settled and attached.identity not in self._purged
 
@@ -91,10 +83,12 @@ class Steps:
         else:
             self.unchanged["not known"] += 1
         for identity, action in actions.items():
-            self._steps[identity] = self._removal(lesson.source, identity, action, True)
+            self._steps[identity] = self._removal(lesson.name, identity, action, True)
 
-    def _removal(self, source: str, identity: bytes, action: str, is_vouched: bool = False) -> Step:
-        return Step(Lesson(source, identity, None, None, is_vouched=is_vouched), action, self._now)
+    def _removal(self, name: str, key: bytes, action: str, is_vouched: bool = False) -> Lesson:
+        return Lesson(
+            name, key, None, None, is_vouched=is_vouched, action=action, learned=self._now
+        )
 
     def drop(self, changes: Iterable[Change], action: str) -> None:
         """Take out messages that nobody asked to forget."""
@@ -107,15 +101,14 @@ class Steps:
         for word in words:
             if not (step := self._steps.get(word.identity)):
                 continue
-            if step.lesson.label == word.label:
-                lesson = step.lesson._replace(is_vouched=True)
-                self._steps[word.identity] = step._replace(lesson=lesson)
-            elif not step.lesson.is_vouched:
+            if step.label == word.label:
+                self._steps[word.identity] = step._replace(is_vouched=True)
+            elif not step.is_vouched:
                 self.unchanged["learned as given, against an earlier correction"] += 1
 
     def summary(self) -> str:
         """As in "learned 3 ham and 2 spam, moved 1 to spam"."""
-        counts = Counter((step.action, step.lesson.label) for step in self._steps.values())
+        counts = Counter((step.action, step.label) for step in self._steps.values())
         learned = [f"{counts['learned', c]:,} {c}" for c in CLASSES if counts["learned", c]]
         phrases = ["learned " + " and ".join(learned)] if learned else []
         phrases += [f"moved {counts['moved', c]:,} to {c}" for c in CLASSES if counts["moved", c]]

@@ -5,10 +5,10 @@ People throw good mail away too, so the trash never teaches spam, and what looks
 
 from contextlib import suppress
 
-from spamnb import sources as stores
 from spamnb.errors import DataError, NoInputError
 from spamnb.learn.intake import identify
 from spamnb.learn.whereabouts import Whereabouts
+from spamnb.sources import open_source
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
@@ -26,7 +26,7 @@ def spam_thrown_out(
     trashed = {
         key: changes[key]
         for folder, changes in missed.items()
-        for key in map(identify, stores.trashed(folder))
+        for key in map(identify, open_source(folder).trash())
         if key in changes
     }
     return _unlike_ham(location, ledger, list(trashed.values())) if trashed else []
@@ -34,10 +34,9 @@ def spam_thrown_out(
 
 def _unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
     """Judged without any of them, since copies of one spam would speak for each other."""
-    head = ledger.head()
     with suppress(DataError, NoInputError), Table(location.table) as table:
-        if head and table.provenance.run == head.stamp and not ledger.table_is_void():
-            classifier = table.load()
+        if not ledger.table_is_behind(table.provenance.run):
+            classifier = table.resume()
             for change, case in zip(trashed, ledger.cases(trashed), strict=True):
                 classifier.unlearn(case, "ham", change.standing)
             # With most of its ham taken out, a model is no judge of ham. Nor is

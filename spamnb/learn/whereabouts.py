@@ -1,15 +1,14 @@
 """Where each message lies now, against where it was seen before: what has moved, and what not."""
 
-import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
-from spamnb import sources as stores
-from spamnb.errors import SpamnbError
+from spamnb.errors import DataError, NoInputError
 from spamnb.learn.filing import signs_of_a_move
 from spamnb.learn.intake import identify
-from spamnb.learn.lesson import Lesson
 from spamnb.models.base import CLASSES
+from spamnb.sources import Item, open_source
+from spamnb.store.lesson import Lesson
 from spamnb.store.sightings import FORGET, NAMED, RECENT, Sighting, Sweep
 
 
@@ -32,7 +31,7 @@ class Whereabouts:
             copies = self.copies.setdefault(lesson.identity, [])
             # Where old copies linger, a message that is moved back shows as one more copy.
             if lesson.may_linger and (n := sum(c.folder == lesson.folder for c in copies)):
-                lesson = lesson._replace(stamp=str(n))
+                lesson = lesson._replace(fingerprint=str(n))
             copies.append(lesson)
         self._seen: dict[bytes, list[Sighting]] = {}
         for sighting in sightings:
@@ -61,7 +60,7 @@ class Whereabouts:
         return copy.identity not in self._seen or not any(
             s[:3] == _place(copy)
             and not s.is_held
-            and (s.stamp == copy.stamp or not copy.may_linger)
+            and (s.fingerprint == copy.fingerprint or not copy.may_linger)
             for s in self._seen[copy.identity]
         )
 
@@ -120,7 +119,9 @@ class Whereabouts:
     def _note(self, copies: list[Lesson], is_held: bool, sweep: Sweep) -> None:
         key = copies[0].identity
         seen = self._seen.get(key, [])
-        found = {(c.folder, key, c.label or FORGET, c.stamp, is_held) for c in copies if c.folder}
+        found = {
+            (c.folder, key, c.label or FORGET, c.fingerprint, is_held) for c in copies if c.folder
+        }
         new = found.difference(s[:5] for s in seen)
         for s in seen:
             if s[:5] in found:
@@ -129,9 +130,7 @@ class Whereabouts:
                 sweep.ended.append(s.id)
         for place in sorted(new):
             sweep.new.append(Sighting(*place, self._verdict_to_keep(place[0], key, place[2])))
-        for copy in copies:
-            if copy.is_vouched and (folder := stores.maildir_of(copy.source)):
-                sweep.new.append(Sighting(folder, key, NAMED, ""))
+        sweep.new.extend(Sighting(copy.home, key, NAMED, "") for copy in copies if copy.home)
 
     def _verdict_to_keep(self, folder: str, key: bytes, label: str) -> str | None:
         """The old mail of a new folder may be from before the filter was set up."""
@@ -148,8 +147,8 @@ class Whereabouts:
         # Its folder is swept by another command, or not at all any more.
         if s.folder not in self._listings:
             listing = self._listings[s.folder] = set()
-            with suppress(SpamnbError):
-                for item in stores.read_path(s.folder) if os.path.exists(s.folder) else ():
-                    if isinstance(item, stores.Item):
-                        listing.add(item.stamp or identify(item))
-        return not {s.stamp, s.identity} & self._listings[s.folder]
+            with suppress(DataError, NoInputError):
+                for item in open_source(s.folder).items():
+                    if isinstance(item, Item):
+                        listing.add(item.fingerprint or identify(item))
+        return not {s.fingerprint, s.identity} & self._listings[s.folder]

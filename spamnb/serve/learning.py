@@ -12,7 +12,7 @@ from spamnb.learn.intake import study
 from spamnb.learn.runs import current_settings, teach
 from spamnb.serve import children
 from spamnb.serve.protocol import Refusal
-from spamnb.sources import Item, Skipped
+from spamnb.sources import Item
 from spamnb.store.location import Location
 
 # Of those that run at once, one writes the table for all.
@@ -53,14 +53,12 @@ def _learn(location: Location, raw: bytes, label: str | None, channel: socket.so
         signal.alarm(_SECONDS)
         settings = current_settings(location)
         if settings.tokens == "table":
-            raise DataError(f"{location.table} learns from a table, not from mail")
+            raise DataError(f"{location.table} learns from a sheet, not from mail")
         # Six times the usual, as low priority may leave us a small share of a busy machine.
         signal.alarm(6 * limits.SCORING_SECONDS)
         lesson = study(Item("spamd", raw, label), settings)
-        if isinstance(lesson, Skipped):
-            raise DataError(f"cannot learn the message: {lesson.reason}")
         signal.alarm(_SECONDS)
-        outcome = teach(location, settings, [lesson], {}, {})
+        outcome = teach(location, settings, [lesson])
     except Exception as error:
         status = error.status if isinstance(error, SpamnbError) else os.EX_SOFTWARE
         children.say(channel, (status, reason_for(error)))

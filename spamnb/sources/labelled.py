@@ -8,35 +8,45 @@ from itertools import chain
 from spamnb.errors import DataError, NoInputError
 from spamnb.owners import may_read, owner_of
 from spamnb.sources.chunks import read_chunks
-from spamnb.sources.item import Item, Skipped
 from spamnb.sources.mailboxes import files, foreign
 from spamnb.sources.mailboxes.mbox import as_mbox
 from spamnb.sources.mailboxes.takeout import label_takeout
 from spamnb.sources.sheets.labels import LABELS, label_of, spelling
 from spamnb.sources.sheets.rows import sheet_text
 from spamnb.sources.sheets.texts import read_texts
+from spamnb.sources.source import Item, Skipped, Source
 
 
-def read_labelled(path: str, spam_label: str | None = None) -> Iterator[Item | Skipped]:
-    """The labelled messages of a TREC index, a sheet or a Gmail Takeout, in the file's order."""
-    if os.path.isdir(path):
-        raise DataError(f"{path} is a folder, which has no labels; pass it with --spam or --ham.")
-    chunks = read_chunks(path)
-    head = next(chunks, b"")
-    folder = os.path.realpath(path)
-    if mailbox := as_mbox(head, chunks):
-        messages = files.read_mbox(path, mailbox, folder, is_named=False, has_labels=True)
-        yield from label_takeout(path, messages, spam_label)
-        return
-    if advice := foreign.known_format(head):
-        raise DataError(f"{path} is {advice}.")
-    text = sheet_text(path, chain([head], chunks))
-    # The paths of an index that comes through a pipe can only start from the working folder.
-    base = os.path.dirname(path) if os.path.isfile(path) and not path.startswith("/dev/") else ""
-    if _is_index(text, base):
-        yield from _read_index(path, text, base, folder)
-    else:
-        yield from read_texts(path, text, folder, spam_label)
+class Labelled(Source):
+    """A TREC index, a sheet of texts or a Gmail Takeout."""
+
+    def __init__(self, path: str, spam_label: str | None = None) -> None:
+        self.name, self._spam_label = path, spam_label
+
+    def items(self) -> Iterator[Item | Skipped]:
+        path = self.name
+        if os.path.isdir(path):
+            raise DataError(
+                f"{path} is a folder, which has no labels; pass it with --spam or --ham."
+            )
+        chunks = read_chunks(path)
+        head = next(chunks, b"")
+        folder = os.path.realpath(path)
+        if mailbox := as_mbox(head, chunks):
+            messages = files.read_mbox(path, mailbox, folder, is_named=False, has_labels=True)
+            yield from label_takeout(path, messages, self._spam_label)
+            return
+        if advice := foreign.known_format(head):
+            raise DataError(f"{path} is {advice}.")
+        text = sheet_text(path, chain([head], chunks))
+        # The paths in an index that comes through a pipe can only start from the working folder.
+        base = (
+            os.path.dirname(path) if os.path.isfile(path) and not path.startswith("/dev/") else ""
+        )
+        if _is_index(text, base):
+            yield from _read_index(path, text, base, folder)
+        else:
+            yield from read_texts(path, text, folder, self._spam_label)
 
 
 def _is_index(text: str, base: str) -> bool:
@@ -55,22 +65,22 @@ def _read_index(path: str, text: str, base: str, folder: str) -> Iterator[Item |
         (label_of(label, LABELS, path, number), _locate(name, base))
         for number, label, name in _entries(text)
     ]
-    if not any(os.path.isfile(source) for _, source in entries):
+    if not any(os.path.isfile(file) for _, file in entries):
         raise NoInputError(
             f"None of the files that {path} lists is there (the first is {entries[0][1]!r}); "
             "give paths relative to the index, or put a tab between each label and its text."
         )
     author = None if path == "-" else owner_of(path)
-    for label, source in entries:
+    for label, file in entries:
         try:
-            is_there = os.path.isfile(source) and may_read(author, source)
-            found = files.read_single(source, folder) if is_there else None
+            is_there = os.path.isfile(file) and may_read(author, file)
+            found = files.read_single(file, folder) if is_there else None
         except NoInputError:
             found = None
         if isinstance(found, Item):
             yield found._replace(label=label)
         else:
-            yield found or files.unreadable(source)
+            yield found or files.unreadable(file)
 
 
 def _entries(text: str) -> Iterator[tuple[int, str, str]]:
@@ -83,5 +93,5 @@ def _entries(text: str) -> Iterator[tuple[int, str, str]]:
 
 def _locate(name: str, base: str) -> str:
     # File names are UTF-8 on disk even when the locale says ASCII.
-    source = os.path.join(base or ("." if name == "-" else ""), os.fsdecode(name.encode()))
-    return source.replace("\\", "/") if "\\" in name and not os.path.exists(source) else source
+    file = os.path.join(base or ("." if name == "-" else ""), os.fsdecode(name.encode()))
+    return file.replace("\\", "/") if "\\" in name and not os.path.exists(file) else file

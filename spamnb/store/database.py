@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from spamnb.errors import DataError, SpamnbError, WriteError
-from spamnb.store import files
+from spamnb.store import files, migration
 from spamnb.store.location import Location
 
 FORMAT = 2
@@ -16,7 +16,7 @@ _SCHEMA = (
     # One row for each train or update that changed something.
     """CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
-        stamp TEXT NOT NULL,
+        stamp TEXT NOT NULL,                  -- `Run.key`
         time REAL NOT NULL,
         command TEXT NOT NULL,
         summary TEXT NOT NULL,
@@ -63,7 +63,7 @@ _SCHEMA = (
         folder INTEGER NOT NULL,
         identity BLOB NOT NULL,
         label TEXT NOT NULL,
-        stamp BLOB NOT NULL,
+        stamp BLOB NOT NULL,                  -- `Sighting.fingerprint`
         run INTEGER NOT NULL,
         ended_by INTEGER,                     -- the run that outdated it
         held INTEGER NOT NULL DEFAULT 0,      -- this and the rest: see `Sighting`
@@ -87,7 +87,7 @@ def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connec
     """
     path = location.ledger
     if create:
-        files.ensure(path, location)
+        files.ensure(path)
     try:
         name = path if create or exists(location) else ":memory:"
         with closing(sqlite3.connect(name, _PATIENCE_SECONDS, isolation_level=None)) as database:
@@ -105,13 +105,20 @@ def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connec
 
 
 @contextmanager
-def transaction(database: sqlite3.Connection, kind: str = "IMMEDIATE") -> Iterator[None]:
-    database.execute(f"BEGIN {kind}")
+def transaction(database: sqlite3.Connection, writes: bool = True) -> Iterator[None]:
+    database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
     with database:
         yield
 
 
-def damaged(path: str) -> DataError:
+def check(location: Location) -> None:
+    """Look through the whole file for damage."""
+    with connect(location) as database:
+        if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise _damaged(location.ledger)
+
+
+def _damaged(path: str) -> DataError:
     return DataError(
         f"the ledger {path} is damaged, so the model classifies but cannot learn; "
         "restore it from a backup, or train again"
@@ -132,11 +139,9 @@ def _set_up(database: sqlite3.Connection) -> None:
 
 
 def _migrate(database: sqlite3.Connection, in_place: bool) -> None:
-    from spamnb.store import migration
-
     if not in_place:
         database.execute("PRAGMA temp_store = MEMORY")
-    with transaction(database, "IMMEDIATE" if in_place else "DEFERRED"):
+    with transaction(database, writes=in_place):
         if _format(database) == 1:
             migration.from_format_1(database, in_place)
 
@@ -144,5 +149,5 @@ def _migrate(database: sqlite3.Connection, in_place: bool) -> None:
 def _explained(error: sqlite3.DatabaseError, path: str) -> SpamnbError:
     cause = getattr(error, "sqlite_errorname", "")
     if cause.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")) or not cause:
-        return damaged(path)
+        return _damaged(path)
     return WriteError(f"cannot write {path}: {error}")

@@ -28,7 +28,7 @@ def create(path: str) -> int:
     return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
 
 
-def ensure(path: str, location: Location) -> None:
+def ensure(path: str) -> None:
     """Create a file of the model, empty, unless it is there."""
     with writing(path), suppress(FileExistsError):
         os.close(create(path))
@@ -68,7 +68,7 @@ def write_private(path: str, text: str) -> None:
 def locked(location: Location) -> Iterator[None]:
     """Wait to be the only writer of the table. The system frees the lock of a process that dies."""
     path = location.beside(".lock")
-    ensure(path, location)
+    ensure(path)
     with writing(path):
         descriptor = os.open(path, os.O_RDWR | os.O_NOFOLLOW)
     try:

@@ -3,14 +3,15 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from contextlib import AbstractContextManager, contextmanager
+from operator import attrgetter
 from typing import Any, NamedTuple
-
-import zstandard
 
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.classifier import Standing
-from spamnb.store.database import FORMAT
+from spamnb.store.database import FORMAT, connect, transaction
+from spamnb.store.lesson import Content, Lesson, unpack
+from spamnb.store.location import Location
 
 _LAST = 2**62
 _CONTENTS_PER_READ = 256
@@ -18,13 +19,16 @@ _CONTENTS_PER_READ = 256
 
 class Run(NamedTuple):
     id: int
-    stamp: str
+    # Random, so that a table can name the run of this very ledger that it reflects.
+    key: str
     time: float
     command: str
     summary: str
 
 
 class Change(NamedTuple):
+    """A lesson as the ledger gives it back."""
+
     id: int
     identity: bytes
     label: str | None
@@ -44,23 +48,6 @@ class Change(NamedTuple):
         return Standing(self.weight, self.log_odds, bool(self.is_doubted))
 
 
-class NewChange(NamedTuple):
-    identity: bytes
-    label: str | None
-    learned: float
-    is_vouched: bool
-    wrapper: bytes | None
-    dated: float | None
-    source: str
-
-
-class Content(NamedTuple):
-    """A case as the ledger stores it."""
-
-    attributes: str | None
-    tokens: bytes
-
-
 _RUNS = "SELECT id, stamp, time, command, summary FROM runs WHERE "
 _CHANGES = """SELECT changes.id, changes.identity, label, content, learned, recipe,
     vouched, wrapper, dated, weight, log_odds, doubted
@@ -70,35 +57,14 @@ _STANDS = """run >= ? AND NOT EXISTS (SELECT 1 FROM changes later
     WHERE later.identity = changes.identity AND later.run > changes.run) """
 
 
-@cache
-def _compressor() -> zstandard.ZstdCompressor:
-    quick = zstandard.ZstdCompressionParameters.from_level(
-        -1, hash_log=12, min_match=7, write_checksum=True
-    )
-    return zstandard.ZstdCompressor(compression_params=quick)
-
-
-def pack(case: Case) -> Content:
-    attributes = json.dumps(case.attributes, separators=(",", ":")) if case.attributes else None
-    return Content(attributes, _compressor().compress(case.tokens))
-
-
-def unpack(contents: Iterable[Content]) -> Iterator[Case]:
-    decompressor = zstandard.ZstdDecompressor()
-    try:
-        for attributes, tokens in contents:
-            yield Case(
-                decompressor.decompress(tokens), json.loads(attributes) if attributes else {}
-            )
-    except (zstandard.ZstdError, ValueError, TypeError) as error:
-        raise sqlite3.DatabaseError("a stored message is damaged") from error
-
-
 class Ledger:
     """Runs and their changes. `upto` names a run, and asks for things as they were just after."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
+
+    def transaction(self, writes: bool = True) -> AbstractContextManager[None]:
+        return transaction(self.database, writes)
 
     def value(self, query: str, *parameters: object) -> Any:
         row = self.database.execute(query, parameters).fetchone()
@@ -109,9 +75,9 @@ class Ledger:
         row = self.database.execute(_RUNS + "state != 'undone' ORDER BY id DESC").fetchone()
         return Run(*row) if row else None
 
-    def run_stamped(self, stamp: str) -> int | None:
+    def run_with(self, key: str) -> int | None:
         """The number of a run, undone or not."""
-        return self.value("SELECT id FROM runs WHERE stamp = ?", stamp)  # type: ignore[no-any-return]
+        return self.value("SELECT id FROM runs WHERE stamp = ?", key)  # type: ignore[no-any-return]
 
     def undoable(self) -> list[Run]:
         """Newest first."""
@@ -124,6 +90,27 @@ class Ledger:
 
     def last_train(self, upto: int = _LAST) -> int:
         return self.last_run("command = 'train'", upto)
+
+    def last_refit(self, upto: int = _LAST) -> int:
+        return self.last_run("refitted", upto)
+
+    def last_to_want_refit(self, upto: int) -> int:
+        return self.last_run("wants_refit", upto)
+
+    def stands(self, run: int) -> bool:
+        return self.last_run("1", run) == run
+
+    def newest(self) -> int:
+        """The number of the last run, even if it was undone."""
+        return self.value("SELECT max(id) FROM runs") or 0
+
+    def is_just_migrated(self) -> bool:
+        return self.last_run(f"format = {FORMAT}") < self.last_run("1")
+
+    def table_is_behind(self, key: str) -> bool:
+        """Given the key of the run that it reflects."""
+        head = self.head()
+        return self.table_is_void() or bool(head and head.key != key)
 
     def table_is_void(self) -> bool:
         return bool(self.value("SELECT max(voids_table) FROM runs"))
@@ -173,14 +160,15 @@ class Ledger:
         query = f"{_CHANGES}{_STANDS} AND {condition}"
         return list(map(Change._make, self.database.execute(query, (train, *parameters))))
 
-    def count_by_class(self, condition: str = "1") -> dict[str, int]:
+    def count_by_class(self, only_doubted: bool = False) -> dict[str, int]:
+        condition = "doubted" if only_doubted else "1"
         query = f"SELECT label, count(*) FROM changes WHERE {_STANDS} AND {condition} GROUP BY 1"
         counts = dict(self.database.execute(query, (self.last_train(),)).fetchall())
         return {label: counts.get(label, 0) for label in CLASSES}
 
-    def count_doubted(self) -> dict[str, int]:
-        """By the label that is doubted."""
-        return self.count_by_class("doubted")
+    def count_changes(self, after: int, upto: int) -> int:
+        query = "SELECT count(*) FROM changes WHERE run > ? AND run <= ?"
+        return int(self.value(query, after, upto))
 
     def purged(self) -> set[bytes]:
         return {identity for (identity,) in self.database.execute("SELECT identity FROM purged")}
@@ -225,20 +213,23 @@ class Ledger:
         )
         return cursor.lastrowid or 0
 
-    def add_contents(self, recipe: str, contents: Iterable[tuple[bytes, Content]]) -> None:
-        """Store each message's case, unless an earlier run has."""
+    def add_lessons(self, run: int, recipe: str, lessons: Iterable[Lesson]) -> None:
+        """A change for each, and its case unless an earlier run has stored that."""
+        lessons = sorted(lessons, key=attrgetter("identity"))
         self.database.executemany(
             "INSERT OR IGNORE INTO contents VALUES (NULL, ?, ?, ?, ?)",
-            ((identity, recipe, *content) for identity, content in contents),
+            ((each.identity, recipe, *each.content) for each in lessons if each.content),
         )
-
-    def add_changes(self, run: int, recipe: str, changes: Iterable[NewChange]) -> None:
+        stored = attrgetter("identity", "label", "learned", "is_vouched", "wrapper", "dated")
         self.database.executemany(
             """INSERT INTO changes
             (identity, label, learned, vouched, wrapper, dated, source, run, content)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,
                 (SELECT id FROM contents WHERE identity = ?1 AND recipe = ?9 AND ?2 NOT NULL))""",
-            ((*c[:-1], c.source.encode(errors="replace").decode(), run, recipe) for c in changes),
+            (
+                (*stored(it), it.name.encode(errors="replace").decode(), run, recipe)
+                for it in lessons
+            ),
         )
 
     def record_fit(self, standings: dict[int, Standing], refitted: int) -> None:
@@ -253,3 +244,10 @@ class Ledger:
         self.database.execute(
             "UPDATE runs SET voids_table = 0 WHERE voids_table AND id <= ?", (upto,)
         )
+
+
+@contextmanager
+def open_ledger(location: Location, create: bool = False) -> Iterator[Ledger]:
+    """See `connect`."""
+    with connect(location, create) as database:
+        yield Ledger(database)

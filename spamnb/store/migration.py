@@ -55,25 +55,25 @@ def _corrections(database: sqlite3.Connection) -> list[int]:
     changes = execute(
         "SELECT id, run, identity, label, source FROM changes ORDER BY run"
     ).fetchall()
-    sizes = Counter(run for _, run, _, _, source in changes if source != "(aged out)")
+    sizes = Counter(run for _, run, _, _, name in changes if name != "(aged out)")
     last: dict[bytes, tuple[str | None, str]] = {}
     found = []
-    for number, run, identity, label, source in changes:
-        old_label, old_source = last.get(identity, (None, ""))
-        last[identity] = label, source
-        if run in trains or source == "(aged out)":
+    for number, run, identity, label, name in changes:
+        old_label, old_name = last.get(identity, (None, ""))
+        last[identity] = label, name
+        if run in trains or name == "(aged out)":
             continue
         places = sighted.get(identity, [])
         others = [place for place in places if place[1] != label]
         if swept := [folder for folder, seen, by, _ in places if (seen, by) == (label, run)]:
             # Unless it left another folder, the sweep may only have reversed a correction.
             is_word = any(ended == run and folder not in swept for folder, _, _, ended in others)
-        elif source in _PIPED or any(ended is None for *_, ended in others):
+        elif name in _PIPED or any(ended is None for *_, ended in others):
             is_word = True
-        elif re.search(_IN_A_FOLDER, source):
+        elif re.search(_IN_A_FOLDER, name):
             # It was named, or else swept and since deleted.
             was_there = any(by < run for _, _, by, _ in places)
-            is_moved = old_label not in (None, label) and old_source not in (*_PIPED, source)
+            is_moved = old_label not in (None, label) and old_name not in (*_PIPED, name)
             is_word = sizes[run] <= _MOST_NAMED and (was_there or is_moved or not label)
         else:
             is_word = sizes[run] <= _MOST_NAMED

@@ -1,9 +1,10 @@
 """Where sweeps found each message. It is how a move is told from mail that merely lies there."""
 
 import os
-import sqlite3
 from collections.abc import Collection
 from typing import NamedTuple
+
+from spamnb.store.ledger import Ledger
 
 # In place of a label: the folder was given to be forgotten.
 FORGET = "forget"
@@ -17,8 +18,8 @@ class Sighting(NamedTuple):
     folder: str
     identity: bytes
     label: str
-    # See `Item.stamp`. Where the store has none it is empty, or numbers the copies after the first.
-    stamp: str
+    # Where the source gives none it is empty, or numbers the copies after the first.
+    fingerprint: str
     # It awaited review, and so was not learned from here.
     is_held: bool = False
     # On a new arrival, the verdict in our header, or "" if it had none.
@@ -40,36 +41,36 @@ class Sweep(NamedTuple):
     returned: list[int]
 
 
-def folders(database: sqlite3.Connection) -> set[str]:
-    return {os.fsdecode(path) for (path,) in database.execute("SELECT path FROM folders")}
+def folders(ledger: Ledger) -> dict[int, str]:
+    """All that have been swept, by number."""
+    rows = ledger.database.execute("SELECT id, path FROM folders")
+    return {number: os.fsdecode(path) for number, path in rows}
 
 
-def current(database: sqlite3.Connection) -> list[Sighting]:
+def current(ledger: Ledger) -> list[Sighting]:
     """The sightings that no later one has outdated, oldest first."""
-    paths = {
-        row[0]: os.fsdecode(row[1]) for row in database.execute("SELECT id, path FROM folders")
-    }
+    paths = folders(ledger)
     query = """SELECT folder, identity, label, stamp, held, verdict, gone, since, id
         FROM sightings WHERE ended_by IS NULL ORDER BY id"""
     return [
-        Sighting(paths[folder], identity, label, os.fsdecode(stamp), *rest)
-        for folder, identity, label, stamp, *rest in database.execute(query)
+        Sighting(paths[folder], identity, label, os.fsdecode(mark), *rest)
+        for folder, identity, label, mark, *rest in ledger.database.execute(query)
     ]
 
 
-def end_all(database: sqlite3.Connection, run: int) -> None:
-    database.execute("UPDATE sightings SET ended_by = ? WHERE ended_by IS NULL", (run,))
+def end_all(ledger: Ledger, run: int) -> None:
+    ledger.database.execute("UPDATE sightings SET ended_by = ? WHERE ended_by IS NULL", (run,))
 
 
-def record(database: sqlite3.Connection, run: int, now: float, sweep: Sweep) -> None:
+def record(ledger: Ledger, run: int, now: float, sweep: Sweep) -> None:
     upsert = """INSERT INTO folders (path, swept) VALUES (?, ?)
         ON CONFLICT (path) DO UPDATE SET swept = excluded.swept"""
     numbers = {}
     for folder in {*sweep.folders, *(sighting.folder for sighting in sweep.new)}:
         path = os.fsencode(folder)
-        database.execute(upsert, (path, now))
-        [(numbers[folder],)] = database.execute("SELECT id FROM folders WHERE path = ?", (path,))
-    many = database.executemany
+        ledger.database.execute(upsert, (path, now))
+        numbers[folder] = ledger.value("SELECT id FROM folders WHERE path = ?", path)
+    many = ledger.database.executemany
     many("UPDATE sightings SET ended_by = ? WHERE id = ?", ((run, n) for n in sweep.ended))
     many(
         "UPDATE sightings SET gone = 1, since = ?, "
@@ -81,7 +82,7 @@ def record(database: sqlite3.Connection, run: int, now: float, sweep: Sweep) -> 
         """INSERT INTO sightings (folder, identity, label, stamp, held, verdict, since, run)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
         (
-            (numbers[s.folder], s.identity, s.label, os.fsencode(s.stamp), *s[4:6], now, run)
+            (numbers[s.folder], s.identity, s.label, os.fsencode(s.fingerprint), *s[4:6], now, run)
             for s in sweep.new
         ),
     )

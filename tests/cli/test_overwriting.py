@@ -5,7 +5,7 @@ import pytest
 
 from spamnb.cli.overwriting import refuse_to_overwrite
 from spamnb.errors import UsageError
-from spamnb.learn.intake import Sources
+from spamnb.sources import Sources
 from tests.samples import mail, maildir
 
 
@@ -38,7 +38,7 @@ def test_an_input_is_kept_however_it_is_reached(tmp_path):
     for path in (message, tmp_path / "alias"):
         assert not refused(path)
         assert refused(path, ham=(str(message),))
-        assert refused(path, table=str(message))
+        assert refused(path, sheet=str(message))
         assert refused(path, spam=(str(tmp_path / "inbox"),))
         assert refused(path, labelled=(str(tmp_path / "index"),))
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from spamnb.learn import recovery, runs
-from spamnb.learn.intake import Sources
 from spamnb.mail.identity import identity, split
 from spamnb.models.base import Settings
+from spamnb.sources import Sources
 from spamnb.store.database import connect
 from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location

@@ -8,8 +8,8 @@ import pytest
 
 from spamnb.cli.update import report
 from spamnb.learn import catch_up
-from spamnb.learn.intake import MOST_NAMED
 from spamnb.mail.stamp import STATUS, stamp
+from spamnb.sources.given import MOST_NAMED
 from tests.samples import mail, maildir, sample
 
 HAM, SPAM = sample("ham"), sample("spam")

@@ -21,7 +21,7 @@ def test_with_nothing_new_it_reads_no_message_and_keeps_the_table(
     file = first_in(inbox)
     file.rename(f"{file}F")
     before = learner.path.stat()
-    monkeypatch.setattr(intake.stores, "read", lambda *_: pytest.fail("a message was read"))
+    monkeypatch.setattr(intake.Item, "read", lambda *_: pytest.fail("a message was read"))
     assert sweep().plan.unchanged["already known"] == 40
     assert learner.path.stat().st_ino == before.st_ino
     assert len(learner.runs()) == 1

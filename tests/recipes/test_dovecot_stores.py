@@ -2,7 +2,7 @@
 
 import pytest
 
-from spamnb.sources import Skipped, read, read_path
+from spamnb.sources import Item, Skipped, read_path
 from tests.serve.running import HAM, KOREAN_SPAM
 
 # The second fills several of Dovecot's lz4 blocks.
@@ -29,7 +29,7 @@ def store(home, program):
 def test_a_compressed_maildir_is_read(store, compression):
     maildir = store("maildir", compression)
     assert not {file.read_bytes() for file in maildir.glob("new/*")} & set(MESSAGES)
-    assert sorted(map(read, read_path(str(maildir)))) == sorted(MESSAGES)
+    assert sorted(map(Item.read, read_path(str(maildir)))) == sorted(MESSAGES)
 
 
 @pytest.mark.parametrize("form", ["sdbox", "mdbox"])
@@ -41,4 +41,4 @@ def test_dbox_is_refused_and_the_advice_works(home, store, program, form):
     home.run(
         program("doveadm"), "-c", home.path / "dovecot.conf", "backup", f"maildir:{copy}:LAYOUT=fs"
     )
-    assert sorted(map(read, read_path(str(copy)))) == sorted(MESSAGES)
+    assert sorted(map(Item.read, read_path(str(copy)))) == sorted(MESSAGES)

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamnb import sources as stores
 from spamnb.errors import ConfigError
 from spamnb.features.attributes import DESCRIPTIONS, attributes
 from spamnb.features.tokens import tokenize
@@ -12,6 +11,7 @@ from spamnb.mail.mime import parse
 from spamnb.models.clauses import Condition, Rule, token_set
 from spamnb.rules.mined import as_written, can_paste
 from spamnb.rules.reader import FILE_BYTES, parse_rulebook, read_rulebook
+from spamnb.sources import read_path
 
 FILE = """\
 # 나의 규칙
@@ -128,8 +128,8 @@ def test_any_line_is_a_rule_or_a_config_error(words):
 def test_whatever_could_be_mined_from_mail_can_be_pasted(sample):
     conditions = set()
     for name in ("ham.mbox", "spam.mbox"):
-        for item in list(stores.read_path(str(sample / name), with_junk=True))[::5]:
-            message = parse(stores.read(item))
+        for item in list(read_path(str(sample / name), with_junk=True))[::5]:
+            message = parse(item.read())
             conditions |= {Condition("token", "has", each) for each in token_set(tokenize(message))}
             conditions |= {Condition(key, "=", value) for key, value in attributes(message).items()}
     assert {condition.subject for condition in conditions} == {"token", *DESCRIPTIONS}

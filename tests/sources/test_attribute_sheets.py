@@ -1,7 +1,7 @@
 import pytest
 
 from spamnb.errors import DataError
-from spamnb.sources import Row, read_table
+from spamnb.sources.sheets.attributes import Row, read_sheet
 
 COLUMNS = ["age", "share", "length"]
 CASES = [
@@ -12,10 +12,10 @@ CASES = [
 
 
 @pytest.fixture
-def table(tmp_path):
+def sheet(tmp_path):
     def read(content, columns=None):
-        (tmp_path / "table").write_bytes(content.encode())
-        return read_table(str(tmp_path / "table"), columns is None, columns)
+        (tmp_path / "sheet").write_bytes(content.encode())
+        return read_sheet(str(tmp_path / "sheet"), columns)
 
     return read
 
@@ -30,26 +30,25 @@ def table(tmp_path):
         ",age,share,length,y\n0, youth, 0.25, 1200, email\n1,senior,-3.5,,spam\n2,,2,7,email\n",
     ],
 )
-def test_every_way_of_saving_gives_the_same_cases(table, content):
-    rows, has_header, columns = table(content)
-    assert (has_header, columns) == (True, COLUMNS)
+def test_every_way_of_saving_gives_the_same_cases(sheet, content):
+    rows, columns = sheet(content)
+    assert columns == COLUMNS
     assert [row.attributes for row in rows] == CASES
     assert [row.label for row in rows] == ["ham", "spam", "ham"]
 
 
-def test_without_a_header_columns_are_numbered_and_equal_rows_kept(table, tmp_path):
-    rows, has_header, _ = table("Cases\nlow,2,yes\nlow,2,yes\nhigh,more,no\n")
-    assert not has_header
+def test_without_a_header_columns_are_numbered_and_equal_rows_kept(sheet, tmp_path):
+    rows, _ = sheet("Cases\nlow,2,yes\nlow,2,yes\nhigh,more,no\n")
     assert rows == [
-        Row(f"{tmp_path}/table:2", {"column1": "low", "column2": "2"}, "spam"),
-        Row(f"{tmp_path}/table:3", {"column1": "low", "column2": "2"}, "spam"),
-        Row(f"{tmp_path}/table:4", {"column1": "high", "column2": "more"}, "ham"),
+        Row(f"{tmp_path}/sheet:2", {"column1": "low", "column2": "2"}, "spam"),
+        Row(f"{tmp_path}/sheet:3", {"column1": "low", "column2": "2"}, "spam"),
+        Row(f"{tmp_path}/sheet:4", {"column1": "high", "column2": "more"}, "ham"),
     ]
 
 
-def test_a_header_above_nothing_but_categories(table):
-    rows, has_header, _ = table("age,student,buys_computer\nyouth,no,no\nsenior,yes,yes\n")
-    assert has_header
+def test_a_header_above_nothing_but_categories(sheet):
+    rows, columns = sheet("age,student,buys_computer\nyouth,no,no\nsenior,yes,yes\n")
+    assert columns == ["age", "student"]
     assert rows[1][1:] == ({"age": "senior", "student": "yes"}, "spam")
 
 
@@ -61,12 +60,12 @@ def test_a_header_above_nothing_but_categories(table):
         "Length,note,AGE,share\n1200,a,youth,0.25\n,b,senior,-3.5\n7,c,,2\n",
     ],
 )
-def test_unlabelled_columns_match_by_name_or_position(table, content):
-    assert [row[1:] for row in table(content, COLUMNS).rows] == [(case, None) for case in CASES]
+def test_unlabelled_columns_match_by_name_or_position(sheet, content):
+    assert [row[1:] for row in sheet(content, COLUMNS).rows] == [(case, None) for case in CASES]
 
 
-def test_a_model_with_no_names_takes_a_headed_table_by_position(table):
-    (row,) = table("age,share\nyouth,2\n", ["column1", "column2"]).rows
+def test_a_model_with_no_names_takes_a_headed_table_by_position(sheet):
+    (row,) = sheet("age,share\nyouth,2\n", ["column1", "column2"]).rows
     assert row.attributes == {"column1": "youth", "column2": 2.0}
 
 
@@ -87,14 +86,14 @@ def test_a_model_with_no_names_takes_a_headed_table_by_position(table):
         ("youth,2,3,yes\n", COLUMNS, "row 1: there are 4 cells; each row needs 3, with no label"),
     ],
 )
-def test_errors_name_the_cause(table, content, columns, message):
+def test_errors_name_the_cause(sheet, content, columns, message):
     with pytest.raises(DataError, match=message):
-        table(content, columns)
+        sheet(content, columns)
 
 
 def test_spambase(corpus):
-    rows, has_header, columns = read_table(str(corpus("spambase") / "spambase.data"), True)
-    assert (has_header, len(columns), len(rows)) == (False, 57, 4601)
+    rows, columns = read_sheet(str(corpus("spambase") / "spambase.data"))
+    assert (columns[0], len(columns), len(rows)) == ("column1", 57, 4601)
     assert sum(row.label == "spam" for row in rows) == 1813
     assert {type(value) for row in rows for value in row.attributes.values()} == {float}
     assert {len(row.attributes) for row in rows} == {57}

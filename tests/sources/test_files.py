@@ -18,8 +18,8 @@ MESSAGE = b"Subject: lunch\n\nat noon\n"
 def in_new_process(path, input):
     script = """if True:
         import sys
-        from spamnb.sources import read, read_path
-        print(ascii([(item.source, read(item)) for item in read_path(sys.argv[1])]))"""
+        from spamnb.sources import read_path
+        print(ascii([(item.name, item.read()) for item in read_path(sys.argv[1])]))"""
     command = [sys.executable, "-c", script, path]
     return ast.literal_eval(subprocess.check_output(command, input=input).decode())
 
@@ -38,14 +38,14 @@ def in_new_process(path, input):
 def test_a_message_or_text_is_read_as_it_is(tmp_path, content):
     path = tmp_path / "file"
     path.write_bytes(content)
-    assert list(read_path(str(path))) == [Item(str(path), content)]
+    assert list(read_path(str(path))) == [Item(str(path), content, path=str(path))]
 
 
 @pytest.mark.parametrize("name", ["7.emlx", "renamed"])
 def test_emlx_loses_its_count_and_property_list(tmp_path, name):
     path = tmp_path / name
     path.write_bytes(b"%-10d\n%s<?xml version='1.0'?><plist/>" % (len(MESSAGE), MESSAGE))
-    assert list(read_path(str(path))) == [Item(str(path), MESSAGE)]
+    assert list(read_path(str(path))) == [Item(str(path), MESSAGE, path=str(path))]
 
 
 @pytest.mark.parametrize(
@@ -90,8 +90,8 @@ def test_korean_names_work_in_an_ascii_locale(tmp_path):
     (folder / "스팸함").write_bytes(b"Subject: pills\n")
     script = """if True:
         import sys
-        from spamnb.sources import Item, read_labelled, read_path
-        found = [*read_path(sys.argv[1]), *read_labelled(sys.argv[2])]
+        from spamnb.sources import Item, Sources, read_path
+        found = [*read_path(sys.argv[1]), *Sources(labelled=sys.argv[2:]).read()]
         print(*(len(item.data) for item in found if isinstance(item, Item)))"""
     (tmp_path / "index").write_bytes("ham 내 메일/첫 편지.eml\n".encode())
     ascii_locale = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -107,7 +107,7 @@ def test_importing_the_readers_loads_no_heavy_module():
         print(*set(sys.modules) - before)"""
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "spamnb.sources.mailboxes.mbox" in loaded
-    assert not {"bz2", "csv", "dataclasses", "email", "gzip", "lzma", "pathlib"} & set(loaded)
+    assert not {"bz2", "dataclasses", "email", "gzip", "lzma", "pathlib"} & set(loaded)
 
 
 @pytest.mark.parametrize("space", [b"\xc2\xa0", b"\xa0", b"\t", b"\xc2\xa0 "])

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from spamnb.errors import NoInputError
-from spamnb.sources import Item, read, read_path
+from spamnb.sources import Item, read_path
 
 FROM = b"From - Mon Jan  5 10:00:00 2026\n"
 
@@ -23,7 +23,7 @@ def tree(tmp_path):
 
 def subjects(path, **options):
     items = (found for found in read_path(str(path), **options) if isinstance(found, Item))
-    return [read(item).decode().removeprefix("Subject: ").strip() for item in items]
+    return [item.read().decode().removeprefix("Subject: ").strip() for item in items]
 
 
 def test_files_come_in_name_order_with_the_real_folder(tmp_path, tree):
@@ -31,7 +31,7 @@ def test_files_come_in_name_order_with_the_real_folder(tmp_path, tree):
     (tmp_path / "link").symlink_to("mail")
     items = [found for found in read_path(f"{tmp_path}/link") if isinstance(found, Item)]
     names = ["a.txt", "b.eml", "c/d.eml", "spam.eml"]
-    assert [item.source for item in items] == [f"{tmp_path}/link/{name}" for name in names]
+    assert [item.name for item in items] == [f"{tmp_path}/link/{name}" for name in names]
     assert {item.folder for item in items} == {str(tmp_path / "mail")}
 
 
@@ -90,7 +90,7 @@ def test_pipes_loops_and_broken_links_do_not_end_a_folder(tmp_path, tree):
     (tmp_path / "loop").symlink_to(".")
     (tmp_path / "broken").symlink_to("absent")
     *skipped, last = read_path(str(tmp_path))
-    assert [(os.path.basename(found.source), found.is_fault) for found in skipped] == [
+    assert [(os.path.basename(found.name), found.is_fault) for found in skipped] == [
         *(("broken", True), ("pipe", True))
     ]
     assert last.data == b"Subject: z.eml\n"
@@ -112,7 +112,7 @@ def test_a_forbidden_path_is_an_error_only_when_named(tmp_path, tree, monkeypatc
     monkeypatch.setattr("builtins.open", refusing(open))
     monkeypatch.setattr(os, "listdir", refusing(os.listdir))
     *skipped, last = read_path(str(tmp_path))
-    assert [found.source for found in skipped if found.is_fault] == forbidden
+    assert [found.name for found in skipped if found.is_fault] == forbidden
     assert last.data == b"Subject: c.eml\n"
     for path in forbidden:
         with pytest.raises(NoInputError, match="Permission denied"):

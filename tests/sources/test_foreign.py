@@ -12,7 +12,8 @@ import zlib
 import pytest
 
 from spamnb.errors import DataError
-from spamnb.sources import Item, read, read_labelled, read_path
+from spamnb.sources import Item, read_path
+from tests.samples import read_labelled
 from tests.serve.running import HAM, SPAM
 
 FROM = b"From a@example.org Mon Jan  5 10:00:00 2026\n"
@@ -60,7 +61,7 @@ def refusals(folder, content):
     [named], [met] = read_path(str(folder / "plain/file")), read_path(str(folder / "plain"))
     assert named.is_fault and met.is_fault
     with pytest.raises(DataError) as error:
-        read(*read_path(str(folder)))
+        Item.read(*read_path(str(folder)))
     return named.reason, met.reason, str(error.value)
 
 
@@ -88,7 +89,7 @@ def test_bogofilters_own_files_are_refused(tmp_path, program, spamnb):
 def test_a_sender_cannot_make_mail_look_foreign(tmp_path):
     content = b"Subject: a\n\n".ljust(257, b"\1") + b"ustar\0\n" + FROM + HAM
     (path := tmp_path / "file").write_bytes(content)
-    assert list(read_path(str(path))) == [Item(str(path), content)]
+    assert list(read_path(str(path))) == [Item(str(path), content, path=str(path))]
 
 
 def test_a_title_above_a_mailbox_does_not_make_it_one_message(tmp_path):

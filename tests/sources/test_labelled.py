@@ -1,7 +1,8 @@
 import pytest
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.sources import Item, Skipped, read_labelled
+from spamnb.sources import Item, Skipped
+from tests.samples import read_labelled
 
 
 @pytest.fixture
@@ -25,8 +26,15 @@ def test_index(folder, form):
     index = folder / "full" / "index"
     index.write_bytes(form.format(folder).encode())
     assert list(read_labelled(str(index))) == [
-        Item(f"{folder}/full/../data/a, b.eml", b"one\n", "spam", folder=str(index)),
-        Item(f"{folder}/data/2", b"two\n", "ham", folder=str(index)),
+        Item(
+            f"{folder}/full/../data/a, b.eml",
+            b"one\n",
+            "spam",
+            False,
+            str(index),
+            f"{folder}/full/../data/a, b.eml",
+        ),
+        Item(f"{folder}/data/2", b"two\n", "ham", False, str(index), f"{folder}/data/2"),
     ]
 
 

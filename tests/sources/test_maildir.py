@@ -6,7 +6,7 @@ import pytest
 
 from spamnb import limits
 from spamnb.errors import LimitError, NoInputError
-from spamnb.sources import Item, read, read_path
+from spamnb.sources import Item, read_path
 
 
 @pytest.fixture
@@ -27,8 +27,8 @@ def items(*paths):
 def test_only_cur_and_new_are_read_and_only_when_needed(maildir):
     listed = items(maildir)
     assert {(item.data, item.folder) for item in listed} == {(None, str(maildir))}
-    assert [read(item) for item in listed] == [b"1.a", b"2.b", b"3.c"]
-    assert [read(item) for item in items(maildir / ".Junk")] == [b"junk"]
+    assert [item.read() for item in listed] == [b"1.a", b"2.b", b"3.c"]
+    assert [item.read() for item in items(maildir / ".Junk")] == [b"junk"]
     assert not any(getattr(found, "is_fault", False) for found in read_path(str(maildir)))
 
 
@@ -44,10 +44,10 @@ def test_unread_messages_carry_their_arrival(maildir):
 
 
 def test_a_stamp_follows_the_content_and_not_the_flags(maildir):
-    before = [item.stamp for item in items(maildir)]
+    before = [item.fingerprint for item in items(maildir)]
     (maildir / "new/2.b").rename(maildir / "cur/2.b:2,S")
     (maildir / "cur/3.c:2,F").write_text("edited")
-    after = [item.stamp for item in items(maildir)]
+    after = [item.fingerprint for item in items(maildir)]
     assert after[:2] == before[:2]
     assert len({*before, *after}) == 4
 
@@ -55,12 +55,12 @@ def test_a_stamp_follows_the_content_and_not_the_flags(maildir):
 def test_a_message_is_found_after_each_rename(maildir):
     item = items(maildir)[1]
     (maildir / "new/2.b").rename(maildir / "cur/2.b:2,")
-    assert read(item) == b"2.b"
+    assert item.read() == b"2.b"
     (maildir / "cur/2.b:2,").rename(maildir / "cur/2.b:2,S")
-    assert read(item) == b"2.b"
+    assert item.read() == b"2.b"
     (maildir / "cur/2.b:2,S").unlink()
     with pytest.raises(NoInputError, match=r"2\.b"):
-        read(item)
+        item.read()
 
 
 def test_files_may_move_while_they_are_listed(maildir):
@@ -68,7 +68,7 @@ def test_files_may_move_while_they_are_listed(maildir):
     next(listing)
     (maildir / "new/2.b").rename(maildir / "cur/2.b:2,S")
     (maildir / "cur/3.c:2,F").unlink()
-    assert [read(found) for found in listing if isinstance(found, Item)] == [b"1.a", b"2.b"]
+    assert [found.read() for found in listing if isinstance(found, Item)] == [b"1.a", b"2.b"]
 
 
 def test_sizes(maildir, monkeypatch):
@@ -79,7 +79,7 @@ def test_sizes(maildir, monkeypatch):
     (maildir / "new/9").write_bytes(gzip.compress(b"packed by Dovecot"))
     *_, empty, large, bomb, packed = read_path(str(maildir))
     assert empty.reason == "empty"
-    assert read(packed) == b"packed by Dovecot"
+    assert packed.read() == b"packed by Dovecot"
     for item in (large, bomb):
         with pytest.raises(LimitError, match="larger than 1 MB"):
-            read(item)
+            item.read()

@@ -39,8 +39,8 @@ def test_messages_are_numbered_from_one(tmp_path):
     path = tmp_path / "box"
     path.write_bytes(mboxrd(ONE, TWO))
     assert list(read_path(str(path))) == [
-        Item(f"{path}:1", ONE, folder=str(path)),
-        Item(f"{path}:2", TWO, folder=str(path)),
+        Item(f"{path}:1", ONE, folder=str(path), path=str(path)),
+        Item(f"{path}:2", TWO, folder=str(path), path=str(path)),
     ]
 
 
@@ -48,7 +48,7 @@ def test_one_message_with_unquoted_from_lines_keeps_its_path(tmp_path):
     path = tmp_path / "message"
     message = b"Subject: one\n\nFrom 9:00 to noon\nNote: bring cake\n\nFrom Ann\n\nbye\n"
     path.write_bytes(FROM + message)
-    assert list(read_path(str(path))) == [Item(str(path), message)]
+    assert list(read_path(str(path))) == [Item(str(path), message, path=str(path))]
 
 
 @pytest.mark.parametrize(

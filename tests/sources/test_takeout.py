@@ -3,7 +3,8 @@ import base64
 import pytest
 
 from spamnb.errors import DataError
-from spamnb.sources import Item, read_labelled
+from spamnb.sources import Item
+from tests.samples import read_labelled
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spamnb.errors import DataError
-from spamnb.sources import Item, Skipped, read_labelled
+from spamnb.sources import Item, Skipped
+from tests.samples import read_labelled
 
 WESTERN = [
     ("ham", "See you at the café at 5, bring the notes"),

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from spamnb import limits
 from spamnb.errors import DataError, LimitError, NoInputError
 from spamnb.sources.chunks import read_chunks
-from spamnb.sources.item import Item, Skipped
 from spamnb.sources.mailboxes import foreign, mbox, status
+from spamnb.sources.source import Item, Skipped
 
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n")
 # More than a From line or an emlx count takes.
@@ -29,7 +29,7 @@ def read_file(path: str, folder: str, is_named: bool) -> Iterator[Item | Skipped
         elif mbox.starts_late(head) and not _EMLX_LENGTH.match(head):
             yield Skipped(path, _MISPLACED_START, is_fault=True)
         else:
-            yield _single(path, chain([head], chunks), None if is_named else folder)
+            yield single(path, chain([head], chunks), None if is_named else folder, path)
     except NoInputError:
         if is_named:
             raise
@@ -48,16 +48,16 @@ def read_mbox(
         try:
             first.extend(islice(entries, 2))
         except DataError:
-            yield from (_stored(f"{path}:1", entry, folder, True) for entry in first)
+            yield from (_stored(f"{path}:1", entry, folder, path, True) for entry in first)
             raise
         if len(first) == 1:
-            yield _stored(path, first[0], None if is_named else folder, True)
+            yield _stored(path, first[0], None if is_named else folder, path, True)
             return
         for number, entry in enumerate(chain(first, entries), 1):
             if has_labels and number > 1 and not entry.from_line.startswith(b"From "):
                 yield Skipped(f"{path}:{number}", _DOUBTFUL_START, is_fault=True)
             else:
-                yield _stored(f"{path}:{number}", entry, folder, number == 1)
+                yield _stored(f"{path}:{number}", entry, folder, path, number == 1)
     except DataError as error:
         yield _damaged(path, error)
 
@@ -65,7 +65,7 @@ def read_mbox(
 def read_single(path: str, folder: str | None) -> Item | Skipped:
     """A file or standard input that is one message, whatever lines it holds."""
     try:
-        return _single(path, read_chunks(path), folder)
+        return single(path, read_chunks(path), folder, None if path == "-" else path)
     except DataError as error:
         return _damaged(path, error)
 
@@ -80,29 +80,40 @@ def read_bytes(path: str) -> bytes:
     return data
 
 
-def empty(source: str) -> Skipped:
-    return Skipped(source, "empty")
-
-
-def too_large(source: str) -> Skipped:
-    return Skipped(source, f"larger than {limits.MESSAGE_BYTES // 2**20} MB", is_fault=True)
-
-
-def unreadable(source: str) -> Skipped:
-    return Skipped(source, "missing or unreadable", is_fault=True)
-
-
-def _damaged(source: str, error: DataError) -> Skipped:
-    if isinstance(error, LimitError):
-        return Skipped(source, str(error).removeprefix(f"{source} ").rstrip("."), is_fault=True)
-    return Skipped(source, "compressed data cut short or damaged", is_fault=True)
-
-
-def _single(path: str, chunks: Iterator[bytes], folder: str | None) -> Item | Skipped:
+def single(
+    name: str, chunks: Iterator[bytes], folder: str | None = None, path: str | None = None
+) -> Item | Skipped:
     head = next(chunks, b"")
     if not mbox.begins(head) and (reason := foreign.why_not_mail(head)):
-        return Skipped(path, reason, is_fault=True)
-    return _found(path, _whole_message(path, chain([head], chunks)), folder)
+        return Skipped(name, reason, is_fault=True)
+    return _found(name, _whole_message(name, chain([head], chunks)), folder, path)
+
+
+def text(
+    name: str, content: str, label: str | None = None, folder: str | None = None
+) -> Item | Skipped:
+    data = content.strip().encode(errors="replace")
+    if len(data) > limits.MESSAGE_BYTES:
+        return too_large(name)
+    return Item(name, data, label, True, folder) if data else empty(name)
+
+
+def empty(name: str) -> Skipped:
+    return Skipped(name, "empty")
+
+
+def too_large(name: str) -> Skipped:
+    return Skipped(name, f"larger than {limits.MESSAGE_BYTES // 2**20} MB", is_fault=True)
+
+
+def unreadable(name: str) -> Skipped:
+    return Skipped(name, "missing or unreadable", is_fault=True)
+
+
+def _damaged(name: str, error: DataError) -> Skipped:
+    if isinstance(error, LimitError):
+        return Skipped(name, str(error).removeprefix(f"{name} ").rstrip("."), is_fault=True)
+    return Skipped(name, "compressed data cut short or damaged", is_fault=True)
 
 
 def _whole_message(path: str, chunks: Iterator[bytes]) -> bytes | None:
@@ -126,15 +137,19 @@ def _unwrapped(path: str, data: bytes) -> bytes:
     return mbox.without_envelope(data)
 
 
-def _found(source: str, data: bytes | None, folder: str | None) -> Item | Skipped:
+def _found(name: str, data: bytes | None, folder: str | None, path: str | None) -> Item | Skipped:
     if data is None:
-        return too_large(source)
-    return Item(source, data, None, False, folder) if data and not data.isspace() else empty(source)
+        return too_large(name)
+    return (
+        Item(name, data, None, False, folder, path) if data and not data.isspace() else empty(name)
+    )
 
 
-def _stored(source: str, entry: mbox.Entry, folder: str | None, is_first: bool) -> Item | Skipped:
+def _stored(
+    name: str, entry: mbox.Entry, folder: str | None, path: str, is_first: bool
+) -> Item | Skipped:
     if entry.may_have_status and entry.data and status.is_expunged(entry.from_line, entry.data):
-        return Skipped(source, "deleted")
+        return Skipped(name, "deleted")
     if is_first and entry.data and status.is_folder_data(entry.data):
-        return Skipped(source, "index or housekeeping")
-    return _found(source, entry.data, folder)
+        return Skipped(name, "index or housekeeping")
+    return _found(name, entry.data, folder, path)

@@ -1,13 +1,13 @@
-"""From a path to its messages: which store it is, and which of its files are mail."""
+"""A file or a folder of files as a source, and which of those files are mail."""
 
 import os
 import re
 from collections.abc import Iterator
 
 from spamnb.sources.chunks import cannot_read
-from spamnb.sources.item import Item, Skipped
 from spamnb.sources.mailboxes import files, foreign, maildir
 from spamnb.sources.mailboxes.roles import role_of_file
+from spamnb.sources.source import Item, Skipped, Source
 
 # These are passed over even when named, since a shell glob names them along with the mail.
 _INDEX = r"""(?sx) .*\.(msf|emlxpart|plist) | table_of_contents | \.mh_sequences
@@ -19,48 +19,55 @@ _CLUTTER = r"(?s)\..*|.*(\.lock|\.mozmsgs|~)|[,#]\d+|Thumbs\.db|desktop\.ini|__M
 _THUNDERBIRD_MAIL = {"Mail", "ImapMail"}
 
 
-def read_path(path: str, with_junk: bool = False) -> Iterator[Item | Skipped]:
-    """Every message at `path`, in order.
+class File(Source):
+    """A mailbox, a single message or plain text; or standard input, which is one message."""
 
-    A junk folder that lies inside `path` is left out, so that its spam is not learned as ham,
-    unless `with_junk` is set. The subfolders of a Maildir are always left out.
-    """
-    if path == "-":
-        yield files.read_single(path, None)
-    elif os.path.isdir(path):
-        real = os.path.realpath(path)
+    is_bulk = False
+
+    def __init__(self, path: str) -> None:
+        self.name = path
+        if path == "-" or os.path.isfile(path):
+            self.size = 0 if path == "-" else os.path.getsize(path)
+
+    def items(self) -> Iterator[Item | Skipped]:
+        path = self.name
+        if path == "-":
+            yield files.read_single(path, None)
+        elif _is_index(*os.path.split(path)) and os.path.exists(path):
+            yield Skipped(path, "index or housekeeping")
+        else:
+            real = os.path.realpath(path)
+            found = files.read_file(path, real, is_named=True)
+            is_thunderbirds = "/ImapMail/" in real or os.path.exists(f"{path}.msf")
+            yield from _lingering(found, real) if is_thunderbirds else found
+
+
+class Folder(Source):
+    """A folder of any other kind than a Maildir, with the folders inside it."""
+
+    folder: str
+
+    def __init__(self, path: str, with_junk: bool) -> None:
+        self.name, self.folder = path, os.path.realpath(path)
+        self._with_junk = with_junk or role_of_file(os.path.basename(self.folder)) == "junk"
+
+    def items(self) -> Iterator[Item | Skipped]:
+        self._visited: set[str] = set()
         try:
-            yield from _Walk(real, with_junk).read_folder(path)
+            yield from self._read_folder(self.name)
         except OSError as error:
-            raise cannot_read(error.filename or path, error) from error
-    elif _is_index(*os.path.split(path)) and os.path.exists(path):
-        yield Skipped(path, "index or housekeeping")
-    else:
+            raise cannot_read(error.filename or self.name, error) from error
+
+    def _read_folder(self, path: str) -> Iterator[Item | Skipped]:
         real = os.path.realpath(path)
-        found = files.read_file(path, real, is_named=True)
-        is_thunderbirds = "/ImapMail/" in real or os.path.exists(f"{path}.msf")
-        yield from _lingering(found, real) if is_thunderbirds else found
-
-
-class _Walk:
-    """One pass through a folder and the folders inside it."""
-
-    def __init__(self, root: str, with_junk: bool) -> None:
-        self.root = root
-        self.with_junk = with_junk or role_of_file(os.path.basename(root)) == "junk"
-        self.visited: set[str] = set()
-
-    def read_folder(self, path: str) -> Iterator[Item | Skipped]:
-        real = os.path.realpath(path)
-        if real in self.visited:
+        if real in self._visited:
             return
-        self.visited.add(real)
+        self._visited.add(real)
         parent, name = os.path.split(real)
         if maildir.is_maildir(path):
-            parts = (os.path.join(path, part) for part in maildir.PARTS)
-            yield from maildir.read_maildir(path, [part for part in parts if os.path.isdir(part)])
+            yield from maildir.read_maildir(path)
         elif name in maildir.PARTS and maildir.is_maildir(parent):
-            yield from maildir.read_maildir(parent, [path])
+            yield from maildir.read_maildir(parent, only=path)
         elif name == "tmp" and maildir.is_maildir(parent):
             yield Skipped(path, "index or housekeeping")
         elif name == "dbox-Mails":
@@ -79,15 +86,15 @@ class _Walk:
         is_apple_attachments = name == "Attachments" and ".mbox/" in parent + "/"
         if is_apple_attachments or _is_index(parent, name) or re.fullmatch(_CLUTTER, name):
             yield Skipped(path, "index or housekeeping")
-        elif role in ("trash", "sent", "draft") or (role == "junk" and not self.with_junk):
+        elif role in ("trash", "sent", "draft") or (role == "junk" and not self._with_junk):
             yield Skipped(path, f"{role} folder, read only when named")
         elif os.path.isfile(path):
-            found = files.read_file(path, self.root, is_named=False)
+            found = files.read_file(path, self.folder, is_named=False)
             is_thunderbirds = "/ImapMail/" in parent or f"{name}.msf" in siblings
-            yield from _lingering(found, self.root) if is_thunderbirds else found
+            yield from _lingering(found, self.folder) if is_thunderbirds else found
         elif os.path.isdir(path):
             try:
-                yield from self.read_folder(path)
+                yield from self._read_folder(path)
             except OSError:
                 yield files.unreadable(path)
         else:

@@ -8,12 +8,48 @@ from functools import lru_cache
 
 from spamnb.errors import NoInputError
 from spamnb.owners import may_read, owner_of
-from spamnb.sources.item import Item, Skipped
+from spamnb.sources.chunks import cannot_read
 from spamnb.sources.mailboxes import files
 from spamnb.sources.mailboxes.roles import role_of_file
+from spamnb.sources.source import Item, Skipped, Source
 
 # In the order that messages move, so that one on its way is listed twice rather than missed.
 PARTS = ("new", "cur")
+
+
+class Maildir(Source):
+    folder: str
+    may_be_empty = True
+
+    def __init__(self, path: str) -> None:
+        self.name, self.folder = path, os.path.realpath(path)
+
+    def items(self) -> Iterator[Item | Skipped]:
+        try:
+            yield from read_maildir(self.name)
+        except OSError as error:
+            raise cannot_read(error.filename or self.name, error) from error
+
+    def subfolders(self) -> list[Source]:
+        found = subfolders(self.name).items()
+        return [Maildir(path) for path, role in found if role not in ("trash", "sent", "draft")]
+
+    def trash(self) -> Iterator[Item]:
+        """What is flagged as trashed, or lies in a trash folder inside or beside it."""
+        parent, name = os.path.split(self.folder)
+        near = subfolders(self.folder)
+        if name.startswith(".") or name.upper() == "INBOX":
+            with suppress(OSError):
+                beside = os.listdir(parent)
+                near |= {os.path.join(parent, n): role_of_file(n.removeprefix(".")) for n in beside}
+        for maildir in (self.folder, *(path for path, role in near.items() if role == "trash")):
+            for part in PARTS:
+                with suppress(OSError):
+                    for name in os.listdir(os.path.join(maildir, part)):
+                        file = os.path.join(maildir, part, name)
+                        is_trash = maildir != self.folder or "T" in _parse_name(name)[1]
+                        if is_trash and os.path.isfile(file):
+                            yield Item(file, None, folder=maildir, path=file, reader=_read)
 
 
 def is_maildir(path: str) -> bool:
@@ -22,38 +58,27 @@ def is_maildir(path: str) -> bool:
     return cur or (new and tmp)
 
 
-def read_maildir(path: str, folders: list[str]) -> Iterator[Item | Skipped]:
-    """List `folders`, which are `cur`, `new` or both of the Maildir at `path`."""
+def read_maildir(path: str, only: str | None = None) -> Iterator[Item | Skipped]:
+    """List the Maildir at `path`, or `only` its `cur` or `new`."""
     found = {}
-    for folder in folders:
+    for folder in [only] if only else _parts(path):
         with os.scandir(folder) as entries:
             for entry in entries:
                 unique, flags = _parse_name(entry.name)
                 found[unique, entry.inode()] = entry.path, flags
     maildir = os.path.realpath(path)
     return (
-        _listed(source, unique, flags, maildir)
-        for (unique, _), (source, flags) in sorted(found.items())
+        _listed(file, unique, flags, maildir)
+        for (unique, _), (file, flags) in sorted(found.items())
     )
 
 
-def read(item: Item) -> bytes:
-    """The bytes of a message, even if its file has been renamed since it was listed."""
-    if item.data is not None:
-        return item.data
-    try:
-        return files.read_bytes(item.source)
-    except NoInputError:
-        renamed = item.folder and _find_renamed(item.source, item.folder)
-        if not renamed:
-            raise
-        return files.read_bytes(renamed)
-
-
-def maildir_of(file: str) -> str | None:
-    """The real path of the Maildir in which a file lies."""
+def home_of(item: Item) -> str | None:
+    """The real path of the Maildir in which a message lies, however it was reached."""
+    if not (file := item.path):
+        return None
     maildir, part = os.path.split(os.path.dirname(os.path.realpath(file)))
-    return maildir if part in PARTS and os.path.isfile(file) and is_maildir(maildir) else None
+    return maildir if part in PARTS and is_maildir(maildir) else None
 
 
 def subfolders(path: str) -> dict[str, str | None]:
@@ -67,45 +92,43 @@ def subfolders(path: str) -> dict[str, str | None]:
     return found
 
 
-def trashed(path: str) -> Iterator[Item]:
-    """What was thrown out of a Maildir: flagged so, or in a trash folder inside or beside it."""
-    parent, name = os.path.split(path)
-    near = subfolders(path)
-    if name.startswith(".") or name.upper() == "INBOX":
-        with suppress(OSError):
-            beside = (os.path.join(parent, other) for other in os.listdir(parent))
-            near |= {f: role_of_file(os.path.basename(f).removeprefix(".")) for f in beside}
-    for maildir in (path, *(folder for folder, role in near.items() if role == "trash")):
-        for part in PARTS:
-            with suppress(OSError):
-                for name in os.listdir(os.path.join(maildir, part)):
-                    source = os.path.join(maildir, part, name)
-                    if (maildir != path or "T" in _parse_name(name)[1]) and os.path.isfile(source):
-                        yield Item(source, None, folder=maildir)
+def _parts(maildir: str) -> list[str]:
+    return list(filter(os.path.isdir, (os.path.join(maildir, part) for part in PARTS)))
 
 
-def _listed(source: str, unique: str, flags: str, maildir: str) -> Item | Skipped:
-    if unique.startswith((".", "dovecot")):
-        return Skipped(source, "index or housekeeping")
-    if "T" in flags:
-        return Skipped(source, "deleted")
+def _read(item: Item) -> bytes:
+    """The bytes of a message, even if its file has been renamed since it was listed."""
+    assert item.path and item.folder
     try:
-        status = os.stat(source)
+        return files.read_bytes(item.path)
+    except NoInputError:
+        if not (renamed := _find_renamed(item.path, item.folder)):
+            raise
+        return files.read_bytes(renamed)
+
+
+def _listed(file: str, unique: str, flags: str, maildir: str) -> Item | Skipped:
+    if unique.startswith((".", "dovecot")):
+        return Skipped(file, "index or housekeeping")
+    if "T" in flags:
+        return Skipped(file, "deleted")
+    try:
+        status = os.stat(file)
     except OSError:
-        if os.path.lexists(source) or not os.access(os.path.dirname(source), os.X_OK):
-            return files.unreadable(source)
-        if renamed := _find_renamed(source, maildir):
+        if os.path.lexists(file) or not os.access(os.path.dirname(file), os.X_OK):
+            return files.unreadable(file)
+        if renamed := _find_renamed(file, maildir):
             return _listed(renamed, *_parse_name(os.path.basename(renamed)), maildir)
-        return Skipped(source, "deleted")
-    size = status.st_size
+        return Skipped(file, "deleted")
+    size, arrived = status.st_size, status.st_mtime
     if not stat.S_ISREG(status.st_mode):
-        return Skipped(source, "neither mail nor text", is_fault=True)
+        return Skipped(file, "neither mail nor text", is_fault=True)
     if not size:
-        return files.empty(source)
-    # A name need not be valid text, and the stamp is stored.
-    stamp = f"{unique!a} {size} {status.st_mtime_ns}"
-    unread_since = None if "S" in flags else status.st_mtime
-    return Item(source, None, None, False, maildir, stamp, unread_since, status.st_mtime)
+        return files.empty(file)
+    # A name need not be valid text, and the fingerprint is stored.
+    fingerprint = f"{unique!a} {size} {status.st_mtime_ns}"
+    unread = None if "S" in flags else arrived
+    return Item(file, None, None, False, maildir, file, fingerprint, arrived, unread, _read, size)
 
 
 def _parse_name(name: str) -> tuple[str, str]:
@@ -115,18 +138,17 @@ def _parse_name(name: str) -> tuple[str, str]:
     return (unique[:-1], flags) if unique.endswith((":", ";", "!")) else (name, "")
 
 
-def _find_renamed(source: str, maildir: str) -> str | None:
-    unique = _parse_name(os.path.basename(source))[0]
-    folders = [os.path.join(maildir, part) for part in PARTS]
+def _find_renamed(file: str, maildir: str) -> str | None:
+    unique = _parse_name(os.path.basename(file))[0]
     for _attempt in range(3):
         try:
-            changed = tuple((f, os.stat(f).st_mtime_ns) for f in folders if os.path.isdir(f))
+            changed = tuple((f, os.stat(f).st_mtime_ns) for f in _parts(maildir))
             path = _paths_by_name(changed).get(unique)
         except OSError:
             return None
         if path is None or os.path.lexists(path):
             # This is a real path, which no longer shows whose link led to it.
-            return path if path and may_read(owner_of(source), path) else None
+            return path if path and may_read(owner_of(file), path) else None
         _paths_by_name.cache_clear()
     return None
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from functools import cache
 
 # The names that Outlook, Gmail, Apple Mail, Thunderbird and webmail providers give, in lower case.
@@ -92,8 +93,6 @@ def _from_imap_utf7(run: re.Match[str]) -> str:
 
 def fold(name: str) -> str:
     """A name without its case and spacing, and composed, since macOS decomposes file names."""
-    import unicodedata
-
     # Turkish İ folds to an i with a second dot.
     return "".join(unicodedata.normalize("NFC", name).replace("İ", "i").casefold().split())
 

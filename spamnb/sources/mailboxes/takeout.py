@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from spamnb import limits
 from spamnb.errors import DataError
 from spamnb.mail.charsets import to_text
-from spamnb.sources.item import Item, Skipped
 from spamnb.sources.mailboxes.roles import fold, role_of
 from spamnb.sources.mailboxes.status import header_block
+from spamnb.sources.source import Item, Skipped
 
 # Gmail writes its header above any that a sender could have forged, so the first one counts.
 _LABELS = rb"(?i)\nX-Gmail-Labels:(.*(?:\n[ \t].*)*)"
@@ -67,14 +67,14 @@ def _shows_language(name: str) -> bool:
 
 def _labelled(message: Item, names: list[str], spam_label: str | None) -> Item | Skipped:
     if not names:
-        return Skipped(message.source, "no Gmail labels")
+        return Skipped(message.name, "no Gmail labels")
     roles = {role_of(name) for name in names if fold(name) not in _USERS_OWN}
     is_named_spam = spam_label is not None and fold(spam_label) in map(fold, names)
     if is_named_spam or "junk" in roles:
         return message._replace(label="spam")
     for role in _LEFT_OUT:
         if role in roles:
-            return Skipped(message.source, f"labelled {role} in Gmail")
+            return Skipped(message.name, f"labelled {role} in Gmail")
     return message._replace(label="ham")
 
 

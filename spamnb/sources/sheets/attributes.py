@@ -17,14 +17,13 @@ _SAMPLE_ROWS = 20
 class Row(NamedTuple):
     """One case. An attribute whose cell is empty or "?" is left out."""
 
-    source: str
+    name: str
     attributes: dict[str, float | str]
     label: str | None
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
     rows: list[Row]
-    has_header: bool
     # The attributes' names in order, which a row with missing cells does not show.
     columns: list[str]
 
@@ -36,14 +35,14 @@ class _Layout(NamedTuple):
     places: dict[str, int]
 
 
-def read_table(path: str, labelled: bool, columns: list[str] | None = None) -> Table:
-    """Read a table whose last column is the label or, if not `labelled`, a model's `columns`."""
+def read_sheet(path: str, columns: list[str] | None = None) -> Sheet:
+    """Read a sheet whose last column is the label or, given a model's `columns`, those alone."""
     lines, delimiter = parse_sheet(path, sheet_text(path, read_chunks(path)), _regularity)
     if not lines:
-        raise DataError(f"{path} is empty; a table needs one row for each case.")
-    layout = _labelled_layout(path, lines) if labelled else _match(path, lines, columns or [])
-    header, lines, places = layout
-    labels = _labels(path, layout) if labelled else {}
+        raise DataError(f"{path} is empty; a sheet needs one row for each case.")
+    layout = _labelled_layout(path, lines) if columns is None else _match(path, lines, columns)
+    _, lines, places = layout
+    labels = _labels(path, layout) if columns is None else {}
     rows = {number: Row(f"{path}:{number}", {}, labels.get(number)) for number, _, _ in lines}
     cells = {
         name: {line.number: line.cells[place] for line in lines if place < len(line.cells)}
@@ -52,7 +51,7 @@ def read_table(path: str, labelled: bool, columns: list[str] | None = None) -> T
     for name, values in parse_columns(path, cells, delimiter).items():
         for number, value in values.items():
             rows[number].attributes[name] = value
-    return Table(list(rows.values()), bool(header), list(places))
+    return Sheet(list(rows.values()), list(places))
 
 
 def _regularity(rows: list[list[str]]) -> float:
@@ -63,7 +62,7 @@ def _regularity(rows: list[list[str]]) -> float:
 def _labelled_layout(path: str, lines: list[Line]) -> _Layout:
     width = Counter(len(line.cells) for line in reversed(lines)).most_common(1)[0][0]
     if width < 2:
-        raise DataError(f"{path} has one column; a table needs attributes and then a label.")
+        raise DataError(f"{path} has one column; a sheet needs attributes and then a label.")
     first, *below = dropwhile(lambda line: len(line.cells) < width, lines)
     name = spelling(first.cells[-1])
     others = {spelling(line.cells[-1]) for line in below if line.cells != first.cells}

@@ -1,5 +1,6 @@
 """The rows of a CSV or TSV file, however a spreadsheet saved it."""
 
+import csv
 import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -27,11 +28,6 @@ class Line(NamedTuple):
     width: int
 
 
-class Sheet(NamedTuple):
-    lines: list[Line]
-    delimiter: str
-
-
 def sheet_text(path: str, chunks: Iterator[bytes]) -> str:
     """The whole of a sheet or an index."""
     data = join_chunks(chunks, _SHEET_BYTES)
@@ -42,10 +38,10 @@ def sheet_text(path: str, chunks: Iterator[bytes]) -> str:
     return to_text(data)
 
 
-def parse_sheet(path: str, text: str, fit: Callable[[list[list[str]]], float]) -> Sheet:
-    """Split `text` by the delimiter whose first rows `fit` scores highest."""
-    import csv
-
+def parse_sheet(
+    path: str, text: str, fit: Callable[[list[list[str]]], float]
+) -> tuple[list[Line], str]:
+    """Split `text` by the delimiter whose first rows `fit` scores highest, and give both."""
     csv.field_size_limit(_SHEET_BYTES)
 
     def sample(delimiter: str) -> list[list[str]]:
@@ -54,13 +50,13 @@ def parse_sheet(path: str, text: str, fit: Callable[[list[list[str]]], float]) -
 
     delimiter = max(_DELIMITERS, key=lambda delimiter: fit(sample(delimiter)))
     if delimiter != "\t":
-        return Sheet(_lines(path, text, delimiter, quoted=True), delimiter)
+        return _lines(path, text, delimiter, quoted=True), delimiter
     # Spreadsheets quote the cells of a TSV file; other programs leave quotes as plain characters.
     with suppress(DataError):
         lines = _lines(path, text, delimiter, quoted=True)
         if not _swallows_rows(lines, text):
-            return Sheet(lines, delimiter)
-    return Sheet(_lines(path, text, delimiter, quoted=False), delimiter)
+            return lines, delimiter
+    return _lines(path, text, delimiter, quoted=False), delimiter
 
 
 def _swallows_rows(lines: list[Line], text: str) -> bool:
@@ -76,8 +72,6 @@ def _text_lines(text: str) -> Iterator[str]:
 
 
 def _lines(path: str, text: str, delimiter: str, quoted: bool) -> list[Line]:
-    import csv
-
     rows = csv.reader(
         _text_lines(text),
         delimiter=delimiter,

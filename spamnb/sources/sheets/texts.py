@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from spamnb import limits
 from spamnb.errors import DataError
-from spamnb.sources.item import Item, Skipped
 from spamnb.sources.mailboxes import files
 from spamnb.sources.sheets.labels import LABELS, label_of, spelling, with_spam_label
 from spamnb.sources.sheets.rows import Line, parse_sheet
+from spamnb.sources.source import Item, Skipped
 
 _LABEL_HEADING = r"""(?x) (is.?)?spam(.?(or.?)?(ham|not))? | ham.?spam | (\w+[ _])?(labels?|class)
     | category | type | target | tag | v1 | y | 라벨 | 레이블 | 분류 | 구분 | 스팸.?여부"""
@@ -50,12 +49,7 @@ def read_texts(
             for index, cell in enumerate(cells)
             if index not in ignored
         )
-        data = joined[1:].strip().encode()
-        source = f"{path}:{line.number}"
-        if 0 < len(data) <= limits.MESSAGE_BYTES:
-            yield Item(source, data, label, True, folder)
-        else:
-            yield files.too_large(source) if data else files.empty(source)
+        yield files.text(f"{path}:{line.number}", joined[1:], label, folder)
 
 
 def _label_column(rows: list[list[str]], words: set[str]) -> tuple[int, int]:

@@ -1,0 +1,109 @@
+"""From the paths that a command is given to its sources, each under its label."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from spamnb.errors import DataError, UsageError
+from spamnb.sources.labelled import Labelled
+from spamnb.sources.mailboxes.folders import File, Folder
+from spamnb.sources.mailboxes.maildir import Maildir, is_maildir
+from spamnb.sources.sheets.attributes import Sheet, read_sheet
+from spamnb.sources.source import Item, Skipped, Source
+
+# More files than this under one label come from a glob, and nobody has looked at each.
+MOST_NAMED = 20
+
+
+def open_source(path: str, with_junk: bool = False) -> Source:
+    """Nothing is read yet.
+
+    A junk folder that lies inside `path` is left out, so that its spam is not learned as ham,
+    unless `with_junk` is set. The subfolders of a Maildir are always left out.
+    """
+    if path == "-" or not os.path.isdir(path):
+        return File(path)
+    return Maildir(path) if is_maildir(path) else Folder(path, with_junk)
+
+
+def read_path(path: str, with_junk: bool = False) -> Iterator[Item | Skipped]:
+    """Every message at `path`, in order."""
+    source = open_source(path, with_junk)
+    return source.fetch(source.items())
+
+
+class Sources:
+    """All that one command learns from: mail, or one sheet of attributes."""
+
+    OPTIONS = ("ham", "spam", "forget", "labelled", "sheet", "spam_label", "unreviewed")
+
+    def __init__(
+        self,
+        ham: Iterable[str | Source] = (),
+        spam: Iterable[str | Source] = (),
+        forget: Iterable[str | Source] = (),
+        labelled: Iterable[str] = (),
+        sheet: str | None = None,
+        spam_label: str | None = None,
+        unreviewed: bool = False,
+    ) -> None:
+        """`spam_label` is what `labelled` calls spam; `unreviewed` holds no new mail back."""
+        self.labelled = [Labelled(path, spam_label) for path in labelled]
+        self.by_label: dict[str | None, list[Source]] = {
+            label: [open_source(it, label != "ham") if isinstance(it, str) else it for it in given]
+            for label, given in (("ham", ham), ("spam", spam), (None, forget))
+        }
+        self.sheet, self.unreviewed = sheet, unreviewed
+        self.mail = [*self.by_label["spam"], *self.by_label["ham"], *self.labelled, *self.forget]
+        self.names = [source.name for source in self.mail] + ([sheet] if sheet else [])
+        if sheet and self.mail:
+            raise UsageError("a model learns from mail or from one --table, not from both")
+        if self.names.count("-") > 1:
+            raise UsageError("standard input can be named only once")
+
+    @property
+    def forget(self) -> list[Source]:
+        return self.by_label[None]
+
+    @cached_property
+    def cases(self) -> Sheet:
+        """Kept, since a pipe cannot be read once for its columns and again for its rows."""
+        assert self.sheet
+        return read_sheet(self.sheet)
+
+    def read(
+        self, is_wanted: Callable[[Item | Skipped], bool] | None = None
+    ) -> Iterator[Item | Skipped]:
+        """Each message with its label: labelled ones, then ham, then spam."""
+        for labelled in self.labelled:
+            yield from filter(is_wanted, labelled.items())
+        for label, sources in self.by_label.items():
+            for source in sources:
+                is_named = not source.is_bulk and len(sources) <= MOST_NAMED
+                yield from source.fetch(filter(is_wanted, _under(label, source.items(), is_named)))
+
+    def folders(self) -> dict[str, str | None]:
+        """Those that were given, with their labels."""
+        return {s.folder: label for label, each in self.by_label.items() for s in each if s.folder}
+
+    def unread(self) -> tuple[str, ...]:
+        """The names of subfolders that were not given, and may hold mail worth learning."""
+        given, sources = self.folders(), self.by_label["ham"] + self.by_label["spam"]
+        return tuple(s.name for each in sources for s in each.subfolders() if s.folder not in given)
+
+    def nothing_found(self, skipped: Sequence[Skipped]) -> DataError:
+        cause = next((skip for skip in skipped if skip.is_fault), None) or next(iter(skipped), None)
+        detail = f" ({cause.name}: {cause.reason})" if cause else ""
+        return DataError(f"found no messages to use in {', '.join(self.names)}{detail}")
+
+
+def _under(
+    label: str | None, items: Iterator[Item | Skipped], is_named: bool
+) -> Iterator[Item | Skipped]:
+    for item in items:
+        if isinstance(item, Skipped):
+            yield item
+        elif is_named and not item.folder:
+            yield item._replace(label=label, is_vouched=True)
+        else:
+            yield item._replace(label=label)
