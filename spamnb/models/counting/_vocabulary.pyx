@@ -66,7 +66,7 @@ cdef class Vocabulary:
     def numbers(self, bytes tokens not None, bint add):
         """The number of each line of `tokens`. New tokens are added, or else UNKNOWN.
 
-        A big table lies far outside the processor's cache. So lines go in batches, whose slots are
+        A big one lies far outside the processor's cache. So lines go in batches, whose slots are
         all asked for before any is read.
         """
         cdef bytes padded = tokens + b"\n" * 9

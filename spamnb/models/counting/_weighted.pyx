@@ -1,4 +1,4 @@
-"""What turns a textbook count table into a good filter. docs/accuracy.md describes it.
+"""What turns textbook counts into a good filter. docs/scoring.md describes it.
 
 Messages are weighted by the discriminative frequency estimate (Su, Zhang, Ling and Matwin, 2008).
 """
@@ -68,27 +68,30 @@ cdef class Reading:
         return self.weighted_strengths + self.discount + self.pitch + self.doubt
 
     cdef weigh(self, list weights, double ham, strongest_passage):
-        cdef double* said = self.strengths
-        cdef double[SECTIONS] terms
-        cdef Py_ssize_t section, at
+        """The weighted sum of the strengths, with padding discounted, plus a buried pitch."""
+        cdef double[SECTIONS] weighted
+        cdef Py_ssize_t section
         for section in range(SECTIONS):
-            terms[section] = said[section] * <double>weights[section]
-            self.weighted_strengths += terms[section]
+            weighted[section] = self.strengths[section] * <double>weights[section]
+            self.weighted_strengths += weighted[section]
+        cdef double header = self.strengths[HEADER], opening = self.strengths[OPENING], closing = self.strengths[CLOSING]
 
         # Innocent text earns no credit where it may only be there to bury a pitch.
-        cdef double suspicion = above(said[HEADER], SUSPECT) + above(said[CLOSING], SUSPECT)
-        cdef double credit = above(0, terms[OPENING]) + above(0, terms[SHAPES]) + above(0, terms[MIDDLE])
+        suspicion = above(header, SUSPECT) + above(closing, SUSPECT)
+        credit = as_ham(weighted[OPENING]) + as_ham(weighted[SHAPES]) + as_ham(weighted[MIDDLE])
         self.discount = min(suspicion, credit)
 
         # A buried pitch counts only as far as the header bears it out: good mail has ads below it too.
-        if said[HEADER] <= 0:
-            return
-        log_ratios, size = strongest_passage([(self.starts[at], self.stops[at]) for at in (MIDDLE, CLOSING)])
-        cdef double passage = strength(log_ratios, size)
-        cdef double sign = min(said[HEADER], above(passage, PITCH), above(passage - said[OPENING], CONTRAST))
-        cdef double unburied = terms[SUBJECT] + terms[HEADER] + terms[MARKUP] + passage * <double>weights[OPENING]
-        cdef double trust = min(1.0, ham / ENOUGH_HAM) ** 2
-        self.pitch = min(PITCH_WEIGHT * trust * sign, above(unburied, self.weighted_strengths + self.discount))
+        if header > 0:
+            log_ratios, size = strongest_passage([self.place(MIDDLE), self.place(CLOSING)])
+            passage = strength(log_ratios, size)
+            trust = min(1.0, ham / ENOUGH_HAM) ** 2
+            gain = PITCH_WEIGHT * trust * min(header, above(passage, PITCH), above(passage - opening, CONTRAST))
+            if_whole_text = weighted[SUBJECT] + weighted[HEADER] + weighted[MARKUP] + passage * <double>weights[OPENING]
+            self.pitch = min(gain, above(if_whole_text, self.weighted_strengths + self.discount))
+
+    cdef tuple place(self, Py_ssize_t section):
+        return self.starts[section], self.stops[section]
 
 
 def most_spam_like(list sums not None, list weights not None, double ham, strongest_passage):
@@ -120,6 +123,10 @@ def most_spam_like(list sums not None, list weights not None, double ham, strong
 
 cdef inline double above(double amount, double level) noexcept:
     return max(0.0, amount - level)
+
+
+cdef inline double as_ham(double amount) noexcept:
+    return above(0, amount)
 
 
 def counted(numbers):
