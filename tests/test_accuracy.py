@@ -1,4 +1,4 @@
-"""A floor under the figures of docs/accuracy.md."""
+"""A floor under the figures of docs/accuracy.md: at most a tenth more error than they give."""
 
 import json
 
@@ -12,9 +12,9 @@ def evaluate(spamnb, source, *options):
 @pytest.mark.parametrize(
     ("name", "source", "target"),
     [
-        ("spamassassin", "index", 0.07),
-        ("enron2", "index", 0.045),
-        ("sms", "SMSSpamCollection", 1.0),
+        ("spamassassin", "index", 0.034),
+        ("enron2", "index", 0.029),
+        ("sms", "SMSSpamCollection", 0.57),
     ],
 )
 def test_online_ranking(name, source, target, spamnb, corpus):
@@ -26,5 +26,5 @@ def test_verdicts_on_the_second_half(spamnb, corpus):
     index = corpus("spamassassin") / "index"
     found = evaluate(spamnb, index, "--protocol=holdout", "--kind=multinomial", "--kind=bernoulli")
     assert found["ham_lost"] <= 0.0015
-    assert found["recall"] >= 0.93
-    assert found["kinds"]["bernoulli"]["one_minus_auc_percent"] <= 0.2
+    assert found["recall"] >= 0.947
+    assert found["kinds"]["bernoulli"]["one_minus_auc_percent"] <= 0.052
