@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from tables import print_table
 
-from spamnb.cli.eval import read_examples
-from spamnb.evaluation.protocols import Example, deal
+from spamnb.evaluation.examples import read_examples
+from spamnb.evaluation.protocols import Example, deal, mix
 from spamnb.models.base import Case, Settings
 from spamnb.models.clauses import token_set
 from spamnb.models.kinds import KINDS
@@ -55,7 +55,7 @@ def spambase(corpora: Corpora) -> dict[str, float]:
     path = str(corpora.source("spambase"))
     accuracy = _ours("--table", path, f"--folds={FOLDS}", f"--seed={SEED}")
     settings = Settings("network", tokens="table", columns=read_sheet(path).columns)
-    examples = read_examples(Sources(sheet=path), settings, quiet=True)
+    examples = mix(read_examples(Sources(sheet=path), settings))
     for rival, steps in RIVALS.items():
         splits = deal(examples, FOLDS, SEED)
         accuracy[rival] = fmean(r for split in splits for r in rival_trial(steps, *split)[0])
@@ -67,7 +67,7 @@ def holdout(corpora: Corpora, name: str) -> tuple[dict[str, float], dict[str, fl
     path = str(corpora.source(name))
     accuracy, seconds = _ours("--labelled", path, "--protocol=holdout"), {}
     start = time.perf_counter()
-    examples = read_examples(Sources(labelled=(path,)), Settings("network"), quiet=True)
+    examples = read_examples(Sources(labelled=(path,)), Settings("network"))
     reading_half = (time.perf_counter() - start) / 2
     half = len(examples) // 2
     for rival, steps in RIVALS.items():

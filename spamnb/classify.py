@@ -13,7 +13,7 @@ from spamnb.models.classifier import Verdict
 from spamnb.store.table import Table
 
 if TYPE_CHECKING:
-    from spamnb.rules.rulebook import Rulebook
+    from spamnb.rules.rulebook import Rulebook, UserRule
 
 # Begins the reason of a real verdict on a message that was not read whole.
 _IN_PART = "judged in part: "
@@ -100,11 +100,11 @@ class Judge:
             self.close()
             self._table = error
 
-    def judge(self, raw: bytes, explain: bool = False) -> Judgement:
+    def judge(self, raw: bytes, explain: bool = False, is_text: bool = False) -> Judgement:
         """Raises the model's error if it is needed."""
         try:
-            message = parse(raw)
-            return self.conclude(raw, message, self.case_of(message), explain)
+            message = parse(raw, is_text)
+            return self.conclude(b"" if is_text else raw, message, self.case_of(message), explain)
         except SpamnbError:
             raise
         except Exception as error:
@@ -124,7 +124,7 @@ class Judge:
             return Case(b"", {})
         settings = self.table.settings
         if settings.tokens == "table":
-            raise UsageError(f"{self.table.path} was trained on a table, so it needs --table")
+            raise UsageError(f"{self.table.path} was trained on a sheet, so it needs --table")
         return to_case(message, settings)
 
     def conclude(self, raw: bytes, message: Message, case: Case, explain: bool) -> Judgement:
@@ -170,6 +170,12 @@ def open_table(path: str) -> Table | SpamnbError:
         return Table(path)
     except SpamnbError as error:
         return error
+
+
+def ranked_rules(rulebook: "Rulebook", model_path: str) -> "list[UserRule]":
+    """In order of precedence, which may depend on the model, if there is one."""
+    with Judge(open_table(model_path), rulebook) as judge:
+        return rulebook.ranked(judge.learned)
 
 
 def open_judge(model_path: str, rules_path: str | None) -> Judge:

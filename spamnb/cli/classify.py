@@ -1,28 +1,18 @@
 """spamnb classify. With --filter, `spamnb.delivery` runs instead."""
 
 import sys
-from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
 
 import click
 
-from spamnb.classify import Judge, Judgement, open_judge
+from spamnb.batch import Batch
+from spamnb.classify import open_judge
 from spamnb.cli import options, verdicts
 from spamnb.cli.output import complain, with_progress
-from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
-from spamnb.features.cases import row_to_case
-from spamnb.mail.message import Message
-from spamnb.mail.mime import parse
-from spamnb.models.base import Case
-from spamnb.models.classifier import Verdict
-from spamnb.parallel import Stages, ordered_map
-from spamnb.sources import Item, Skipped, read_path, read_sheet, size_of
+from spamnb.errors import UsageError
 from spamnb.store.location import Location
 
 _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
-
-Result = tuple[str, Judgement]
 
 
 @click.command("classify")
@@ -69,12 +59,8 @@ def command(
         raise UsageError("give messages or a --table, not both")
 
     with open_judge(location.table, rules_path) as judge:
-        faults: set[SpamnbError] = set()
-        results = (
-            _rows(judge, table, explain)
-            if table
-            else _noting_fault(judge, _messages(judge, paths or ("-",), explain), faults)
-        )
+        batch = Batch(judge, explain)
+        results = batch.rows(table) if table else batch.messages(paths or ("-",), complain)
         status = 0
         if exit_code:
             [result, *others] = islice(results, 2)
@@ -87,83 +73,6 @@ def command(
             as_text = verdicts.as_json if as_json else verdicts.as_lines
             for source, judgement in with_progress(results, "Classifying", quiet or on_terminal):
                 sys.stdout.write(as_text(source, judgement) + "\n")
-    if faults:
-        raise faults.pop()
+    if batch.fault:
+        raise batch.fault
     return status
-
-
-def _noting_fault(
-    judge: Judge, results: Iterable[Result], faults: set[SpamnbError]
-) -> Iterator[Result]:
-    """Without a model the rules still give their verdicts, but needing it fails the command."""
-    for source, judgement in results:
-        if judge.fault and judgement.verdict.reason == str(judge.fault):
-            faults.add(judge.fault)
-        yield source, judgement
-
-
-class _Reading(NamedTuple):
-    source: str
-    raw: bytes
-    message: Message
-    case: Case = Case(b"", {})
-
-
-def _stages(judge: Judge, explain: bool) -> Stages:
-    def read(item: Item | Skipped) -> _Reading | Skipped:
-        if isinstance(item, Skipped):
-            return item
-        try:
-            raw = item.read()
-            return _Reading(item.name, raw, parse(raw))
-        except (DataError, NoInputError) as error:
-            return Skipped(item.name, str(error), is_fault=True)
-
-    def tokenize(reading: _Reading | Skipped) -> _Reading | Skipped:
-        if isinstance(reading, Skipped):
-            return reading
-        source, raw, message, _ = reading
-        return _Reading(source, raw, message, judge.case_of(message))
-
-    def conclude(reading: _Reading | Skipped) -> Result | Skipped:
-        if isinstance(reading, Skipped):
-            return reading
-        source, raw, message, case = reading
-        try:
-            return source, judge.conclude(raw, message, case, explain)
-        except SpamnbError as error:
-            if error is not judge.fault:
-                raise
-            return source, Judgement(Verdict("unsure", 0.0, str(error)))
-
-    return read, tokenize, conclude
-
-
-def _messages(judge: Judge, paths: tuple[str, ...], explain: bool) -> Iterator[Result]:
-    items = (item for path in paths for item in read_path(path, with_junk=True))
-    judged = False
-    # Until some message has a verdict, a refusal may be the whole answer.
-    refused: list[Skipped] = []
-    for result in ordered_map(_stages(judge, explain), items, size_of, judge.load):
-        if not isinstance(result, Skipped):
-            judged = True
-        elif result.is_fault:
-            refused.append(result)
-        while judged and refused:
-            source, reason, _ = refused.pop(0)
-            complain(f"{source}: {reason}")
-            yield source, Judgement(Verdict("unsure", 0.0, reason))
-        if not isinstance(result, Skipped):
-            yield result
-    if refused:
-        raise DataError(f"{refused[0].name}: {refused[0].reason}")
-    if not judged:
-        raise DataError(f"found no messages in {', '.join(paths)}")
-
-
-def _rows(judge: Judge, path: str, explain: bool) -> Iterator[Result]:
-    settings = judge.table.settings
-    if not settings.columns:
-        raise UsageError(f"{judge.table.path} was trained on mail, so it cannot take a --table")
-    for row in read_sheet(path, list(settings.columns)).rows:
-        yield row.name, judge.judge_case(row_to_case(row.attributes, settings), explain)

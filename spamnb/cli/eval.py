@@ -11,22 +11,22 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import (
     classes,
-    console,
     percent,
     plain,
+    print_grid,
     report_skipped,
     verdict_json,
     with_progress,
 )
 from spamnb.cli.overwriting import refuse_to_overwrite
-from spamnb.errors import DataError, UnavailableError
+from spamnb.errors import UnavailableError
 from spamnb.evaluation import protocols
+from spamnb.evaluation.examples import read_examples
 from spamnb.evaluation.metrics import VERDICTS, measure, worst_mistakes
-from spamnb.evaluation.protocols import Example, Trial
-from spamnb.learn.intake import read_cases
-from spamnb.models.base import CLASSES, Settings
+from spamnb.evaluation.protocols import Trial
+from spamnb.models.base import CLASSES
 from spamnb.models.kinds import KINDS, TOKEN_KINDS
-from spamnb.sources import Sources
+from spamnb.settings import choose_settings
 from spamnb.store.files import write_private
 
 
@@ -87,8 +87,12 @@ def command(
         )
     if "all" in kinds:
         kinds = tuple(kind for kind in KINDS if not (sources.sheet and kind in TOKEN_KINDS))
-    rivals = [options.to_settings(kind, given, sources) for kind in dict.fromkeys(kinds or [None])]
-    examples = read_examples(sources, max(rivals, key=lambda s: s.kind not in TOKEN_KINDS), quiet)
+    rivals = [choose_settings(sources, kind=k, **given) for k in dict.fromkeys(kinds or [None])]
+    fullest = max(rivals, key=lambda settings: settings.kind not in TOKEN_KINDS)
+    watch = partial(with_progress, doing="Reading", quiet=quiet)
+    examples = read_examples(sources, fullest, watch, partial(report_skipped, quiet=True))
+    if sources.by_label["ham"] or sources.by_label["spam"] or sources.sheet:
+        examples = protocols.mix(examples)
     runners: dict[str, Callable[..., Iterator[Trial]]] = {
         "online": protocols.online,
         "kfold": partial(protocols.kfold, folds=folds, seed=seed),
@@ -139,37 +143,14 @@ def _print_results(protocol: str, trials: dict[str, list[Trial]], as_json: bool)
         _print_mistakes(worst_mistakes(trials[first]))
 
 
-def read_examples(sources: Sources, settings: Settings, quiet: bool) -> list[Example]:
-    cases, skipped = read_cases(sources, settings, lambda it: with_progress(it, "Reading", quiet))
-    report_skipped(skipped, quiet=True)
-    examples = [
-        Example(lesson.name, lesson.subject, lesson.identity, lesson.label or "", case)
-        for lesson, case in cases
-    ]
-    for label in CLASSES:
-        if all(example.label != label for example in examples):
-            raise DataError(f"eval needs both ham and spam, but found no {label}")
-    return protocols.mix(examples) if len(sources.labelled) < len(sources.names) else examples
-
-
 def _score_line(trial: Trial, kind: str | None) -> str:
-    return verdict_json(trial.example.source, trial.verdict, label=trial.example.label, kind=kind)
-
-
-def _print_grid(header: list[str], rows: list[list[str]]) -> None:
-    from rich.box import SIMPLE_HEAD
-    from rich.table import Column, Table
-
-    columns = [Column(header[0]), *(Column(name, justify="right") for name in header[1:])]
-    grid = Table(*columns, box=SIMPLE_HEAD, show_edge=False)
-    for row in rows:
-        grid.add_row(*row)
-    console().print(grid, "")
+    return verdict_json(trial.example.name, trial.verdict, label=trial.example.label, kind=kind)
 
 
 def _print_confusion(confusion: dict[str, dict[str, int]]) -> None:
     rows = [[label, *(f"{confusion[label][v]:,}" for v in VERDICTS)] for label in CLASSES]
-    _print_grid(["", *(f"called {verdict}" for verdict in VERDICTS)], rows)
+    print_grid([""], [f"called {verdict}" for verdict in VERDICTS], rows)
+    print()
 
 
 def _print_figures(results: dict[str, dict[str, Any]]) -> None:
@@ -187,7 +168,8 @@ def _print_figures(results: dict[str, dict[str, Any]]) -> None:
         }
 
     columns = [figures(result) for result in results.values()]
-    _print_grid(["", *results], [[name, *(c[name] for c in columns)] for name in columns[0]])
+    print_grid([""], results, ([name, *(c[name] for c in columns)] for name in columns[0]))
+    print()
 
 
 def _print_outcome(confusion: dict[str, dict[str, int]]) -> None:
@@ -204,4 +186,4 @@ def _print_mistakes(mistakes: list[Trial]) -> None:
         print("\nWorst mistakes (label, log odds, source, subject):")
     for example, verdict, *_ in mistakes:
         subject = plain(" ".join(example.subject.split())[:60])
-        print(f"  {example.label:4} {verdict.log_odds:+6.1f}  {plain(example.source)}  {subject}")
+        print(f"  {example.label:4} {verdict.log_odds:+6.1f}  {plain(example.name)}  {subject}")

@@ -5,9 +5,9 @@ import json
 import click
 
 from spamnb.cli import options
-from spamnb.cli.output import console, plain
+from spamnb.cli.output import print_grid
 from spamnb.errors import UsageError
-from spamnb.models.tabular.network import Dependency, Network
+from spamnb.models.tabular.network import Network
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -37,23 +37,7 @@ def command(dot: bool, as_json: bool, location: Location) -> None:
     elif as_json:
         print(json.dumps({"dependencies": [each._asdict() for each in network.dependencies()]}))
     elif dependencies := network.dependencies():
-        _print_table(dependencies)
+        rows = ((child, parent, f"{bits:.3f}") for parent, child, bits in dependencies)
+        print_grid(["variable", "depends on"], ["bits"], rows)
     else:
         print("The network has found no dependencies: each variable depends on the class alone.")
-
-
-def _print_table(dependencies: list[Dependency]) -> None:
-    from rich.box import SIMPLE_HEAD
-    from rich.table import Column
-    from rich.table import Table as Grid
-
-    grid = Grid(
-        Column("variable", overflow="fold"),
-        Column("depends on", overflow="fold"),
-        Column("bits", justify="right"),
-        box=SIMPLE_HEAD,
-        show_edge=False,
-    )
-    for parent, child, information in dependencies:
-        grid.add_row(plain(child), plain(parent), f"{information:.3f}")
-    console().print(grid)

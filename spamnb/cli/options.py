@@ -7,7 +7,6 @@ import click
 
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
-from spamnb.models.kinds import TOKEN_KINDS
 from spamnb.store.location import Location, locate
 from spamnb.store.privileges import become_owner
 
@@ -160,25 +159,3 @@ def take_sources(options: dict[str, Any], required: bool = True) -> "Sources":
 
 def chosen(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def to_settings(kind: str | None, options: dict[str, Any], given: "Sources") -> Settings:
-    """The settings that the options of train or eval ask for."""
-    kind = kind or ("network" if given.sheet else "multinomial")
-    result = Settings(kind, tokens="words" if options["classic"] else "mail")
-    result = result._replace(**chosen(options))
-    if kind in TOKEN_KINDS and result.alpha is not None and not result.alpha >= 1e-9:
-        raise UsageError(f"a {kind} model needs an --alpha of at least 1e-9")
-    if not result.classic and (options["min_messages"] or options["top_tokens"]):
-        raise UsageError("--min-messages and --top-tokens go with --classic")
-    if result.classic and options["ham_loss"]:
-        raise UsageError("--classic has no calibration, so it cannot take --ham-loss")
-    if not given.sheet:
-        return result
-    if kind in TOKEN_KINDS:
-        raise UsageError(
-            f"a {kind} model counts tokens, which a --table lacks; choose another --kind"
-        )
-    rows, columns = given.cases
-    categories = [c for c in columns if any(isinstance(r.attributes.get(c), str) for r in rows)]
-    return result._replace(tokens="table", columns=columns, category_columns=categories)

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -38,6 +38,19 @@ def console(stderr: bool = False) -> "Console":
 
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 200
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def print_grid(texts: Iterable[str], numbers: Iterable[str], rows: Iterable[Sequence[str]]) -> None:
+    """Under these headings: columns of text, and then of numbers."""
+    from rich.box import SIMPLE_HEAD
+    from rich.table import Column, Table
+
+    left = (Column(name, overflow="fold") for name in texts)
+    right = (Column(name, justify="right") for name in numbers)
+    grid = Table(*left, *right, box=SIMPLE_HEAD, show_edge=False)
+    for row in rows:
+        grid.add_row(*map(plain, row))
+    console().print(grid)
 
 
 def classes(messages: dict[str, int]) -> str:

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from spamnb.classify import Judge, locate_rules, open_rules, open_table
+from spamnb.classify import locate_rules, open_rules, ranked_rules
 from spamnb.cli import options, rules_mine, rules_survey
 from spamnb.cli.output import plain
 from spamnb.features.attributes import DESCRIPTIONS
@@ -52,8 +52,7 @@ def check(path: str | None, as_json: bool, location: Location, rules_path: str |
     """Read the rules file, and list its rules or name the line that is wrong."""
     file = locate_rules(path or rules_path)
     rulebook = open_rules(file)
-    with Judge(open_table(location.table), rulebook) as judge:
-        ranked = rulebook.ranked(judge.learned) if rulebook else []
+    ranked = ranked_rules(rulebook, location.table) if rulebook else []
     if as_json:
         facts = {
             "path": file.path,

@@ -1,20 +1,19 @@
 """spamnb rules mine"""
 
 import json
+from functools import partial
 from typing import Any
 
 import click
 
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, report_skipped, with_progress
-from spamnb.errors import DataError, UsageError
-from spamnb.learn.intake import read_cases
-from spamnb.models.base import CLASSES, Settings
+from spamnb.errors import UsageError
+from spamnb.evaluation.examples import mine, read_examples
 from spamnb.models.induced.associative import Associative
 from spamnb.models.induced.rules import RuleList
-from spamnb.models.kinds import model_class
 from spamnb.rules.mined import as_written, can_paste
-from spamnb.sources import Sources
+from spamnb.settings import choose_settings
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -52,9 +51,10 @@ def command(
     sources = options.take_sources(given, required=False)
     if sources.names:
         bounds = {"min_support": min_support, "min_confidence": min_confidence}
-        unset = dict.fromkeys(("classic", "min_messages", "top_tokens", "ham_loss"))
-        settings = options.to_settings(kind or "associative", unset | bounds, sources)
-        model, messages = _mine(sources, settings, quiet)
+        settings = choose_settings(sources, kind=kind or "associative", **bounds)
+        watch = partial(with_progress, doing="Reading", quiet=quiet)
+        examples = read_examples(sources, settings, watch, partial(report_skipped, quiet=True))
+        model, messages = mine(examples, settings)
     elif kind:
         raise UsageError("--kind goes with mail to mine; name some with --ham and --spam")
     else:
@@ -84,19 +84,6 @@ def _held(location: Location) -> tuple[RuleList, dict[str, int]]:
             "name mail to mine with --ham and --spam"
         )
     return classifier.model, classifier.messages
-
-
-def _mine(sources: Sources, settings: Settings, quiet: bool) -> tuple[RuleList, dict[str, int]]:
-    found, skipped = read_cases(sources, settings, lambda it: with_progress(it, "Reading", quiet))
-    report_skipped(skipped, quiet=True)
-    # Copies would lend a rule false support.
-    by_identity = {lesson.identity: (lesson, case) for lesson, case in found}
-    lessons, cases = zip(*map(by_identity.__getitem__, sorted(by_identity)), strict=True)
-    messages = {label: sum(lesson.label == label for lesson in lessons) for label in CLASSES}
-    if not all(messages.values()):
-        raise DataError(f"mining needs both ham and spam, but found {classes(messages)}")
-    is_spam = [lesson.label == "spam" for lesson in lessons]
-    return model_class(settings.kind).fit(cases, is_spam, settings), messages
 
 
 def _as_file(mined: dict[str, Any], least_confidence: float) -> str:

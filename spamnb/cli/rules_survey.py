@@ -1,19 +1,19 @@
 """spamnb rules test"""
 
 import json
+from functools import partial
 from typing import Any
 
 import click
 
-from spamnb.classify import Judge, locate_rules, open_rules, open_table
+from spamnb.classify import locate_rules, open_rules, ranked_rules
 from spamnb.cli import options
-from spamnb.cli.output import classes, console, percent, plain, report_skipped, with_progress
-from spamnb.errors import ConfigError, SpamnbError, UsageError
-from spamnb.mail.mime import parse
+from spamnb.cli.output import classes, percent, plain, print_grid, report_skipped, with_progress
+from spamnb.errors import ConfigError, UsageError
 from spamnb.parallel import ordered_map
 from spamnb.rules.rulebook import POLICIES
 from spamnb.rules.survey import Outcome, survey, try_all
-from spamnb.sources import Item, Skipped, size_of
+from spamnb.sources import Skipped, size_of
 from spamnb.store.location import Location
 
 
@@ -34,19 +34,7 @@ def command(
     rulebook = open_rules(file)
     if not rulebook:
         raise ConfigError(f"there are no rules to test; write some in {file.path}, or give --rules")
-    with Judge(open_table(location.table), rulebook) as judge:
-        ranked = rulebook.ranked(judge.learned)
-
-    def work(item: Item | Skipped) -> Outcome | Skipped:
-        if isinstance(item, Skipped):
-            return item
-        try:
-            raw = item.read()
-            fired, undecided = try_all(rulebook, ranked, raw, parse(raw, item.is_text))
-        except SpamnbError as error:
-            return Skipped(item.name, str(error), is_fault=True)
-        return Outcome(item.name, item.label or "", fired, undecided)
-
+    work = partial(try_all, rulebook, ranked_rules(rulebook, location.table))
     results = list(with_progress(ordered_map([work], sources.read(), size_of), "Testing", quiet))
     outcomes = [result for result in results if isinstance(result, Outcome)]
     skipped = [result for result in results if isinstance(result, Skipped)]
@@ -66,27 +54,16 @@ def _messages(number: int) -> str:
 
 
 def _print_figures(figures: dict[str, Any]) -> None:
-    from rich.box import SIMPLE_HEAD
-    from rich.table import Column, Table
-
     print(
         f"Of {classes(figures['messages'])}, the rules decide {figures['decided']:,}. They call "
         f"{figures['ham_called_spam']:,} ham spam, and {figures['spam_called_ham']:,} spam ham.\n"
     )
-    numbers = (
-        Column(name, justify="right") for name in ("fires", "coverage", "accuracy", "decides")
-    )
-    grid = Table("rule", "verdict", *numbers, box=SIMPLE_HEAD, show_edge=False)
+    rows = []
     for rule in figures["rules"]:
         shares = percent(rule["coverage"]), percent(rule["accuracy"])
-        grid.add_row(
-            plain(rule["name"]),
-            rule["verdict"],
-            f"{rule['fired']:,}",
-            *shares,
-            f"{rule['decided']:,}",
-        )
-    console().print(grid)
+        fired, decided = f"{rule['fired']:,}", f"{rule['decided']:,}"
+        rows.append([rule["name"], rule["verdict"], fired, *shares, decided])
+    print_grid(["rule", "verdict"], ["fires", "coverage", "accuracy", "decides"], rows)
 
 
 def _print_findings(figures: dict[str, Any]) -> None:

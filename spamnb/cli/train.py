@@ -9,6 +9,7 @@ from spamnb.cli.output import classes, plain, with_progress
 from spamnb.cli.update import report
 from spamnb.learn.runs import train
 from spamnb.models.kinds import KINDS
+from spamnb.settings import choose_settings
 from spamnb.store.location import Location
 
 
@@ -30,7 +31,7 @@ def command(location: Location, kind: str | None, quiet: bool, **given: Any) -> 
       spamnb train --labelled messages.csv --kind bernoulli
     """
     sources = options.take_sources(given)
-    settings = options.to_settings(kind, given, sources)
+    settings = choose_settings(sources, kind=kind, **given)
     outcome = train(location, sources, settings, lambda read: with_progress(read, "Reading", quiet))
     report(outcome, quiet)
     if not quiet:

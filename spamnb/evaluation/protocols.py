@@ -14,7 +14,7 @@ _EVIDENCE_KEPT = 10
 
 
 class Example(NamedTuple):
-    source: str
+    name: str
     subject: str
     identity: bytes
     label: str

@@ -157,8 +157,8 @@ def _mistake(trial: Trial) -> str:
         f'<li class="{CLASSES[weight > 0]}">{_text(name)} <b>{weight:+.2f}</b></li>'
         for name, weight in trial.evidence
     )
-    # A row of a table has no subject.
-    title, source = (example.subject, example.source) if example.subject else (example.source, "")
+    # A row of a sheet has no subject.
+    title, source = (example.subject, example.name) if example.subject else (example.name, "")
     return (
         f'\n<article><div><b class="{example.label}">{example.label}</b>'
         f'<small>called <b class="{verdict.label}">{verdict.label}</b></small>'

@@ -17,7 +17,7 @@ def to_case(message: Message, settings: Settings) -> Case:
 
 
 def row_to_case(row: Attributes, settings: Settings) -> Case:
-    """A column of "2", "4" and "more" holds categories, even in a table that has no "more"."""
+    """A column of "2", "4" and "more" holds categories, even in a sheet that has no "more"."""
     as_categories = {
         name: f"{row[name]:.15g}"
         for name in settings.category_columns

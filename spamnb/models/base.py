@@ -12,7 +12,7 @@ Attributes = Mapping[str, float | str]
 class Case(NamedTuple):
     """One thing to learn or score."""
 
-    # UTF-8, one token a line. Empty lines separate sections. Empty for a row of a table.
+    # UTF-8, one token a line. Empty lines separate sections. Empty for a row of a sheet.
     tokens: bytes
     # Numbers and categories by name; any may be missing. Empty for kinds that count only tokens.
     attributes: Attributes
@@ -32,9 +32,9 @@ class Settings(NamedTuple):
     classic: bool = False
     # The Laplace correction; None leaves it to the kind.
     alpha: float | None = None
-    # "mail", "words" or "word-set" name a tokenizer; "table" means rows of attributes.
+    # "mail", "words" or "word-set" name a tokenizer; "table", after --table, a sheet.
     tokens: str = "mail"
-    # The attributes of a table, in the order of its columns.
+    # The attributes of a sheet, in the order of its columns.
     columns: Sequence[str] = ()
     # Those of them that hold categories.
     category_columns: Sequence[str] = ()

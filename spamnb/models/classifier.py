@@ -70,6 +70,10 @@ class Classifier:
             terms.append(Evidence("(calibration)", offset))
         return sorted(terms, key=lambda term: -abs(term.weight))
 
+
+class LearningClassifier(Classifier):
+    """Also takes steps between refits, so it belongs to whoever fitted or resumed it."""
+
     def learn(self, case: Case, label: str, is_vouched: bool = False) -> Standing:
         """Take one step. A label that the owner has vouched for is never doubted."""
         log_odds = self.judge(case).log_odds
@@ -82,6 +86,3 @@ class Classifier:
         self.messages[label] -= 1
         if standing.weight:
             self.model.unlearn(case, label == "spam", standing.weight)
-
-
-LearningClassifier = Classifier

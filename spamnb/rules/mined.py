@@ -11,7 +11,7 @@ def as_written(rule: Rule) -> str:
 
 
 def can_paste(rule: Rule) -> bool:
-    """False for one that tests a column of a table, or a token of another tokenizer."""
+    """False for one that tests a column of a sheet, or a token of another tokenizer."""
     try:
         read_rule(Scanner(as_written(rule)), 1)
     except ValueError:

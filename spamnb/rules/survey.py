@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from spamnb.mail.message import Message
+from spamnb.errors import SpamnbError
+from spamnb.mail.mime import parse
 from spamnb.rules.facts import Facts
 from spamnb.rules.patterns import UndecidedError
 from spamnb.rules.rulebook import Rulebook, UserRule
+from spamnb.sources import Item, Skipped
 
 _EXAMPLES = 3
 
@@ -15,7 +17,7 @@ _EXAMPLES = 3
 class Outcome(NamedTuple):
     """What every rule made of one message. Rules are given by their lines."""
 
-    source: str
+    name: str
     label: str
     # In order of precedence.
     fired: list[int]
@@ -23,18 +25,23 @@ class Outcome(NamedTuple):
 
 
 def try_all(
-    rulebook: Rulebook, ranked: Sequence[UserRule], raw: bytes, message: Message
-) -> tuple[list[int], list[int]]:
-    """The lines of the rules that fire, and of those that cannot be tested."""
-    facts = Facts(raw, message, rulebook.trusted)
-    fired, undecided = [], []
+    rulebook: Rulebook, ranked: Sequence[UserRule], item: Item | Skipped
+) -> Outcome | Skipped:
+    if isinstance(item, Skipped):
+        return item
+    try:
+        raw = item.read()
+        facts = Facts(raw, parse(raw, item.is_text), rulebook.trusted)
+    except SpamnbError as error:
+        return Skipped(item.name, str(error), is_fault=True)
+    outcome = Outcome(item.name, item.label or "", [], [])
     for rule in ranked:
         try:
             if rule.fires(facts):
-                fired.append(rule.line)
+                outcome.fired.append(rule.line)
         except UndecidedError:
-            undecided.append(rule.line)
-    return fired, undecided
+            outcome.undecided.append(rule.line)
+    return outcome
 
 
 def survey(rulebook: Rulebook, outcomes: Iterable[Outcome]) -> dict[str, Any]:
@@ -43,8 +50,8 @@ def survey(rulebook: Rulebook, outcomes: Iterable[Outcome]) -> dict[str, Any]:
     tallies = {line: _Tally() for line in rules}
     messages = {"ham": 0, "spam": 0}
     verdicts: Counter[tuple[str, str]] = Counter()
-    conflicts: dict[tuple[int, int], _Sources] = {}
-    for source, label, fired, undecided in outcomes:
+    conflicts: dict[tuple[int, int], _Messages] = {}
+    for name, label, fired, undecided in outcomes:
         messages[label] += 1
         for line in undecided:
             tallies[line].undecided += 1
@@ -56,9 +63,9 @@ def survey(rulebook: Rulebook, outcomes: Iterable[Outcome]) -> dict[str, Any]:
         for line in fired:
             tallies[line].fired += 1
             if rules[line].label != label:
-                tallies[line].wrong.add(source)
+                tallies[line].wrong.add(name)
             if rules[line].label != winner.label:
-                conflicts.setdefault((winner.line, line), _Sources()).add(source)
+                conflicts.setdefault((winner.line, line), _Messages()).add(name)
 
     total = sum(messages.values())
     return {
@@ -72,10 +79,10 @@ def survey(rulebook: Rulebook, outcomes: Iterable[Outcome]) -> dict[str, Any]:
             {
                 "winner": rules[winner].name,
                 "loser": rules[loser].name,
-                "messages": sources.count,
-                "examples": sources.first,
+                "messages": found.count,
+                "examples": found.first,
             }
-            for (winner, loser), sources in sorted(conflicts.items())
+            for (winner, loser), found in sorted(conflicts.items())
         ],
         "never_fire": [rules[line].name for line, tally in tallies.items() if not tally.fired],
     }
@@ -85,23 +92,23 @@ def describe(rule: UserRule) -> dict[str, Any]:
     return {"name": rule.name, "line": rule.line, "verdict": rule.label, "text": rule.text}
 
 
-class _Sources:
+class _Messages:
     """How many messages, and the first few."""
 
     def __init__(self) -> None:
         self.count = 0
         self.first: list[str] = []
 
-    def add(self, source: str) -> None:
+    def add(self, name: str) -> None:
         self.count += 1
         if self.count <= _EXAMPLES:
-            self.first.append(source)
+            self.first.append(name)
 
 
 class _Tally:
     def __init__(self) -> None:
         self.fired = self.decided = self.undecided = 0
-        self.wrong = _Sources()
+        self.wrong = _Messages()
 
     def figures(self, messages: int) -> dict[str, Any]:
         return {

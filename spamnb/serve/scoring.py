@@ -19,6 +19,7 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Settings
 from spamnb.models.classifier import Verdict
 from spamnb.serve import children
+from spamnb.store.table import file_state
 
 WORKERS = 16
 # How long the one request that notices a change waits for the new model before it takes the old.
@@ -114,7 +115,7 @@ class Scorer:
         if self._keeper and not children.is_alive(self._keeper):
             self._replace_keeper(None)
             self._tried = None
-        state = [_state(path) for path in self._files]
+        state = [file_state(path) for path in self._files]
         if state != self._tried:
             self._tried = state
             self._loading = asyncio.create_task(self._load())
@@ -145,14 +146,6 @@ class Scorer:
         for channel in filter(None, [self._keeper, *self._idle]):
             channel.close()
         self._keeper, self._idle, self._has_model = keeper, [], has_model
-
-
-def _state(path: str) -> tuple[int, ...] | None:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return None
-    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 def _keep(model: str, rules: str | None, channel: socket.socket) -> None:

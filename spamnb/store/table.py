@@ -63,10 +63,6 @@ class Table:
             self.close()
             raise
 
-    @property
-    def classifier(self) -> Self:
-        return self
-
     def __enter__(self) -> Self:
         return self
 
@@ -162,6 +158,15 @@ class Table:
                 f"{self.path} is damaged or is not a spamnb model; "
                 "run 'spamnb repair' to rebuild it from its ledger, or train again"
             ) from error
+
+
+def file_state(path: str) -> tuple[int, ...] | None:
+    """Differs once the file has been changed or replaced."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 def _calibration(header: dict[str, Any]) -> Calibration:

@@ -21,14 +21,14 @@ EXAMPLES = [example(n, "spam" if n % 4 == 0 else "ham") for n in range(80)]
 def test_kfold_tests_everything_once_and_never_a_copy_of_what_it_learned():
     doubled = EXAMPLES * 2
     trials = list(protocols.kfold(doubled, Settings(classic=True), folds=10, seed=1))
-    assert sorted(trial.example.source for trial in trials) == sorted(e.source for e in doubled)
+    assert sorted(trial.example.name for trial in trials) == sorted(e.name for e in doubled)
     # Each has a token of its own, so only a leak or an uneven fold could tell two apart.
     assert len({trial.verdict.log_odds for trial in trials}) == 1
 
 
 def test_kfold_is_seeded():
     def order(seed):
-        return [t.example.source for t in protocols.kfold(EXAMPLES, Settings(), 4, seed)]
+        return [t.example.name for t in protocols.kfold(EXAMPLES, Settings(), 4, seed)]
 
     assert order(1) == order(1) != order(2)
 

@@ -59,12 +59,35 @@ def test_evidence_adds_up_and_the_stored_model_scores_the_same(kind, classic, tm
 
 @every_kind
 @both_ways
-def test_a_step_can_be_taken_back(kind, classic):
+def test_a_step_can_be_taken_back_or_else_waits_for_the_refit(kind, classic):
     classifier = fitted(kind, classic)
-    (case, label), (probe, _) = examples()[-2:]
-    before = classifier.judge(probe).log_odds
-    classifier.unlearn(case, label, classifier.learn(case, label))
-    assert classifier.judge(probe).log_odds == pytest.approx(before, rel=1e-6)
+    case = examples()[-1][0]
+    before, messages = classifier.judge(case).log_odds, dict(classifier.messages)
+    # Against the verdict, so that the step has weight.
+    label, toward = ("ham", -1) if before > 0 else ("spam", 1)
+    standing = classifier.learn(case, label, is_vouched=True)
+    moved = toward * (classifier.judge(case).log_odds - before)
+    assert classifier.messages == {**messages, label: messages[label] + 1}
+    if kind in ("multinomial", "bernoulli", "gaussian"):
+        assert standing.weight > 0
+        assert moved > 1e-3
+    else:
+        assert (standing.weight, moved) == (0, 0)
+    classifier.unlearn(case, label, standing)
+    assert classifier.messages == messages
+    assert classifier.judge(case).log_odds == pytest.approx(before, rel=1e-6)
+
+
+def test_no_look_up_or_lesson_changes_a_classifier_that_a_table_gave(sample_model):
+    (case, _), (other, _) = examples()[:2]
+    with Table(str(sample_model)) as table:
+        given = [table.classifier_for(case)]
+        before = given[0].judge(case)
+        table.classifier_for(other).judge(other)
+        given.append(table.load())
+        table.resume().learn(case, "ham" if before.log_odds > 0 else "spam", is_vouched=True)
+        assert [each.judge(case) for each in given] == [before, before]
+        assert given[1].messages == table.messages
 
 
 @every_kind

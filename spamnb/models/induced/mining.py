@@ -65,7 +65,7 @@ def weigh(items: Items, rules: list[Association]) -> list[float]:
     """
     if not rules:
         return []
-    # The table of rules by cases is sparse: it is kept as each rule's cases, end to end.
+    # The matrix of rules by cases is sparse: it is kept as each rule's cases, end to end.
     covers = [np.flatnonzero(items.covered(each.itemset)) for each in rules]
     case = np.concatenate(covers)
     lengths = [len(each) for each in covers]

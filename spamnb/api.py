@@ -1,0 +1,146 @@
+"""What `import spamnb` offers. Unlike the commands, it never changes the user of the process."""
+
+import email.message
+import os
+import threading
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, Self
+
+from spamnb.classify import Judge, locate_rules, open_rules
+from spamnb.errors import SpamnbError, UsageError
+from spamnb.learn import runs
+from spamnb.models.base import CLASSES, Evidence
+from spamnb.settings import choose_settings
+from spamnb.sources import Messages, Sources
+from spamnb.store.location import locate
+from spamnb.store.table import Table, file_state
+
+__all__ = ["Model", "Result", "SpamnbError", "open", "train"]
+
+Mail = bytes | str | email.message.Message
+Path = str | os.PathLike[str]
+
+
+class Result(NamedTuple):
+    # "spam", "ham" or "unsure".
+    verdict: str
+    probability: float
+    log_odds: float
+    # Why there is no real verdict, or the message was not read whole.
+    reason: str | None = None
+    # The user's rule that decided.
+    rule: str | None = None
+    evidence: tuple[Evidence, ...] = ()
+
+
+class Model:
+    """Follows its file, whoever teaches it. Threads may share one."""
+
+    def __init__(self, path: Path | None, rules: Path | None, create: bool) -> None:
+        location = locate(_name(path))
+        self._location = location._replace(table=os.path.join(os.getcwd(), location.table))
+        self._rulebook, self._create = open_rules(locate_rules(_name(rules))), create
+        # Two, so that classifying never waits for a lesson.
+        self._lock, self._learning = threading.Lock(), threading.Lock()
+        self._is_closed = False
+        self._judge: Judge | None = None
+        self._state: object = None
+        self._current()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            if self._judge:
+                self._judge.close()
+
+    def classify(self, message: Mail, *, explain: bool = False) -> Result:
+        """With `explain`, the result has the terms that add up to its log odds."""
+        given = _content(message)
+        raw = given.encode(errors="replace") if isinstance(given, str) else given
+        with self._lock:
+            if not (judge := self._current()):
+                return Result("unsure", 0.5, 0.0, "the model has learned nothing yet")
+            found, _, evidence = judge.judge(raw, explain, is_text=isinstance(given, str))
+        return Result(
+            found.label, found.probability, found.log_odds, found.reason, found.rule, evidence
+        )
+
+    def learn(self, message: Mail, label: Literal["ham", "spam"]) -> bool:
+        """Take the owner's word, even against an earlier one. Gives whether anything changed."""
+        if label not in CLASSES:
+            raise UsageError(f'a label is "ham" or "spam", not {label!r}')
+        one = [Messages([_content(message)], is_bulk=False)]
+        return self._update(Sources(spam=one) if label == "spam" else Sources(ham=one))
+
+    def forget(self, message: Mail) -> bool:
+        """Gives whether the model knew it."""
+        return self._update(Sources(forget=[Messages([_content(message)], is_bulk=False)]))
+
+    def _update(self, sources: Sources) -> bool:
+        self._check_open()
+        with self._learning:
+            steps = runs.update(self._location, sources).plan.steps
+        return any(step.action != "barred" for step in steps)
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise UsageError(f"{self._location.table} was closed; open it again")
+
+    def _current(self) -> Judge | None:
+        self._check_open()
+        state = file_state(self._location.table)
+        if not state and self._create:
+            return None
+        if not self._judge or state != self._state:
+            newer = Judge(Table(self._location.table), self._rulebook)
+            if self._judge:
+                self._judge.close()
+            self._judge, self._state = newer, state
+        return self._judge
+
+
+def open(path: Path | None = None, *, rules: Path | None = None, create: bool = False) -> Model:
+    """The model and the rules that the commands would use. With `create`, there may be none yet."""
+    return Model(path, rules, create)
+
+
+def train(
+    path: Path | None = None,
+    *,
+    ham: Iterable[Mail],
+    spam: Iterable[Mail],
+    kind: str = "multinomial",
+    classic: bool = False,
+    ham_loss: float | None = None,
+    rules: Path | None = None,
+) -> Model:
+    """Build a model from these messages alone, and open it."""
+    if isinstance(ham, Mail) or isinstance(spam, Mail):
+        raise UsageError("ham and spam each take many messages, such as a list of them")
+    sources = Sources(ham=[Messages(map(_content, ham))], spam=[Messages(map(_content, spam))])
+    settings = choose_settings(sources, kind=kind, classic=classic, ham_loss=ham_loss)
+    runs.train(locate(_name(path)), sources, settings)
+    return open(path, rules=rules)
+
+
+def _name(path: Path | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _content(message: Mail) -> bytes | str:
+    if isinstance(message, bytes | str):
+        return message
+    if not isinstance(message, email.message.Message):
+        raise TypeError(f"a message is bytes, a str or a Message, not {type(message).__name__}")
+    unfolded = message.policy.clone(max_line_length=None)
+    try:
+        return message.as_bytes(policy=unfolded)
+    except UnicodeEncodeError:
+        # It was parsed from a str.
+        return message.as_string(policy=unfolded).encode(errors="replace")
