@@ -22,7 +22,7 @@ class Model(ABC):
     @classmethod
     @abstractmethod
     def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
-        """The inverse of `parameters` and `rows`."""
+        """The inverse of `parameters` and `rows`. A kind without rows ignores `read`."""
 
     @abstractmethod
     def parameters(self) -> dict[str, Any]:
@@ -59,12 +59,3 @@ class AttributeModel(Model):
     @abstractmethod
     def fit(cls, cases: Sequence[Case], is_spam: Sequence[bool], settings: Settings) -> Self:
         """Learn from these cases alone, each with weight 1. One class, or both, may be absent."""
-
-    @classmethod
-    @abstractmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
-        """The inverse of `parameters`."""
-
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
-        return cls.load(parameters, settings)

@@ -1,11 +1,12 @@
 """How the user's rules do on labelled mail."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from spamnb.errors import SpamnbError
 from spamnb.mail.mime import parse
+from spamnb.models.base import CLASSES
 from spamnb.rules.facts import Facts
 from spamnb.rules.patterns import UndecidedError
 from spamnb.rules.rulebook import Rulebook, UserRule
@@ -44,79 +45,53 @@ def try_all(
     return outcome
 
 
-def survey(rulebook: Rulebook, outcomes: Iterable[Outcome]) -> dict[str, Any]:
+def survey(rulebook: Rulebook, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """The figures that `spamnb rules test` prints."""
     rules = {rule.line: rule for rule in rulebook.rules}
-    tallies = {line: _Tally() for line in rules}
-    messages = {"ham": 0, "spam": 0}
-    verdicts: Counter[tuple[str, str]] = Counter()
-    conflicts: dict[tuple[int, int], _Messages] = {}
-    for name, label, fired, undecided in outcomes:
-        messages[label] += 1
-        for line in undecided:
-            tallies[line].undecided += 1
-        if not fired:
-            continue
-        winner = rules[fired[0]]
-        tallies[winner.line].decided += 1
-        verdicts[label, winner.label] += 1
-        for line in fired:
-            tallies[line].fired += 1
+    fired = Counter(line for each in outcomes for line in each.fired)
+    decided = Counter(each.fired[0] for each in outcomes if each.fired)
+    undecided = Counter(line for each in outcomes for line in each.undecided)
+    verdicts = Counter((each.label, rules[each.fired[0]].label) for each in outcomes if each.fired)
+    # The names of messages: by the rule that was wrong, and by the winner and the loser.
+    wrong: dict[int, list[str]] = {line: [] for line in rules}
+    conflicts: dict[tuple[int, int], list[str]] = {}
+    for name, label, lines, _ in outcomes:
+        for line in lines:
             if rules[line].label != label:
-                tallies[line].wrong.add(name)
-            if rules[line].label != winner.label:
-                conflicts.setdefault((winner.line, line), _Messages()).add(name)
+                wrong[line].append(name)
+            if rules[line].label != rules[lines[0]].label:
+                conflicts.setdefault((lines[0], line), []).append(name)
 
-    total = sum(messages.values())
+    def figures(line: int) -> dict[str, Any]:
+        return describe(rules[line]) | {
+            "fired": fired[line],
+            "coverage": fired[line] / max(1, len(outcomes)),
+            "accuracy": 1 - len(wrong[line]) / fired[line] if fired[line] else None,
+            "wrong": len(wrong[line]),
+            "wrong_examples": wrong[line][:_EXAMPLES],
+            "decided": decided[line],
+            "undecided": undecided[line],
+        }
+
     return {
-        "messages": messages,
+        "messages": {label: sum(each.label == label for each in outcomes) for label in CLASSES},
         "settle_by": rulebook.policy,
         "decided": verdicts.total(),
         "ham_called_spam": verdicts["ham", "spam"],
         "spam_called_ham": verdicts["spam", "ham"],
-        "rules": [describe(rules[line]) | tally.figures(total) for line, tally in tallies.items()],
+        "rules": [figures(line) for line in rules],
         "conflicts": [
             {
                 "winner": rules[winner].name,
                 "loser": rules[loser].name,
-                "messages": found.count,
-                "examples": found.first,
+                "messages": len(names),
+                "examples": names[:_EXAMPLES],
             }
-            for (winner, loser), found in sorted(conflicts.items())
+            for (winner, loser), names in sorted(conflicts.items())
         ],
-        "never_fire": [rules[line].name for line, tally in tallies.items() if not tally.fired],
+        "never_fire": [rules[line].name for line in rules if not fired[line]],
     }
 
 
 def describe(rule: UserRule) -> dict[str, Any]:
     return {"name": rule.name, "line": rule.line, "verdict": rule.label, "text": rule.text}
-
-
-class _Messages:
-    """How many messages, and the first few."""
-
-    def __init__(self) -> None:
-        self.count = 0
-        self.first: list[str] = []
-
-    def add(self, name: str) -> None:
-        self.count += 1
-        if self.count <= _EXAMPLES:
-            self.first.append(name)
-
-
-class _Tally:
-    def __init__(self) -> None:
-        self.fired = self.decided = self.undecided = 0
-        self.wrong = _Messages()
-
-    def figures(self, messages: int) -> dict[str, Any]:
-        return {
-            "fired": self.fired,
-            "coverage": self.fired / max(1, messages),
-            "accuracy": 1 - self.wrong.count / self.fired if self.fired else None,
-            "wrong": self.wrong.count,
-            "wrong_examples": self.wrong.first,
-            "decided": self.decided,
-            "undecided": self.undecided,
-        }

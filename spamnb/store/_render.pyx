@@ -20,12 +20,12 @@ cdef const unsigned char* sorted_text
 
 
 cdef int by_token(const void* first, const void* second) noexcept nogil:
-    """A token ends in a newline, which is less than any of its bytes."""
+    """A token ends in a newline, and comes before any that it begins."""
     cdef const unsigned char* a = sorted_text + ((<const unsigned long long*>first)[0] >> 32)
     cdef const unsigned char* b = sorted_text + ((<const unsigned long long*>second)[0] >> 32)
     while a[0] == b[0] != 10:
         a, b = a + 1, b + 1
-    return a[0] - b[0]
+    return (-1 if a[0] == 10 else a[0]) - (-1 if b[0] == 10 else b[0])
 
 
 cdef unsigned long long[::1] in_order(Counts counts):

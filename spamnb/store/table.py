@@ -35,7 +35,7 @@ class NewerFormatError(DataError):
 class Provenance(NamedTuple):
     """Which state of which ledger a table reflects."""
 
-    # The nonce of the last run.
+    # The random key of the last run.
     run: str
     # The number of the run at which the table was last refitted.
     refit: int
@@ -98,15 +98,9 @@ class Table:
 
     def _parse(self, unit: int, expected: int) -> Counts:
         # A damaged header may claim any number of rows.
-        return _rows.parse(self._pieces(), unit, min(expected, self.size // 12))
+        return _rows.parse(self._rewritten or self._pieces(), unit, min(expected, self.size // 12))
 
     def _pieces(self) -> Iterator[bytes]:
-        if self.is_reformatted:
-            rows = self._reformatted.items()
-            yield "".join(
-                f'"{token}":[{row[0]:.2f},{row[1]:.2f},\n' for token, row in rows
-            ).encode()
-            return
         for offset in range(self._start, self._stop, _PIECE_BYTES):
             size = min(_PIECE_BYTES, self._stop - offset)
             if len(piece := self._read(size, offset)) < size:
@@ -142,7 +136,10 @@ class Table:
         self.provenance = Provenance(
             **header["ledger"], learned=header["learned"], tokenizer=header["tokenizer"]
         )
-        self._parameters, self._reformatted = header["parameters"], header["table"]
+        self._parameters = header["parameters"]
+        # Only a reformatted table has rows in its header.
+        rows = (f'"{token}":[{n[0]:.2f},{n[1]:.2f},\n' for token, n in header["table"].items())
+        self._rewritten = ["".join(rows).encode()] if self.is_reformatted else []
         # With no rows to search, load now. Either way, damaged parameters show at once.
         if self.is_reformatted or self._start == self._stop:
             self.load()

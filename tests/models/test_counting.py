@@ -16,6 +16,7 @@ from spamnb.models.base import Case, Settings
 from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.fitting import fit
+from tests.models.rows import counts_by_number
 from tests.samples import mixed, sample
 
 ORACLES = {"multinomial": MultinomialNB, "bernoulli": BernoulliNB}
@@ -97,6 +98,7 @@ def test_the_sums_of_each_section(sizes, generator):
     sections = [seeded.choices([-2, *range(50)], k=size) for size in sizes]
     numbers = array("i", [number for section in sections for number in (-1, *section)][1:])
     for section, sums in zip(sections, counts.sum_ratios(numbers, 7, 0.5), strict=True):
-        known = [counts.get(number) for number in section if number >= 5]
+        rows = counts_by_number(counts)
+        known = [rows[number] for number in section if number >= 5]
         total = sum(math.log((spam + 7) / (ham + 7)) + 0.5 for ham, spam in known)
         assert sums == (pytest.approx(total, abs=1e-9), len(known), len(section))

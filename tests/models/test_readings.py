@@ -7,6 +7,7 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Settings
 from spamnb.models.fitting import fit
 from tests.conftest import ROOT, absent
+from tests.models.rows import counts_by_number
 from tests.samples import mixed, sample
 
 
@@ -44,7 +45,7 @@ def test_every_reading_is_learned_each_token_once_and_can_be_unlearned(classifie
 
     def counts():
         words = model.counts.vocabulary.numbers(b"aardvark\nbadger\ncheetah\n", False)
-        return [model.counts.get(number)[0] for number in words]
+        return [counts_by_number(model.counts)[number][0] for number in words]
 
     weight = model.learn(both, False)
     assert counts() == [weight] * 3 and weight > 0

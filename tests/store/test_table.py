@@ -14,6 +14,7 @@ from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.store import _rows
 from spamnb.store._render import render_rows
 from spamnb.store.table import Table
+from tests.models.rows import counts_by_number
 from tests.samples import NEW
 
 
@@ -99,4 +100,5 @@ def test_search_and_parse_find_what_render_wrote(table, others, padding):
     pieces = [text[at : at + padding + 1] for at in range(0, len(text), padding + 1)]
     for found in (searched, _rows.parse(pieces, 100, 0)):
         numbers = found.vocabulary.numbers(b"\n".join(wanted), False)
-        assert [found.get(n) for n in numbers] == [(0, table.get(token, 0)) for token in wanted]
+        rows = counts_by_number(found)
+        assert [rows.get(n, (0, 0)) for n in numbers] == [(0, table.get(t, 0)) for t in wanted]

@@ -24,12 +24,6 @@ cdef class Counts:
             self.cells = self.cells.base + zeros("I", 2 * self.vocabulary.size)
         return 0
 
-    def get(self, Py_ssize_t number):
-        """The ham and spam counts of a token."""
-        if not 0 <= 2 * number < self.cells.shape[0]:
-            return 0, 0
-        return self.cells[2 * number], self.cells[2 * number + 1]
-
     def add(self, const int[::1] numbers, bint is_spam, long long weight):
         """Count each token `weight` more times, or fewer if it is negative."""
         self.cover_vocabulary()

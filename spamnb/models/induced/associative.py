@@ -57,7 +57,7 @@ class Associative(RuleList):
         return cls(weighted, items.default(left), int(left.sum()) / max(len(left), 1), settings)
 
     @classmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
         return cls(*read_rules(parameters), parameters["uncovered"], settings)
 
     def parameters(self) -> dict[str, Any]:

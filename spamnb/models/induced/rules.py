@@ -80,5 +80,5 @@ class Rules(RuleList):
         return cls(*cover(Items(tabulate(cases, is_spam, settings, TOKENS)), settings.classic))
 
     @classmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
         return cls(*read_rules(parameters))

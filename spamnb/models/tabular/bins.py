@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 MAX_CUTS = 15
 
 
+def bits(count: NDArray[np.float64]) -> NDArray[np.float64]:
+    return count * np.log2(np.maximum(count, 1))
+
+
 def entropy(spam: NDArray[np.float64], total: NDArray[np.float64]) -> NDArray[np.float64]:
     """Bits needed to give the classes of `total` cases, of which `spam` are spam."""
-
-    def bits(count: NDArray[np.float64]) -> NDArray[np.float64]:
-        return count * np.log2(np.maximum(count, 1))
-
     return bits(total) - bits(spam) - bits(total - spam)
 
 

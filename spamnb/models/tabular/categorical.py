@@ -37,7 +37,7 @@ class Categorical(AttributeModel):
         return cls(sample.cases(), counts, settings)
 
     @classmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
         counts = [(Variable.load(each), each["counts"]) for each in parameters["variables"]]
         return cls(parameters["cases"], counts, settings)
 

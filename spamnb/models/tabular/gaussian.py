@@ -60,7 +60,7 @@ class Gaussian(AttributeModel):
         return model
 
     @classmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
         model = cls(settings)
         model.cases = dict(parameters["cases"])
         for name, classes in parameters["numbers"].items():

@@ -62,7 +62,7 @@ class Network(AttributeModel):
         return cls(sample.cases(), nodes, settings)
 
     @classmethod
-    def load(cls, parameters: dict[str, Any], settings: Settings) -> Self:
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
         nodes = [
             Node(Variable.load(each), each["counts"], each["parent"] and Parent(**each["parent"]))
             for each in parameters["nodes"]

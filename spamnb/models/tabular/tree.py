@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamnb.models.base import CLASSES
+from spamnb.models.tabular.bins import bits
 from spamnb.models.tabular.states import MISSING, Sample, batches, count
 
 
@@ -44,9 +45,6 @@ def _conditional_information(sample: Sample) -> NDArray[np.float64]:
 
     def by_variable(matrix: NDArray[np.float64], axis: int) -> NDArray[np.float64]:
         return np.add.reduceat(matrix, starts, axis)
-
-    def bits(counts: NDArray[np.float64]) -> NDArray[np.float64]:
-        return counts * np.log2(np.maximum(counts, 1))
 
     information = np.zeros((len(sizes), len(sizes)))
     for label in (False, True):
