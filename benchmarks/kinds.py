@@ -22,7 +22,7 @@ from spamnb.models.base import Case, Settings
 from spamnb.models.clauses import token_set
 from spamnb.models.kinds import KINDS
 from spamnb.models.tabular.selection import informative
-from spamnb.sources import Sources, read_sheet
+from spamnb.sources import Sources
 
 FOLDS, SEED, TOKENS = 10, 0, 500
 RIVALS = {
@@ -54,7 +54,7 @@ def rival_trial(
 def spambase(corpora: Corpora) -> dict[str, float]:
     path = str(corpora.source("spambase"))
     accuracy = _ours("--table", path, f"--folds={FOLDS}", f"--seed={SEED}")
-    settings = Settings("network", tokens="table", columns=read_sheet(path).columns)
+    settings = Settings("network", tokens="table", columns=Sources(sheet=path).cases.columns)
     examples = mix(read_examples(Sources(sheet=path), settings))
     for rival, steps in RIVALS.items():
         splits = deal(examples, FOLDS, SEED)

@@ -11,7 +11,7 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Case
 from spamnb.models.classifier import Verdict
 from spamnb.parallel import ordered_map
-from spamnb.sources import Item, Skipped, read_path, read_sheet, size_of
+from spamnb.sources import Item, Skipped, read_path, size_of
 
 # Where a message came from, and what was made of it.
 Judged = tuple[str, Judgement]
@@ -81,6 +81,8 @@ class Batch:
             return name, Judgement(Verdict("unsure", 0.0, str(error)))
 
     def rows(self, sheet: str) -> Iterator[Judged]:
+        from spamnb.sources.sheets.attributes import read_sheet
+
         table = self._judge.table
         if not (columns := list(table.settings.columns)):
             raise UsageError(f"{table.path} was trained on mail, so it cannot take a --table")

@@ -8,6 +8,7 @@ from spamnb.cli import options
 from spamnb.cli.output import classes, complain, plain, report_skipped, with_progress
 from spamnb.learn.intake import AWAITING_REVIEW
 from spamnb.learn.runs import Outcome, update
+from spamnb.sources import Sources
 from spamnb.store.location import Location
 
 _MOST_FOLDERS = 10
@@ -51,14 +52,14 @@ def command(location: Location, purge: bool, dry_run: bool, quiet: bool, **given
         for step in outcome.plan.steps:
             print(step.action, step.label or "-", plain(step.name), sep="\t")
         print("This is a dry run; nothing has changed. For real, it would say:")
-    report(outcome, quiet and not dry_run)
+    report(outcome, sources, quiet and not dry_run)
     if not quiet and not dry_run and outcome.after:
         print(f"The model has {classes(outcome.after)}.")
         if missing := [label for label, count in outcome.after.items() if not count]:
             print(f"It will call everything unsure until it has learned some {missing[0]}.")
 
 
-def report(outcome: Outcome, quiet: bool) -> None:
+def report(outcome: Outcome, sources: Sources, quiet: bool) -> None:
     """Say what a train or update did."""
     for notice in outcome.notices:
         complain(notice)
@@ -68,13 +69,13 @@ def report(outcome: Outcome, quiet: bool) -> None:
             print(f"{reason.capitalize()}: {count:,}")
     report_skipped(outcome.skipped, quiet)
     if not quiet:
-        _report_doubts(outcome)
+        _report_doubts(outcome, sources.unread())
 
 
-def _report_doubts(outcome: Outcome) -> None:
-    if outcome.unread:
-        names = ", ".join(outcome.unread[:_MOST_FOLDERS])
-        more = len(outcome.unread) - _MOST_FOLDERS
+def _report_doubts(outcome: Outcome, unread: list[str]) -> None:
+    if unread:
+        names = ", ".join(unread[:_MOST_FOLDERS])
+        more = len(unread) - _MOST_FOLDERS
         names += f" and {more:,} more" if more > 0 else ""
         print(plain(f"Subfolders not read: {names}. To learn one, name it with --ham or --spam."))
     doubted = any(outcome.doubted.values())

@@ -74,20 +74,17 @@ def _base(
 ) -> tuple[LearningClassifier, int] | None:
     """The table's classifier and the run that it reflects, if steps can take it to the head."""
     run = ledger.run_with(table.provenance.run) or 0
-    if _can_build_on(table, run, refit, ledger) and not _refit_is_due(ledger, refit, head):
+    if (
+        # A copy from a backup may hold what has been undone or purged since.
+        table.provenance.refit == refit
+        and ledger.stands(run)
+        and sum(table.messages.values()) == ledger.count_known(run)
+        and not _refit_is_due(ledger, refit, head)
+    ):
         # Rows that turn out to be damaged are made anew, like the rest, from the ledger.
         with suppress(DataError):
             return table.resume(), run
     return None
-
-
-def _can_build_on(table: Table, run: int, refit: int, ledger: Ledger) -> bool:
-    """A copy from a backup may hold what has been undone or purged since."""
-    return (
-        table.provenance.refit == refit
-        and ledger.stands(run)
-        and sum(table.messages.values()) == ledger.count_known(run)
-    )
 
 
 def _refit_is_due(ledger: Ledger, refit: int, head: int) -> bool:

@@ -31,10 +31,7 @@ class Plan(Steps):
         # Reports come last, since what they say of a message outweighs where it lies.
         for copies in sorted(where.copies.values(), key=lambda copies: bool(copies[0].attached)):
             self._consider(copies)
-
-    @property
-    def held_back(self) -> int:
-        return len(self._held)
+        self.held_back = len(self._held)
 
     def _consider(self, copies: list[Lesson]) -> None:
         first = copies[0]

@@ -11,7 +11,6 @@ from spamnb.learn.runs import current_settings, teach
 from spamnb.mail import wrapped
 from spamnb.mail.arrival import verdict_on
 from spamnb.mail.identity import identity, split
-from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
 from spamnb.models.base import Evidence
 from spamnb.models.classifier import Classifier, Verdict
@@ -96,11 +95,8 @@ def _finding(
     else:
         return None
     message = message or parse(raw, item.is_text)
-    return Finding(item, verdict, why, _sender(message), message.subject or message.text[:80])
-
-
-def _sender(message: Message) -> str:
-    return message.headers.get("from", [""])[0][: limits.HEADER_CHARACTERS].strip()
+    sender = message.headers.get("from", [""])[0][: limits.HEADER_CHARACTERS].strip()
+    return Finding(item, verdict, why, sender, message.subject or message.text[:80])
 
 
 def explain(location: Location, finding: Finding) -> tuple[Verdict, list[Evidence]]:

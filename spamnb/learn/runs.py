@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError, WriteError
 from spamnb.features.cases import recipe
-from spamnb.learn import ageing, trash
 from spamnb.learn.catch_up import catch_up, check_table
+from spamnb.learn.dropping import aged_out, spam_thrown_out
 from spamnb.learn.intake import Memory, Watcher, parted, read_lessons
 from spamnb.learn.plan import Plan
 from spamnb.learn.recovery import set_aside
@@ -17,7 +17,7 @@ from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import CLASSES, Settings
 from spamnb.sources import Skipped, Sources
 from spamnb.store import files, history, sightings
-from spamnb.store.ledger import Ledger, Run, open_ledger
+from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
 from spamnb.store.table import Table
@@ -38,8 +38,6 @@ class Outcome(NamedTuple):
     notices: list[str]
     # How many labels of each class the model now doubts.
     doubted: Mapping[str, int] = {}
-    # Subfolders of the sources, which may hold mail worth learning.
-    unread: tuple[str, ...] = ()
 
 
 def train(
@@ -62,20 +60,21 @@ def train(
             f"train needs both ham and spam, but found no {missing}{given and ' in '}{given} "
             f"to learn; {advice}"
         )
-    run = _new_run("train", plan.summary())
+    key = os.urandom(8).hex()
     with files.locked(location):
-        before, notices = set_aside(location, run.key)
+        before, notices = set_aside(location, key)
         with open_ledger(location, create=True) as ledger:
             with ledger.transaction():
                 plan.keep_vouching(ledger.vouched())
-                number = ledger.add_run(run, settings._asdict(), wants_refit=True)
-                sightings.end_all(ledger, number)
+                number = ledger.add_run(
+                    key, "train", plan.summary(), settings._asdict(), wants_refit=True
+                )
                 _record(ledger, number, plan, recipe(settings))
             lessons.clear()
             plan.let_go()
             after = _catch_up(location, ledger)
             doubted = ledger.count_by_class(only_doubted=True)
-    return Outcome(plan, skipped + plan.skipped, before, after, notices, doubted, sources.unread())
+    return Outcome(plan, skipped + plan.skipped, before, after, notices, doubted)
 
 
 def update(
@@ -103,7 +102,7 @@ def update(
     outcome = teach(
         location, settings, lessons, _swept(sources, lessons), new_settings, dry_run, purge
     )
-    return outcome._replace(skipped=skipped + outcome.skipped, unread=sources.unread())
+    return outcome._replace(skipped=skipped + outcome.skipped)
 
 
 def current_settings(location: Location) -> Settings:
@@ -146,7 +145,7 @@ def teach(
             plan = _plan(location, ledger, lessons, swept, settings, now)
             is_run = bool(plan.steps or new_settings)
             if head and is_run:
-                plan.drop(ageing.due(ledger, settings, plan, now - head.time, now), "aged out")
+                plan.drop(aged_out(ledger, settings, plan, now - head.time, now), "aged out")
             if dry_run or not (head or is_run):
                 return Outcome(plan, plan.skipped, {}, {}, [])
             number = head.id if head else 0
@@ -156,8 +155,8 @@ def teach(
                 is_migrated = ledger.is_just_migrated()
                 is_many = sum(step.action != "aged out" for step in plan.steps) >= _MANY
                 wants_refit = forgets or bool(new_settings) or is_many or is_migrated
-                run = _new_run("update", plan.summary() or "changed settings")
-                number = ledger.add_run(run, new_settings, wants_refit)
+                key, summary = os.urandom(8).hex(), plan.summary() or "changed settings"
+                number = ledger.add_run(key, "update", summary, new_settings, wants_refit)
             _record(ledger, number, plan, recipe(settings))
         plan.let_go()
         notices = []
@@ -189,7 +188,7 @@ def _plan(
     where = Whereabouts(lessons, swept, seen, set(sightings.folders(ledger).values()), now)
     plan = Plan(where, latest, ledger.purged(), recipe(settings), now)
     if not settings.classic:
-        plan.drop(trash.spam_thrown_out(location, ledger, where, latest), "trashed")
+        plan.drop(spam_thrown_out(location, ledger, where, latest), "trashed")
     return plan
 
 
@@ -199,10 +198,6 @@ def _swept(sources: Sources, lessons: list[Lesson]) -> dict[str, str | None]:
 
 def _identities(lessons: list[Lesson]) -> set[bytes]:
     return {key for lesson in lessons for key in (lesson.identity, lesson.former) if key}
-
-
-def _new_run(command: str, summary: str) -> Run:
-    return Run(0, os.urandom(8).hex(), time.time(), command, summary)
 
 
 def _record(ledger: Ledger, run: int, plan: Plan, made_by: str) -> None:

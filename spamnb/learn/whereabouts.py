@@ -1,15 +1,23 @@
 """Where each message lies now, against where it was seen before: what has moved, and what not."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.learn.filing import signs_of_a_move
 from spamnb.learn.intake import identify
 from spamnb.models.base import CLASSES
 from spamnb.sources import Item, open_source
 from spamnb.store.lesson import Lesson
 from spamnb.store.sightings import FORGET, NAMED, RECENT, Sighting, Sweep
+
+_FEWEST_ARRIVALS = 10
+_FEWEST_FILED = 3
+# Mail that the owner saved or sent, or that was too large for the filter. A count as well as a
+# share, so that a flood of forgeries cannot hide the rest.
+_MOST_UNSTAMPED, _UNSTAMPED_SHARE = 5, 0.05
+# The share of each verdict that lies where delivery would put it.
+_FILED_SHARE = 0.7
 
 
 def _place(copy: Lesson) -> tuple[str | None, bytes, str]:
@@ -53,7 +61,7 @@ class Whereabouts:
             for s in seen
             if s.verdict is not None and s.since > now - RECENT
         )
-        self._signs = signs_of_a_move((*earlier, *self._arrivals.values()))
+        self._signs = _signs_of_a_move((*earlier, *self._arrivals.values()))
 
     def is_new(self, copy: Lesson) -> bool:
         """Whether no sweep has yet settled it in this place."""
@@ -152,3 +160,24 @@ class Whereabouts:
                     if isinstance(item, Item):
                         listing.add(item.fingerprint or identify(item))
         return not {s.fingerprint, s.identity} & self._listings[s.folder]
+
+
+def _signs_of_a_move(arrivals: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Of recent pairs of verdict and label, the pairs that only the owner can have made.
+
+    There are none unless delivery stamps all mail, which strips forgeries, and files by the stamp.
+    """
+    counts = Counter(arrivals)
+    total = counts.total()
+    unstamped = counts["", "ham"] + counts["", "spam"]
+    if total < _FEWEST_ARRIVALS or unstamped > min(_MOST_UNSTAMPED, _UNSTAMPED_SHARE * total):
+        return set()
+    for verdict, other in (("spam", "ham"), ("ham", "spam")):
+        filed, misfiled = counts[verdict, verdict], counts[verdict, other]
+        if filed < max(_FEWEST_FILED, _FILED_SHARE * (filed + misfiled)):
+            return set()
+    signs = {("spam", "ham"), ("ham", "spam")}
+    # Some people file the unsure mail as junk too.
+    if counts["unsure", "spam"] <= _FEWEST_FILED + 9 * counts["unsure", "ham"]:
+        signs.add(("unsure", "spam"))
+    return signs

@@ -1,7 +1,8 @@
 """The bytes of a file or pipe, decompressed, a piece at a time."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from spamnb.errors import DataError, LimitError, NoInputError
 from spamnb.owners import opener
@@ -19,32 +20,24 @@ _BOMB_RATIO = 500
 
 def read_chunks(path: str) -> Iterator[bytes]:
     """Read `path`, or standard input for "-". Only the last chunk is short, and none is empty."""
+    name = 0 if path == "-" else path
+    with reading(path), open(name, "rb", closefd=path != "-", opener=opener) as file:
+        if pieces := _unpack(file):
+            yield from _unpacked_chunks(pieces, file, path)
+        else:
+            yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+
+
+@contextmanager
+def reading(path: str) -> Iterator[None]:
+    """Turn a failure to read a file or folder, or one inside it, into a sentence."""
     try:
-        with open(0 if path == "-" else path, "rb", closefd=path != "-", opener=opener) as file:
-            if pieces := _unpack(file):
-                yield from _unpacked_chunks(pieces, file, path)
-            else:
-                yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+        yield
     except OSError as error:
-        raise cannot_read(path, error) from error
-
-
-def cannot_read(path: str, error: OSError) -> NoInputError:
-    """The error for a file or folder that the system will not give us."""
-    return NoInputError(
-        f"Cannot read {path}: {error.strerror}; check the path and its permissions."
-    )
-
-
-def join_chunks(chunks: Iterable[bytes], limit: int) -> bytes | None:
-    """All of `chunks`, or None as soon as they pass `limit` bytes."""
-    pieces = []
-    for chunk in chunks:
-        limit -= len(chunk)
-        if limit < 0:
-            return None
-        pieces.append(chunk)
-    return b"".join(pieces)
+        raise NoInputError(
+            f"Cannot read {error.filename or path}: {error.strerror}; "
+            "check the path and its permissions."
+        ) from error
 
 
 def _unpack(file: io.BufferedReader) -> Iterator[bytes] | None:

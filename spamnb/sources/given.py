@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from spamnb.errors import DataError, UsageError
-from spamnb.sources.labelled import Labelled
 from spamnb.sources.mailboxes.folders import File, Folder
 from spamnb.sources.mailboxes.maildir import Maildir, is_maildir
-from spamnb.sources.sheets.attributes import Sheet, read_sheet
 from spamnb.sources.source import Item, Skipped, Source
+
+if TYPE_CHECKING:
+    from spamnb.sources.sheets.attributes import Sheet
 
 # More files than this under one label come from a glob, and nobody has looked at each.
 MOST_NAMED = 20
@@ -48,12 +50,12 @@ class Sources:
         unreviewed: bool = False,
     ) -> None:
         """`spam_label` is what `labelled` calls spam; `unreviewed` holds no new mail back."""
-        self.labelled = [Labelled(path, spam_label) for path in labelled]
+        self.labelled = [_labelled(path, spam_label) for path in labelled]
         self.by_label: dict[str | None, list[Source]] = {
             label: [open_source(it, label != "ham") if isinstance(it, str) else it for it in given]
             for label, given in (("ham", ham), ("spam", spam), (None, forget))
         }
-        self.sheet, self.unreviewed = sheet, unreviewed
+        self.forget, self.sheet, self.unreviewed = self.by_label[None], sheet, unreviewed
         self.mail = [*self.by_label["spam"], *self.by_label["ham"], *self.labelled, *self.forget]
         self.names = [source.name for source in self.mail] + ([sheet] if sheet else [])
         if sheet and self.mail:
@@ -61,13 +63,11 @@ class Sources:
         if self.names.count("-") > 1:
             raise UsageError("standard input can be named only once")
 
-    @property
-    def forget(self) -> list[Source]:
-        return self.by_label[None]
-
     @cached_property
-    def cases(self) -> Sheet:
+    def cases(self) -> "Sheet":
         """Kept, since a pipe cannot be read once for its columns and again for its rows."""
+        from spamnb.sources.sheets.attributes import read_sheet
+
         assert self.sheet
         return read_sheet(self.sheet)
 
@@ -86,15 +86,22 @@ class Sources:
         """Those that were given, with their labels."""
         return {s.folder: label for label, each in self.by_label.items() for s in each if s.folder}
 
-    def unread(self) -> tuple[str, ...]:
+    def unread(self) -> list[str]:
         """The names of subfolders that were not given, and may hold mail worth learning."""
         given, sources = self.folders(), self.by_label["ham"] + self.by_label["spam"]
-        return tuple(s.name for each in sources for s in each.subfolders() if s.folder not in given)
+        return [s.name for each in sources for s in each.subfolders() if s.folder not in given]
 
     def nothing_found(self, skipped: Sequence[Skipped]) -> DataError:
         cause = next((skip for skip in skipped if skip.is_fault), None) or next(iter(skipped), None)
         detail = f" ({cause.name}: {cause.reason})" if cause else ""
         return DataError(f"found no messages to use in {', '.join(self.names)}{detail}")
+
+
+def _labelled(path: str, spam_label: str | None) -> Source:
+    # The readers of sheets would add a twentieth to the start of every command.
+    from spamnb.sources.labelled import Labelled
+
+    return Labelled(path, spam_label)
 
 
 def _under(

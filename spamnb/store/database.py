@@ -95,10 +95,8 @@ def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connec
             database.execute("PRAGMA secure_delete = ON")
             if _format(database) > FORMAT:
                 raise DataError(f"{path} was written by a newer spamnb; upgrade to use it")
-            if not _format(database):
-                _set_up(database)
-            elif _format(database) < FORMAT:
-                _migrate(database, in_place=create)
+            if _format(database) < FORMAT:
+                _upgrade(database, in_place=create)
             yield database
     except sqlite3.DatabaseError as error:
         raise _explained(error, path) from error
@@ -115,39 +113,33 @@ def check(location: Location) -> None:
     """Look through the whole file for damage."""
     with connect(location) as database:
         if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise _damaged(location.ledger)
-
-
-def _damaged(path: str) -> DataError:
-    return DataError(
-        f"the ledger {path} is damaged, so the model classifies but cannot learn; "
-        "restore it from a backup, or train again"
-    )
+            raise sqlite3.DatabaseError("the quick check failed")
 
 
 def _format(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _set_up(database: sqlite3.Connection) -> None:
-    database.execute("PRAGMA page_size = 16384")
-    database.execute("PRAGMA auto_vacuum = FULL")
-    with transaction(database):
+def _upgrade(database: sqlite3.Connection, in_place: bool) -> None:
+    """From an earlier format, or from nothing. Another process may get there first."""
+    if is_new := not _format(database):
+        database.execute("PRAGMA page_size = 16384")
+        database.execute("PRAGMA auto_vacuum = FULL")
+    elif not in_place:
+        database.execute("PRAGMA temp_store = MEMORY")
+    with transaction(database, writes=is_new or in_place):
         if not _format(database):
             for statement in _SCHEMA:
                 database.execute(statement)
-
-
-def _migrate(database: sqlite3.Connection, in_place: bool) -> None:
-    if not in_place:
-        database.execute("PRAGMA temp_store = MEMORY")
-    with transaction(database, writes=in_place):
-        if _format(database) == 1:
+        elif _format(database) == 1:
             migration.from_format_1(database, in_place)
 
 
 def _explained(error: sqlite3.DatabaseError, path: str) -> SpamnbError:
     cause = getattr(error, "sqlite_errorname", "")
     if cause.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")) or not cause:
-        return _damaged(path)
+        return DataError(
+            f"the ledger {path} is damaged, so the model classifies but cannot learn; "
+            "restore it from a backup, or train again"
+        )
     return WriteError(f"cannot write {path}: {error}")

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from operator import attrgetter
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.classifier import Standing
 from spamnb.store.database import FORMAT, connect, transaction
-from spamnb.store.lesson import Content, Lesson, unpack
+from spamnb.store.lesson import Lesson, unpack
 from spamnb.store.location import Location
 
 _LAST = 2**62
@@ -178,9 +179,9 @@ class Ledger:
             (SELECT label, max(run) FROM changes WHERE run BETWEEN ? AND ? GROUP BY identity)"""
         return int(self.value(query, self.last_train(upto), upto))
 
-    def has_learned_before(self, time: float) -> bool:
+    def has_learned_before(self, moment: float) -> bool:
         query = "SELECT 1 FROM changes WHERE run >= ? AND learned < ?"
-        return bool(self.value(query, self.last_train(), time))
+        return bool(self.value(query, self.last_train(), moment))
 
     def last_change(self, identity: bytes, upto: int = _LAST) -> Change | None:
         """How the model holds one message, if it does."""
@@ -194,23 +195,22 @@ class Ledger:
             wanted = [change.content for change in changes[start : start + _CONTENTS_PER_READ]]
             marks = ",".join("?" * len(wanted))
             query = f"SELECT id, attributes, tokens FROM contents WHERE id IN ({marks})"
-            found = {row[0]: Content(*row[1:]) for row in self.database.execute(query, wanted)}
-            yield from unpack(found.get(number, Content(None, b"lost")) for number in wanted)
+            found = {row[0]: row[1:] for row in self.database.execute(query, wanted)}
+            yield from unpack(found.get(number, (None, b"lost")) for number in wanted)
 
-    def add_run(self, run: Run, settings: dict[str, Any], wants_refit: bool) -> int:
-        """Record a run, and give it its number."""
+    def add_run(
+        self, key: str, command: str, summary: str, settings: dict[str, Any], wants_refit: bool
+    ) -> int:
+        """Record a run, and give it its number. A train voids the table and all sightings."""
         cursor = self.database.execute(
-            """INSERT INTO runs
+            f"""INSERT INTO runs
             (stamp, time, command, summary, settings, wants_refit, voids_table, format)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-            (
-                *run[1:],
-                json.dumps(settings) if settings else None,
-                wants_refit,
-                run.command == "train",
-                FORMAT,
-            ),
+            VALUES (?1, ?2, ?3, ?4, nullif(?5, '{{}}'), ?6, ?3 = 'train', {FORMAT})""",
+            (key, time.time(), command, summary, json.dumps(settings), wants_refit),
         )
+        if command == "train":
+            query = "UPDATE sightings SET ended_by = ? WHERE ended_by IS NULL"
+            self.database.execute(query, (cursor.lastrowid,))
         return cursor.lastrowid or 0
 
     def add_lessons(self, run: int, recipe: str, lessons: Iterable[Lesson]) -> None:

@@ -3,19 +3,16 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
+from threading import get_ident
 from typing import NamedTuple
 
 import zstandard
 
 from spamnb.models.base import Case
 
-
-class Content(NamedTuple):
-    """A case as the ledger stores it."""
-
-    attributes: str | None
-    tokens: bytes
+# A case as the ledger stores it: its attributes as JSON, and its tokens compressed.
+Content = tuple[str | None, bytes]
 
 
 class Lesson(NamedTuple):
@@ -51,8 +48,9 @@ class Lesson(NamedTuple):
     learned: float = 0
 
 
-@cache
-def _compressor() -> zstandard.ZstdCompressor:
+@lru_cache(maxsize=8)
+def _compressor(_thread: int) -> zstandard.ZstdCompressor:
+    """Kept, as making one costs a third of its work; and one a thread, as none can be shared."""
     quick = zstandard.ZstdCompressionParameters.from_level(
         -1, hash_log=12, min_match=7, write_checksum=True
     )
@@ -61,7 +59,7 @@ def _compressor() -> zstandard.ZstdCompressor:
 
 def pack(case: Case) -> Content:
     attributes = json.dumps(case.attributes, separators=(",", ":")) if case.attributes else None
-    return Content(attributes, _compressor().compress(case.tokens))
+    return attributes, _compressor(get_ident()).compress(case.tokens)
 
 
 def unpack(contents: Iterable[Content]) -> Iterator[Case]:

@@ -58,10 +58,6 @@ def current(ledger: Ledger) -> list[Sighting]:
     ]
 
 
-def end_all(ledger: Ledger, run: int) -> None:
-    ledger.database.execute("UPDATE sightings SET ended_by = ? WHERE ended_by IS NULL", (run,))
-
-
 def record(ledger: Ledger, run: int, now: float, sweep: Sweep) -> None:
     upsert = """INSERT INTO folders (path, swept) VALUES (?, ?)
         ON CONFLICT (path) DO UPDATE SET swept = excluded.swept"""

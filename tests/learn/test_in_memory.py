@@ -1,11 +1,14 @@
 """Sources other than files: messages in hand, and a source that fetches."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from spamnb.errors import DataError
 from spamnb.learn.runs import train, update
-from spamnb.models.base import Settings
+from spamnb.models.base import Case, Settings
 from spamnb.sources import Item, Messages, Source, Sources
+from spamnb.store.lesson import pack, unpack
 from tests.samples import sample
 
 HAM, SPAM = sample("ham")[:25], sample("spam")[:25]
@@ -40,6 +43,12 @@ def test_a_str_is_text_even_if_it_looks_like_mail(learner):
 def test_what_is_no_message_is_refused(learner, message):
     with pytest.raises(DataError, match="found no messages"):
         update(learner.location, Sources(spam=word(message)))
+
+
+def test_threads_may_pack_lessons_at_once():
+    cases = [Case(raw * 100, {}) for raw in HAM + SPAM]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(unpack(pool.map(pack, cases))) == cases
 
 
 class Remote(Source):

@@ -107,7 +107,7 @@ def test_importing_the_readers_loads_no_heavy_module():
         print(*set(sys.modules) - before)"""
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "spamnb.sources.mailboxes.mbox" in loaded
-    assert not {"bz2", "dataclasses", "email", "gzip", "lzma", "pathlib"} & set(loaded)
+    assert not {"bz2", "csv", "dataclasses", "email", "gzip", "lzma", "pathlib"} & set(loaded)
 
 
 @pytest.mark.parametrize("space", [b"\xc2\xa0", b"\xa0", b"\t", b"\xc2\xa0 "])

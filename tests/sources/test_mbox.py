@@ -199,3 +199,17 @@ def test_mimekit_mailboxes(corpus, found, name, count, ending):
 def test_a_long_run_of_quoted_lines_is_unquoted_throughout(found):
     message = b"Subject: a\n\n" + b"From a\n>From b\nc >From d\n" * 20_000
     assert found(mboxrd(message, TWO)) == [message, TWO]
+
+
+def test_a_store_field_counts_only_in_the_header():
+    status = b"X-Mozilla-Status: 0001\n"
+    messages = (
+        status + b"\nbody\n",
+        b"To: a\r\n" + status,
+        b"To: a\r\n\r\n" + status,
+        b"\n" + status,
+    )
+    entries = mbox.split(
+        iter([b"".join(b"From - Mon Jan  5 10:00:00 2026\n" + m for m in messages)])
+    )
+    assert [entry.may_have_status for entry in entries] == [True, True, False, False]

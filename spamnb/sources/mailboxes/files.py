@@ -84,7 +84,7 @@ def single(
     name: str, chunks: Iterator[bytes], folder: str | None = None, path: str | None = None
 ) -> Item | Skipped:
     head = next(chunks, b"")
-    if not mbox.begins(head) and (reason := foreign.why_not_mail(head)):
+    if mbox.first_from_line(head) is None and (reason := foreign.why_not_mail(head)):
         return Skipped(name, reason, is_fault=True)
     return _found(name, _whole_message(name, chain([head], chunks)), folder, path)
 

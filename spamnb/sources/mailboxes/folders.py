@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from spamnb.sources.chunks import cannot_read
+from spamnb.sources.chunks import reading
 from spamnb.sources.mailboxes import files, foreign, maildir
 from spamnb.sources.mailboxes.roles import role_of_file
 from spamnb.sources.source import Item, Skipped, Source
@@ -53,10 +53,8 @@ class Folder(Source):
 
     def items(self) -> Iterator[Item | Skipped]:
         self._visited: set[str] = set()
-        try:
+        with reading(self.name):
             yield from self._read_folder(self.name)
-        except OSError as error:
-            raise cannot_read(error.filename or self.name, error) from error
 
     def _read_folder(self, path: str) -> Iterator[Item | Skipped]:
         real = os.path.realpath(path)

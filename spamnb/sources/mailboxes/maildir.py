@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from spamnb.errors import NoInputError
 from spamnb.owners import may_read, owner_of
-from spamnb.sources.chunks import cannot_read
+from spamnb.sources.chunks import reading
 from spamnb.sources.mailboxes import files
 from spamnb.sources.mailboxes.roles import role_of_file
 from spamnb.sources.source import Item, Skipped, Source
@@ -25,10 +25,8 @@ class Maildir(Source):
         self.name, self.folder = path, os.path.realpath(path)
 
     def items(self) -> Iterator[Item | Skipped]:
-        try:
+        with reading(self.name):
             yield from read_maildir(self.name)
-        except OSError as error:
-            raise cannot_read(error.filename or self.name, error) from error
 
     def subfolders(self) -> list[Source]:
         found = subfolders(self.name).items()

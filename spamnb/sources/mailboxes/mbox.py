@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from spamnb import limits
 from spamnb.errors import SpamnbError
-from spamnb.sources.mailboxes._scan import first_from, has_field
 
 # Many writers leave "From " unquoted in a body, so the word alone does not start a message.
 # The line must carry the usual date, or be a sender or another kind of date with a header below.
@@ -24,7 +23,9 @@ _FROM_LINE = re.compile(
 # More than `_FROM_LINE` can need to see.
 _LOOKAHEAD = 1024
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_STORE_FIELDS = (b"Content-Length:", b"Content-length:", b"X-Mozilla-Status:")
+_FROM = re.compile(rb"From(?<=[\n>]From)[ \t\xa0\xc2]")
+# The first field that a mail store adds, or else the end of the header.
+_STORE_FIELD = re.compile(rb"\n(?=[\r\nCX])(?:\r?\n|(Content-[Ll]ength:|X-Mozilla-Status:))")
 _FIELD = rb"[!-9;-~]{1,80}:"
 _LINE_ENDS = re.compile(rb"[\r\n]{0,8}")
 _CONTENT_LENGTH = rb"\nContent-[Ll]ength:[ \t]*(\d{1,12})[ \t\r]*\n"
@@ -50,13 +51,8 @@ def as_mbox(head: bytes, rest: Iterator[bytes]) -> Iterator[bytes] | None:
         # Mail programs of the classic Mac OS end their lines with a carriage return alone.
         head = head.replace(b"\r", b"\n")
         rest = (chunk.replace(b"\r", b"\n") for chunk in rest)
-    start = _first_from_line(head)
+    start = first_from_line(head)
     return None if start is None else chain([head[start:]], rest)
-
-
-def begins(head: bytes) -> bool:
-    """Whether it has a From line at the top."""
-    return _first_from_line(head) is not None
 
 
 def starts_late(head: bytes) -> bool:
@@ -68,7 +64,7 @@ def starts_late(head: bytes) -> bool:
 
 def without_envelope(data: bytes) -> bytes:
     """One whole message, less what an mbox would have added to it."""
-    start = _first_from_line(data)
+    start = first_from_line(data)
     if start is None:
         return data
     start = data.index(b"\n", start) + 1
@@ -83,7 +79,7 @@ def split(chunks: Iterator[bytes]) -> Iterator[Entry]:
         start = buffer.find(b"\n") + 1
         from_line = bytes(buffer[:start])
         # The first "From " usually begins the next message, and then nothing needs unquoting.
-        first = first_from(buffer, start)
+        first = found.start() if (found := _FROM.search(buffer, start)) else -1
         end = window.next_from_line(max(first, start))
         if window.overflowed:
             entry = Entry(from_line, window.overflow, may_have_status=True)
@@ -148,7 +144,7 @@ def _cut_entry(
 ) -> tuple[Entry, int]:
     """The first message in the window, and where it ends: at `end`, unless it gives its length."""
     buffer, start = window.buffer, len(from_line)
-    has_store_header = has_field(buffer, start, end, _STORE_FIELDS)
+    has_store_header = bool((field := _STORE_FIELD.search(buffer, start - 1, end)) and field[1])
     if has_store_header and (counted := _counted_end(window, start, end)):
         data, end = bytes(buffer[start : counted[0]]), counted[1]
     else:
@@ -178,7 +174,7 @@ def _counted_end(window: _Window, start: int, end: int) -> tuple[int, int] | Non
     return (stop, boundary) if boundary else None
 
 
-def _first_from_line(head: bytes) -> int | None:
+def first_from_line(head: bytes) -> int | None:
     start = len(head) - len(head.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n"))
     return start if _FROM_LINE.match(head[start : start + _LOOKAHEAD]) else None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from spamnb import limits
 from spamnb.errors import DataError
-from spamnb.mail.charsets import to_text
+from spamnb.mail.fields import decoded
 from spamnb.sources.mailboxes.roles import fold, role_of
 from spamnb.sources.mailboxes.status import header_block
 from spamnb.sources.source import Item, Skipped
@@ -79,21 +79,10 @@ def _labelled(message: Item, names: list[str], spam_label: str | None) -> Item |
 
 
 def _label_names(data: bytes) -> list[str]:
-    from email.errors import HeaderParseError
-    from email.header import decode_header
-
     header = re.search(_LABELS, header_block(data))
     if not header:
         return []
-    value = " ".join(to_text(header[1][:4096], "utf-8").split())
-    if "=?" in value and value.isascii():
-        try:
-            words = decode_header(value)
-        except HeaderParseError:
-            return []
-        value = "".join(
-            word if isinstance(word, str) else to_text(word, charset or "")
-            for word, charset in words
-        )
+    unfolded = b" ".join(header[1][:4096].split())
+    value = decoded(unfolded.decode("latin-1"), "utf-8")
     names = re.findall(r'\s*(?:"([^"]*)"|([^,]+))', value)
     return [name for quoted, plain in names if (name := quoted or plain.strip())]

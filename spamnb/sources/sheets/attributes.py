@@ -28,11 +28,8 @@ class Sheet(NamedTuple):
     columns: list[str]
 
 
-class _Layout(NamedTuple):
-    header: list[str]
-    lines: list[Line]
-    # The index of each attribute's cell.
-    places: dict[str, int]
+# The rows below the header, the index of each attribute's cell, and the label of each row.
+_Layout = tuple[list[Line], dict[str, int], dict[int, str]]
 
 
 def read_sheet(path: str, columns: list[str] | None = None) -> Sheet:
@@ -41,8 +38,7 @@ def read_sheet(path: str, columns: list[str] | None = None) -> Sheet:
     if not lines:
         raise DataError(f"{path} is empty; a sheet needs one row for each case.")
     layout = _labelled_layout(path, lines) if columns is None else _match(path, lines, columns)
-    _, lines, places = layout
-    labels = _labels(path, layout) if columns is None else {}
+    lines, places, labels = layout
     rows = {number: Row(f"{path}:{number}", {}, labels.get(number)) for number, _, _ in lines}
     cells = {
         name: {line.number: line.cells[place] for line in lines if place < len(line.cells)}
@@ -71,26 +67,24 @@ def _labelled_layout(path: str, lines: list[Line]) -> _Layout:
         name == "spam" and bool(others) and others <= LABELS.keys() - {"spam", "ham"}
     )
     if not is_heading or all(map(is_number, first.cells[:-1])):
-        return _Layout([], _below_title(lines), _numbered(width - 1))
+        return _with_labels(path, _below_title(lines), _numbered(width - 1), width)
     # A column with no heading holds row numbers or nothing.
     names = [cell.strip() for cell in first.cells[:-1]]
     places = {name: index for index, name in enumerate(names) if name}
     for name, count in Counter(map(spelling, filter(None, names))).items():
         if count > 1:
             raise DataError(f"{path} has two columns named {name!r}; rename one of them.")
-    return _Layout(first.cells, [line for line in below if line.cells != first.cells], places)
+    lines = [line for line in below if line.cells != first.cells]
+    return _with_labels(path, lines, places, len(first.cells))
 
 
-def _labels(path: str, layout: _Layout) -> dict[int, str]:
-    width = len(layout.header) or len(layout.places) + 1
-    for line in layout.lines:
+def _with_labels(path: str, lines: list[Line], places: dict[str, int], width: int) -> _Layout:
+    for line in lines:
         if len(line.cells) != width:
             raise _ragged(path, line.number, len(line.cells), f"{width}, the last being its label")
-    labels = with_other_class(LABELS, [line.cells[-1] for line in layout.lines])
-    return {
-        line.number: label_of(line.cells[-1], labels, path, line.number, " in the last column")
-        for line in layout.lines
-    }
+    labels = with_other_class(LABELS, [line.cells[-1] for line in lines])
+    advice = " in the last column"
+    return lines, places, {n: label_of(cells[-1], labels, path, n, advice) for n, cells, _ in lines}
 
 
 def _match(path: str, lines: list[Line], columns: list[str]) -> _Layout:
@@ -118,7 +112,7 @@ def _match(path: str, lines: list[Line], columns: list[str]) -> _Layout:
     for number, cells, written in lines:
         if len(cells) > width or written <= max(places.values(), default=0):
             raise _ragged(path, number, len(cells), f"{width}, with no label")
-    return _Layout(header, lines, places)
+    return lines, places, {}
 
 
 def _heads_numbers(lines: list[Line]) -> bool:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from spamnb import limits
 from spamnb.errors import DataError, LimitError
 from spamnb.mail.charsets import to_text
-from spamnb.sources.chunks import join_chunks
 
 # In order of preference: a comma is the likeliest to turn up inside a cell.
 _DELIMITERS = "\t;|,"
@@ -30,10 +29,12 @@ class Line(NamedTuple):
 
 def sheet_text(path: str, chunks: Iterator[bytes]) -> str:
     """The whole of a sheet or an index."""
-    data = join_chunks(chunks, _SHEET_BYTES)
-    if data is None:
-        raise LimitError(f"{path} is larger than {_SHEET_BYTES // 2**20} MB; split it up.")
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+    whole = io.BytesIO()
+    for chunk in chunks:
+        whole.write(chunk)
+        if whole.tell() > _SHEET_BYTES:
+            raise LimitError(f"{path} is larger than {_SHEET_BYTES // 2**20} MB; split it up.")
+    if (data := whole.getvalue()).startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise DataError(f"{path} is a workbook or a zip archive; save it as CSV, or unpack it.")
     return to_text(data)
 

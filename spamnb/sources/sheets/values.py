@@ -1,7 +1,8 @@
-"""The cells of a table as numbers and categories."""
+"""The cells of a sheet as numbers and categories."""
 
 import math
 import re
+import unicodedata
 
 from spamnb.errors import DataError
 
@@ -62,15 +63,13 @@ def _numbers(path: str, cells: set[str], delimiter: str) -> dict[str, float]:
     if len(other) == len(usual) and (unclear := [cell for cell in usual if marks[1] in cell]):
         raise DataError(
             f"{path}: the {marks[1]!r} in {min(unclear)} may mark thousands or decimals; save the "
-            f"table with no thousands separators and with {marks[0]!r} before decimals."
+            f"sheet with no thousands separators and with {marks[0]!r} before decimals."
         )
     return usual
 
 
 def _plain(cell: str) -> str:
     if not cell.isascii():
-        import unicodedata
-
         cell = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
     return cell.strip().lower()
 

@@ -1,23 +1,55 @@
-"""Spam that lay in the inbox, was learned as ham, and was then thrown away.
+"""What an update drops unasked: old mail, and spam that was learned as ham and then trashed."""
 
-People throw good mail away too, so the trash never teaches spam, and what looks like ham stays.
-"""
-
+import math
+from collections import Counter
 from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.learn.intake import identify
+from spamnb.learn.plan import Plan
 from spamnb.learn.whereabouts import Whereabouts
+from spamnb.models.base import CLASSES, Settings
 from spamnb.sources import open_source
+from spamnb.store.history import DAY
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
+
+# Shares of a class. The daily one goes beside as many messages as have come.
+_DAILY_SHARE = 0.005
+_MOST_SHARE = 0.03
+
+
+def aged_out(
+    ledger: Ledger, settings: Settings, plan: Plan, seconds_idle: float, now: float
+) -> list[Change]:
+    """They go a few at a time, so there is no cliff."""
+    horizon = now - settings.keep_days * DAY
+    if not ledger.has_learned_before(horizon):
+        return []
+    steps = plan.steps
+    arriving = Counter(step.label for step in steps if step.action == "learned")
+    leaving = sum(step.action == "moved" or not step.label for step in steps)
+    counts = ledger.count_by_class()
+    share = _DAILY_SHARE * max(0, seconds_idle) / DAY
+    found = []
+    for label in CLASSES:
+        count = min(
+            arriving[label] + round(share * counts[label]),
+            math.ceil(_MOST_SHARE * counts[label]),
+            counts[label] + arriving[label] - leaving - settings.keep_at_least,
+        )
+        found += ledger.oldest(label, horizon, max(0, count))
+    return found
 
 
 def spam_thrown_out(
     location: Location, ledger: Ledger, where: Whereabouts, latest: dict[bytes, Change]
 ) -> list[Change]:
-    """The trash is opened only when ham that nobody vouched for has gone from its folder."""
+    """People throw good mail away too, so the trash never teaches spam, and what is like ham stays.
+
+    It is opened only when ham that nobody vouched for has gone from its folder.
+    """
     missed: dict[str, dict[bytes | None, Change]] = {}
     for sighting in where.missed():
         change = latest.get(sighting.identity)
