@@ -33,7 +33,7 @@ def command(location: Location, kind: str | None, quiet: bool, **given: Any) -> 
     sources = options.take_sources(given)
     settings = choose_settings(sources, kind=kind, **given)
     outcome = train(location, sources, settings, lambda read: with_progress(read, "Reading", quiet))
-    report(outcome, sources, quiet)
+    report(outcome, quiet, sources.unread())
     if not quiet:
         if outcome.before:
             print(f"Replaced a model of {classes(outcome.before)}; 'spamnb undo' brings it back.")

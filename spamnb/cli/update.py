@@ -1,5 +1,6 @@
 """spamnb update"""
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -8,7 +9,6 @@ from spamnb.cli import options
 from spamnb.cli.output import classes, complain, plain, report_skipped, with_progress
 from spamnb.learn.intake import AWAITING_REVIEW
 from spamnb.learn.runs import Outcome, update
-from spamnb.sources import Sources
 from spamnb.store.location import Location
 
 _MOST_FOLDERS = 10
@@ -52,14 +52,14 @@ def command(location: Location, purge: bool, dry_run: bool, quiet: bool, **given
         for step in outcome.plan.steps:
             print(step.action, step.label or "-", plain(step.name), sep="\t")
         print("This is a dry run; nothing has changed. For real, it would say:")
-    report(outcome, sources, quiet and not dry_run)
+    report(outcome, quiet and not dry_run, sources.unread())
     if not quiet and not dry_run and outcome.after:
         print(f"The model has {classes(outcome.after)}.")
         if missing := [label for label, count in outcome.after.items() if not count]:
             print(f"It will call everything unsure until it has learned some {missing[0]}.")
 
 
-def report(outcome: Outcome, sources: Sources, quiet: bool) -> None:
+def report(outcome: Outcome, quiet: bool, unread: Sequence[str] = ()) -> None:
     """Say what a train or update did."""
     for notice in outcome.notices:
         complain(notice)
@@ -69,10 +69,10 @@ def report(outcome: Outcome, sources: Sources, quiet: bool) -> None:
             print(f"{reason.capitalize()}: {count:,}")
     report_skipped(outcome.skipped, quiet)
     if not quiet:
-        _report_doubts(outcome, sources.unread())
+        _report_doubts(outcome, unread)
 
 
-def _report_doubts(outcome: Outcome, unread: list[str]) -> None:
+def _report_doubts(outcome: Outcome, unread: Sequence[str]) -> None:
     if unread:
         names = ", ".join(unread[:_MOST_FOLDERS])
         more = len(unread) - _MOST_FOLDERS

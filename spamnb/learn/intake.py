@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from spamnb.errors import DataError, SpamnbError, UsageError
 from spamnb.features.cases import recipe, row_to_case, to_case
@@ -23,7 +24,7 @@ from spamnb.store.lesson import Lesson, pack, unpack
 _REVIEW_TIME = 3 * DAY
 AWAITING_REVIEW = "waiting to be reviewed (unread, and filed by our own verdict)"
 # Wraps the stream of results, to show progress.
-Watcher = Callable[[Iterator[Lesson | Skipped]], Iterable[Lesson | Skipped]]
+Watcher = Callable[[Iterator[Any]], Iterable[Any]]
 
 
 class Memory:

@@ -1,12 +1,11 @@
 """What the owner should look at: doubted labels, the unsure pile, and what is held back."""
 
-from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from spamnb import limits
 from spamnb.errors import DataError, SpamnbError, UsageError
 from spamnb.features.cases import to_case
-from spamnb.learn.intake import awaits_review, study
+from spamnb.learn.intake import Watcher, awaits_review, study
 from spamnb.learn.runs import current_settings, teach
 from spamnb.mail import wrapped
 from spamnb.mail.arrival import verdict_on
@@ -35,13 +34,8 @@ class Finding(NamedTuple):
         return self.verdict.log_odds if self.item.label == "ham" else -self.verdict.log_odds
 
 
-Results = Iterator[Finding | Skipped | None]
-
-
 def review(
-    location: Location,
-    sources: Sources,
-    watch: Callable[[Results], Iterable[Finding | Skipped | None]] = iter,
+    location: Location, sources: Sources, watch: Watcher = iter
 ) -> tuple[list[Finding], list[Skipped]]:
     """The most doubtful first. What the owner has vouched for is settled, and is left out."""
     with Table(location.table) as table, open_ledger(location) as ledger:
