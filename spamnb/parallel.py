@@ -4,7 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from spamnb.errors import SpamnbError
 
@@ -14,13 +15,10 @@ if TYPE_CHECKING:
 Job = TypeVar("Job")
 Stages = Sequence[Callable[[Any], Any]]
 
-# How far the input is read ahead.
-_AHEAD_JOBS = 450
-_AHEAD_BYTES = 2**23
+# A batch ends at either. Smaller ones cost more to hand over, and larger ones finish unevenly.
+_BATCH_JOBS, _BATCH_BYTES = 50, 2**20
 # This many are done before a worker would have started.
-_FEW_JOBS = 200
-# The jobs in each of the last batches.
-_LAST_BATCH = 20
+_FEW_BATCHES = 4
 # The batches that a worker has in hand.
 _IN_HAND = 3
 # One process reads the input and gathers the results, and cannot keep more workers busy.
@@ -41,11 +39,14 @@ def ordered_map(
     A whole batch goes through one stage before the next. That keeps the stage's code and tables in
     the processor's cache, and is about a tenth faster than taking each job to the end.
     """
-    upcoming = _Upcoming(iter(jobs), size)
-    workers = min(_cores() - 1, _MOST_WORKERS)
-    if not workers or (not upcoming.is_full() and len(upcoming) <= _FEW_JOBS):
-        while upcoming:
-            yield from _run(stages, upcoming.batch())
+    batches = _batches(jobs, size)
+    first = list(islice(batches, _FEW_BATCHES + 1))
+    workers = min(_cores() - 1, _MOST_WORKERS) if len(first) > _FEW_BATCHES else 0
+    # Nothing may hold on to these once they are done.
+    batches, first = chain(iter(first), batches), []
+    if not workers:
+        for batch in batches:
+            yield from _run(stages, batch)
         return
 
     from concurrent.futures import Future
@@ -53,11 +54,8 @@ def ordered_map(
     before_fork()
     waiting: deque[Future[list[Any]]] = deque()
     with _pool(workers, stages) as pool:
-        while upcoming:
-            batch = upcoming.batch()
-            # Near the end the workers get less in hand, so that all finish together.
-            in_hand = _IN_HAND if upcoming.is_full() else 2 if upcoming else 1
-            if sum(not future.done() for future in waiting) < workers * in_hand:
+        for batch in batches:
+            if sum(not future.done() for future in waiting) < workers * _IN_HAND:
                 waiting.append(pool.submit(_run_in_worker, batch))
             else:
                 waiting.append(Future())
@@ -66,6 +64,18 @@ def ordered_map(
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()
+
+
+def _batches(jobs: Iterable[Job], size: Callable[[Job], int]) -> Iterator[list[Job]]:
+    batch, total = [], 0
+    for job in jobs:
+        batch.append(job)
+        total += size(job)
+        if len(batch) == _BATCH_JOBS or total >= _BATCH_BYTES:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def _cores() -> int:
@@ -84,35 +94,6 @@ def _pool(workers: int, stages: Stages) -> Iterator["Executor"]:
         raise SpamnbError("a worker process died, perhaps for want of memory; try again") from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-class _Upcoming(Generic[Job]):
-    """The jobs that have been read ahead."""
-
-    def __init__(self, jobs: Iterator[Job], size: Callable[[Job], int]) -> None:
-        self._unread = ((job, size(job)) for job in jobs)
-        self._read: list[tuple[Job, int]] = []
-        self._bytes = 0
-        self._fill()
-
-    def __len__(self) -> int:
-        return len(self._read)
-
-    def is_full(self) -> bool:
-        return len(self._read) == _AHEAD_JOBS or self._bytes > _AHEAD_BYTES
-
-    def batch(self) -> list[Job]:
-        """A third of them, so that batches shrink near the end."""
-        count = max(len(self._read) // 3, 1 if self.is_full() else _LAST_BATCH)
-        taken, self._read = self._read[:count], self._read[count:]
-        self._bytes -= sum(size for _, size in taken)
-        self._fill()
-        return [job for job, _ in taken]
-
-    def _fill(self) -> None:
-        while not self.is_full() and (sized := next(self._unread, None)):
-            self._read.append(sized)
-            self._bytes += sized[1]
 
 
 def _start_worker(stages: Stages) -> None:
