@@ -20,6 +20,9 @@ def main() -> None:
         sys.exit(run_command(arguments))
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        # Or shutdown searches all that is left for cycles.
+        gc.freeze()
 
 
 if __name__ == "__main__":
