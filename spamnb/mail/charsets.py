@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+ESCAPE = 0x1B
 # Mailers put these labels on whatever they send, so they only hint at where the sender lives.
-# The library takes such a hint as a country's domain.
-_REGION_OF_DEFAULT_LABEL = {
-    **dict.fromkeys(("", "us-ascii", "ascii", "iso-8859-1", "latin1", "windows-1252"), "uk"),
-    **dict.fromkeys(("euc-kr", "ks_c_5601-1987"), "kr"),
-}
+_KOREAN_DEFAULTS = ("euc-kr", "ks_c_5601-1987")
+_DEFAULTS = ("", "us-ascii", "ascii", "iso-8859-1", "latin1", "windows-1252", *_KOREAN_DEFAULTS)
 # Bytes that name their charset, whatever the label.
 _MARKS = {b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
 _ESCAPES = {b"\x1b$)C": "iso-2022-kr", b"\x1b$B": "iso-2022-jp", b"\x1b$@": "iso-2022-jp"}
@@ -20,17 +18,17 @@ _CATCH_ALL = ("UTF-16LE", "UTF-16BE", "x-user-defined")
 
 def to_text(data: bytes, label: str = "", context: bytes = b"") -> str:
     """Decode `data`, given its lower-case charset label, and any larger text that it is from."""
-    if data.isascii() and not (label in _MAIL_ONLY or b"\x1b" in data or b"\0" in data):
+    if data.isascii() and not (label in _MAIL_ONLY or ESCAPE in data or 0 in data):
         return data.decode()
     for charset in _candidates(data, label):
-        text = _decode(data, charset)
+        if "\ufffd" not in (text := _decode(data, charset)):
+            return text
         # A stray byte does not rule a charset out. Legacy text read as UTF-8 is mostly faults.
         tolerance = 0.6 if charset == label == "utf-8" else 0.2
         faults = text.count("\ufffd") - data.count("\ufffd".encode())
-        if faults <= 0 or faults <= tolerance * (len(text) - len(text.encode("ascii", "ignore"))):
+        if faults <= tolerance * (len(text) - len(text.encode("ascii", "ignore"))):
             return text
-    region = _REGION_OF_DEFAULT_LABEL.get(label, "uk")
-    return _decode(data, _guess_again(context, region) if context else _guess(data, region))
+    return _decode(data, _guess(context or data, "kr" if label in _KOREAN_DEFAULTS else "uk"))
 
 
 def _candidates(data: bytes, label: str) -> Iterator[str]:
@@ -45,9 +43,7 @@ def _candidates(data: bytes, label: str) -> Iterator[str]:
         if label in _MAIL_ONLY:
             yield label
     yield "utf-8"
-    if label in _MAIL_ONLY or (
-        label not in _REGION_OF_DEFAULT_LABEL and _named(label) not in ("", *_CATCH_ALL)
-    ):
+    if label in _MAIL_ONLY or (label not in _DEFAULTS and _named(label) not in ("", *_CATCH_ALL)):
         yield label
 
 
@@ -58,27 +54,24 @@ def _named(label: str) -> str:
 
 
 def _decode(data: bytes, charset: str) -> str:
+    if charset == "utf-7":
+        # It can spell half a character.
+        data, charset = data.decode(charset, "replace").encode(errors="replace"), "utf-8"
     if charset in ("utf-8", *_MAIL_ONLY):
-        text = data.decode(charset, "replace")
-    else:
-        from frostwork.encoding import decode
+        return data.decode(charset, "replace").removeprefix("\ufeff")
+    from frostwork.encoding import decode
 
-        text = decode(data, charset)
-    # UTF-7 can spell half a character.
-    return (text.encode(errors="replace").decode() if charset == "utf-7" else text).removeprefix(
-        "\ufeff"
-    )
-
-
-def _guess(data: bytes, region: str) -> str:
-    """Detection is slow, so it is shown only the lines that differ between charsets."""
-    from frostwork.encoding import autodetect_encoding
-
-    lines = b"\n".join([line for line in data.split(b"\n", 100_000) if not line.isascii()])
-    # Half a character at the end would rule out the right charset.
-    sample = lines if len(lines) < 20_000 else lines[:20_000].rstrip(bytes(range(128, 256)))
-    return autodetect_encoding(sample + b"\n", url=f"http://a.{region}")
+    return decode(data, charset).removeprefix("\ufeff")
 
 
 # The fields of one header all ask the same.
-_guess_again = lru_cache(maxsize=1)(_guess)
+@lru_cache(maxsize=1)
+def _guess(data: bytes, country: str) -> str:
+    """Detection is slow, so it is shown only the words that differ between charsets."""
+    from frostwork.encoding import autodetect_encoding
+
+    for gap in (b"\n", b" "):
+        data = b" ".join([piece for piece in data.split(gap, 100_000) if not piece.isascii()])
+    # Half a character at the end would rule out the right charset.
+    sample = data if len(data) < 20_000 else data[:20_000].rstrip(bytes(range(128, 256)))
+    return autodetect_encoding(sample + b"\n", url=f"http://a.{country}")
