@@ -3,7 +3,6 @@
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_FindChar, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_READ
 
 import re
-from functools import lru_cache
 
 cdef enum:
     MOST_LINKS = 50
@@ -151,7 +150,6 @@ cdef list plain_words(str text, bint is_query):
     return words
 
 
-@lru_cache(maxsize=4096)
 def domains(str host not None):
     """A host and the domains above it, or the networks of an address."""
     cdef list labels = host.lower().strip(".,;)]>'").split(".")

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 
 from spamnb import limits
+from spamnb.features.disguises import normalized
 from spamnb.features.tokens import untagged
 from spamnb.mail.message import Message
 
@@ -80,11 +81,7 @@ def attributes(message: Message) -> dict[str, float | str]:
 def _sample(text: str, characters: int) -> str:
     """The start of the text, without what differs between copies: line ends and mbox quoting."""
     lines = filter(None, map(str.strip, text.splitlines()))
-    sample = re.sub(r"(?m)^>+(?=From )", "", "\n".join(lines))[:characters]
-    # In pieces, since normalising takes quadratic time on a long run of accents.
-    return "".join(
-        unicodedata.normalize("NFC", piece) for piece in re.findall(r"(?s).{1,200}\S{0,50}", sample)
-    )
+    return normalized("NFC", re.sub(r"(?m)^>+(?=From )", "", "\n".join(lines))[:characters])
 
 
 def _of_text(text: str) -> dict[str, float]:

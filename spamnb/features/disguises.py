@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 from spamnb.features._words import beyond_ascii
 
@@ -40,12 +41,16 @@ def undisguise(text: str, tricks: list[str]) -> str:
         text, spelled = re.subn(r"([ㄱ-ㅎ][ㅏ-ㅣ])(?:([ㄱ-ㅎ])(?![ㅏ-ㅣ]))?", _compose, text)
         if spelled:
             tricks.append("split-syllables")
-    # In pieces, since a long run of accents takes quadratic time.
-    pieces = re.findall(r"(?s).{1,1000}\S{0,50}", text)
-    text = "".join([unicodedata.normalize("NFKC", piece) for piece in pieces])
+    text = normalized("NFKC", text)
     if blocks & {0x03, 0x04, 0x05}:
         text = _without_look_alikes(text, tricks)
     return text
+
+
+def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """In pieces, since a long run of accents takes quadratic time."""
+    pieces = re.findall(r"(?s).{1,1000}\S{0,50}", text)
+    return "".join([unicodedata.normalize(form, piece) for piece in pieces])
 
 
 def _compose(jamo: re.Match[str]) -> str:

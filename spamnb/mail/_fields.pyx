@@ -1,6 +1,11 @@
 """Scans of a header's fields. Patterns would take the filter longer to compile than to run."""
 
-from libc.string cimport memchr
+from libc.string cimport memchr, memmove
+
+
+cdef inline Py_ssize_t end_of_line(const char* text, Py_ssize_t at, Py_ssize_t stop) noexcept:
+    cdef const char* found = <const char*>memchr(text + at, 10, stop - at)
+    return stop if found == NULL else found - text
 
 
 cdef inline bint begins(bytes raw, Py_ssize_t at, bytes lower) except -1:
@@ -18,8 +23,6 @@ def end_of_usual_header(bytes raw not None, bytes unwanted not None):
 
     0 for any other header, and for one with a field whose name begins with `unwanted`.
     """
-    cdef const char* text = raw
-    cdef const char* line_end
     cdef Py_ssize_t at = 0, start
     cdef bint has_message_id = False
     while at < len(raw) and raw[at] != 10:
@@ -30,13 +33,22 @@ def end_of_usual_header(bytes raw not None, bytes unwanted not None):
             if at == start or not begins(raw, at, b":") or begins(raw, start, unwanted):
                 return 0
             has_message_id |= begins(raw, start, b"message-id:")
-        line_end = <const char*>memchr(text + at, 10, len(raw) - at)
-        at = len(raw) if line_end == NULL else line_end - text + 1
+        at = end_of_line(raw, at, len(raw)) + 1
     return at if has_message_id and at < len(raw) else 0
 
 
-cdef str unfolded(str value):
-    return " ".join([line.lstrip() for line in value.split("\n")])
+cdef Py_ssize_t unfold(char* text, Py_ssize_t at, Py_ssize_t stop) noexcept:
+    """Join lines in place, each without its indent and after one space. Gives the new `stop`."""
+    cdef Py_ssize_t to = at, end
+    while True:
+        end = end_of_line(text, at, stop)
+        while at < end and (<Py_UCS4><unsigned char>text[at]).isspace():
+            at += 1
+        memmove(text + to, text + at, end - at)
+        to += end - at
+        if end == stop:
+            return to
+        text[to], to, at = 32, to + 1, end + 1
 
 
 def read_fields(bytes head not None, Py_ssize_t most, wanted not None):
@@ -44,32 +56,30 @@ def read_fields(bytes head not None, Py_ssize_t most, wanted not None):
 
     After the `most` fields at the top, only the first of each `wanted` name is kept.
     """
-    cdef const char* text = head
-    cdef const char* line_end
+    cdef bytearray copy = bytearray(head)
+    cdef char* text = copy
     cdef Py_ssize_t at = 0, size = len(head), stray = len(head), start, name_end, colon, folds
     cdef dict fields = {}
     cdef str name, value
     while at < size:
         start = name_end = at
-        while name_end < size and 32 < head[name_end] < 127 and head[name_end] != 58:
+        while name_end < size and 32 < text[name_end] < 127 and text[name_end] != 58:
+            text[name_end] += 32 * (65 <= text[name_end] <= 90)
             name_end += 1
         colon, folds = name_end, -1
         while colon < size and head[colon] in b" \t":
             colon += 1
         while at < size and (at == start or head[at] in b" \t"):
-            line_end = <const char*>memchr(text + at, 10, size - at)
-            at, folds = size + 1 if line_end == NULL else line_end - text + 1, folds + 1
+            at, folds = end_of_line(text, at, size) + 1, folds + 1
         if name_end == start or not begins(head, colon, b":"):
             stray = min(stray, start)
             continue
-        name, most = text[start:name_end].decode("latin-1").lower(), most - 1
+        name, most = text[start:name_end].decode("latin-1"), most - 1
         if most < 0 and (name not in wanted or name in fields):
             continue
         colon += 1
         while colon < at - 1 and head[colon] in b" \t\n":
             colon += 1
-        value = text[colon:at - 1].decode("latin-1")
-        if folds:
-            value = unfolded(value) if folds < most else value.replace("\n", "")
-        fields.setdefault(name, []).append(value)
+        value = text[colon:unfold(text, colon, at - 1) if 0 < folds < most else at - 1].decode("latin-1")
+        fields.setdefault(name, []).append(value.replace("\n", "") if folds >= most else value)
     return fields, stray

@@ -1,7 +1,6 @@
 """What a header says of a message's arrival. A sender can forge all of it."""
 
 import re
-from functools import lru_cache
 
 from spamnb.mail.stamp import header_span
 
@@ -25,7 +24,6 @@ def day_of(head: bytes) -> float | None:
     return _seconds(found[1]) if found else None
 
 
-@lru_cache(maxsize=4096)
 def _seconds(date: bytes) -> float | None:
     day, month, year = date.lower().split()
     if month not in _MONTHS:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from spamnb import limits
 from spamnb.mail._fields import end_of_usual_header, read_fields
-from spamnb.mail.charsets import to_text
+from spamnb.mail.charsets import ESCAPE, to_text
 from spamnb.mail.identity import split_mail
 from spamnb.mail.stamp import OURS, header_span
 
@@ -18,6 +18,8 @@ _VITAL = frozenset(
 # In a larger header, only the first of each vital field is decoded.
 _DECODED_BYTES = 2**17
 _DECODED_CHARACTERS = 20_000
+# A search for a number is several times quicker than one for a string of one byte.
+_CR, _QUESTION = b"\r?"
 # A comment, or a word with its quoted or plain value if it has one.
 _PARAMETER = (
     r"\((?:[^()]|\([^()]*+\))*+\)|([^\s;=()]++)\s*+"
@@ -27,7 +29,7 @@ _PARAMETER = (
 
 def header_and_body(raw: bytes) -> tuple[bytes, bytes]:
     """As `split_mail`, which is frozen, but without losing the fields below an odd line."""
-    if b"\r" not in raw and (end := end_of_usual_header(raw, OURS)):
+    if _CR not in raw and (end := end_of_usual_header(raw, OURS)):
         return raw[:end], raw[end + 1 :]
     start, end = header_span(raw)
     if end == len(raw):
@@ -56,7 +58,7 @@ def raw_fields(head: bytes) -> tuple[Fields, int]:
 
 def decode_fields(fields: Fields, head: bytes) -> None:
     """Turn the `raw_fields` of a header into text."""
-    if head.isascii() and b"\x1b" not in head and (b"?" not in head or b"=?" not in head):
+    if head.isascii() and ESCAPE not in head and (_QUESTION not in head or b"=?" not in head):
         return
     # Raw bytes in a header are usually in the body's charset.
     label = charset(parameters(first(fields, "content-type"))[1])

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from spamnb import limits
-from spamnb.mail import fields as header
 from spamnb.mail.charsets import to_text
+from spamnb.mail.fields import decode_fields, first, header_and_body, raw_fields
 from spamnb.mail.forms import HTML, unflowed
 from spamnb.mail.message import Link, Message
 from spamnb.mail.parts import Node, Tree
@@ -30,7 +30,7 @@ def parse(raw: bytes, is_text: bool = False) -> Message:
     if len(raw) > limits.MESSAGE_BYTES:
         overruns["size"] = f"more than {limits.MESSAGE_BYTES >> 20} MB"
         raw = raw[: limits.MESSAGE_BYTES]
-    head, body = (b"", raw) if is_text else header.header_and_body(raw)
+    head, body = (b"", raw) if is_text else header_and_body(raw)
     return _mail(head, body, overruns) if head else _plain_text(body, overruns)
 
 
@@ -50,9 +50,9 @@ def _plain_text(data: bytes, overruns: dict[str, str]) -> Message:
 def _mail(head: bytes, body: bytes, overruns: dict[str, str]) -> Message:
     if len(head) > limits.HEADER_LINES and head.count(b"\n") > limits.HEADER_LINES:
         overruns["header"] = f"more than {limits.HEADER_LINES:,} header lines"
-    fields = header.raw_fields(head)[0]
+    fields = raw_fields(head)[0]
     tree = Tree(fields, body)
-    header.decode_fields(fields, head)
+    decode_fields(fields, head)
     overruns |= tree.overruns
     usual, *others = readings(tree) if tree.root.children else [tree.leaves]
     texts = _texts([*dict.fromkeys(usual + tree.leaves)], overruns)
@@ -68,7 +68,7 @@ def _mail(head: bytes, body: bytes, overruns: dict[str, str]) -> Message:
                 other_texts.append(_joined([whole, " ".join(targets)]).strip())
     return Message(
         fields,
-        header.first(fields, "subject")[: limits.HEADER_CHARACTERS].strip(),
+        first(fields, "subject")[: limits.HEADER_CHARACTERS].strip(),
         text,
         sum(len(texts[node].readings[0]) for node in usual if node.form == HTML),
         [name for each in shown for name in each.markup],
@@ -86,7 +86,7 @@ def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
     texts, tags = {}, 0
     for node in leaves:
         content = limits.byte_ends(node.content, share)
-        text = to_text(content, header.charset(node.parameters))
+        text = to_text(content, node.charset)
         if node.form != HTML:
             texts[node] = _Text([unflowed(text, node.parameters).strip()], [], [], [])
             continue

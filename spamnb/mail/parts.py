@@ -1,14 +1,13 @@
 """The tree of a message's parts, found in bounded time however it is built or broken.
 
-MIME libraries give up on a whole message at a limit or a fault, which is what a spammer wants,
-and the standard library's takes longer to import than the filter takes to run.
+MIME libraries give up on a whole message at a limit or a fault, which is what a spammer wants.
+The standard library's parser is also six times slower, takes 14 ms to import, and has no bounds.
 """
 
 import re
 
 from spamnb import limits
-from spamnb.mail import fields as header
-from spamnb.mail.fields import Fields, first
+from spamnb.mail.fields import Fields, charset, decoded, first, parameters, raw_fields
 from spamnb.mail.forms import CALENDAR, HTML, MESSAGE, PLAIN, declared_form, events, evident_form
 from spamnb.mail.identity import with_lf
 from spamnb.mail.message import Part
@@ -27,8 +26,8 @@ _MESSAGE_HEADERS = rb"(?i)(?:(?=(?:.++\n)*?content-type:\s*message/)(?:.++\n)++\
 class Node:
     """A part. It has children, or text of some form, or nothing that we can read."""
 
-    def __init__(self, kind: str, parameters: dict[str, str]) -> None:
-        self.kind, self.parameters = kind, parameters
+    def __init__(self, kind: str, found: dict[str, str]) -> None:
+        self.kind, self.parameters, self.charset = kind, found, charset(found)
         self.children: list[Node] = []
         self.form, self.content = "", b""
         self.content_id = ""
@@ -48,29 +47,29 @@ class Tree:
 
     def _node(self, fields: Fields, raw: bytes, start: int, end: int, depth: int) -> Node:
         """The part whose body is raw[start:end], which follows a line end."""
-        kind, parameters = header.parameters(first(fields, "content-type"))
-        node = Node(kind or "text/plain", parameters)
+        kind, found = parameters(first(fields, "content-type"))
+        node = Node(kind or "text/plain", found)
         node.content_id = first(fields, "content-id").strip("<> \t")
-        disposition, more = header.parameters(first(fields, "content-disposition"))
+        disposition, more = parameters(first(fields, "content-disposition"))
         node.is_attached = disposition == "attachment"
         if kind.startswith("multipart/") and self._open_multipart(node, raw, start, end, depth):
             return node
 
-        encoding, _ = header.parameters(first(fields, "content-transfer-encoding"))
-        if name := more.get("filename") or parameters.get("name", ""):
-            name = header.decoded(name[-500:])
+        encoding, _ = parameters(first(fields, "content-transfer-encoding"))
+        if name := more.get("filename") or found.get("name", ""):
+            name = decoded(name[-500:])
         if kind != "message/rfc822" and len(self.parts) < limits.PARTS:
-            self.parts.append(Part(node.kind, header.charset(parameters), encoding, name))
+            self.parts.append(Part(node.kind, node.charset, encoding, name))
         form = declared_form(node.kind, name)
         is_vague = not node.kind.startswith(("text/", "message/"))
         if not form or (form == PLAIN and (name or node.is_attached or is_vague)):
-            opening = _decoded(raw[start : min(end, start + _OPENING_BYTES)], encoding)[0]
+            opening = _unpacked(raw[start : min(end, start + _OPENING_BYTES)], encoding)[0]
             form = evident_form(opening, name) or form
         if not form:
             return node
         node.is_attached |= "/" in kind and not kind.startswith(_SHOWN_INLINE)
         if encoding in _ENCODINGS:
-            content, is_damaged = _decoded(raw[start:end], encoding)
+            content, is_damaged = _unpacked(raw[start:end], encoding)
             if is_damaged:
                 self.tricks["damaged-base64"] = None
             if form != MESSAGE:
@@ -143,7 +142,7 @@ class Tree:
         if raw.startswith((b"From ", b">From "), start, end):
             start = raw.find(b"\n", start, end) + 1 or start
         fields, start = self._header(raw, start, end)
-        subject = header.decoded(first(fields, "subject")).encode()
+        subject = decoded(first(fields, "subject")).encode()
         node.children = [
             self._fill(Node("text/plain", {}), PLAIN, subject),
             self._node(fields, raw, start, end, depth),
@@ -154,11 +153,11 @@ class Tree:
         """The raw fields of a part, and where its body starts."""
         gap = raw.find(b"\n\n", start - 1, end)
         head = raw[start : end if gap < 0 else gap + 1]
-        fields, stray = header.raw_fields(head)
+        fields, stray = raw_fields(head)
         if stray < len(head):
             is_described = "content-type" in fields or "content-transfer-encoding" in fields
             if not is_described or gap < 0 or not raw[gap : min(end, gap + 100)].strip():
-                return header.raw_fields(head[:stray])[0], start + stray
+                return raw_fields(head[:stray])[0], start + stray
             # Some readers show these lines, and others step over them.
             self._fill(Node("text/plain", {}), PLAIN, head[stray:])
         return fields, end if gap < 0 else gap + 2
@@ -193,7 +192,7 @@ def _is_delimiter(rest: bytes, following: bytes) -> bool:
     return bool(rest) and (b" " not in rest or following.lower() == b"content-")
 
 
-def _decoded(content: bytes, encoding: str) -> tuple[bytes, bool]:
+def _unpacked(content: bytes, encoding: str) -> tuple[bytes, bool]:
     """The bytes, and whether their encoding was damaged."""
     if encoding not in _ENCODINGS:
         return content, False

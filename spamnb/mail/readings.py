@@ -34,7 +34,8 @@ def readings(tree: Tree) -> list[list[Node]]:
 def says_the_same(text: str, other: str) -> bool:
     """Whether they differ only as the plain and HTML forms of one text do."""
     words = set(text.split())
-    others = {word for word in other.split() if "://" not in word}
+    others = set(other.split())
+    others -= {word for word in others if "://" in word}
     is_whole = 2 * len(others) >= len(words)
     return is_whole and len("".join(others - words)) <= _OWN_WORDS * len("".join(others))
 

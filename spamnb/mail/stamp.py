@@ -22,12 +22,6 @@ def header_span(raw: bytes) -> tuple[int, int]:
     return start, gap.start() + 1 if gap else len(raw)
 
 
-def is_stamped(raw: bytes) -> bool:
-    """Whether a message has been through our filter."""
-    start, end = header_span(raw)
-    return b"\n" + OURS in b"\n" + raw[start:end].lower()
-
-
 def without_fields(head: bytes, names: bytes) -> bytes:
     """Remove the fields whose names begin with the pattern `names`, with their folded lines."""
     # A leading newline in the pattern lets the search skip from line to line.

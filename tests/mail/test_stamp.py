@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spamnb.mail.identity import identity, split
-from spamnb.mail.stamp import STATUS, header_span, is_stamped, stamp, status_value
+from spamnb.mail.stamp import STATUS, header_span, stamp, status_value
 
 FIELD = [(STATUS, "ham")]
 LINE = b"X-Spamnb-Status: ham"
@@ -57,7 +57,8 @@ def test_where_the_header_goes(raw, expected):
 def test_only_our_line_is_added(raw):
     before, _, after = stamp(raw, FIELD).partition(LINE)
     assert before + after.partition(b"\n")[2] == raw
-    assert is_stamped(stamp(raw, FIELD))
+    start, end = header_span(stamped := stamp(raw, FIELD))
+    assert LINE in stamped[start:end]
 
 
 @given(messages)

@@ -102,6 +102,7 @@ cdef class Walk:
     """The pieces of a page's text, each with its style, and what else the page has."""
 
     cdef readonly list markup, tricks
+    cdef readonly str usual_text
     # Parents come before their children.
     cdef dict styles
     cdef list pieces, owners, all_links
@@ -166,6 +167,7 @@ cdef class Walk:
                     node = node.first_child
                     continue
             node = node.next
+        self.usual_text = "".join(shown)
 
     cdef add(self, str text, Style style, list shown):
         """A piece of text, or None for a break between blocks."""
@@ -216,16 +218,13 @@ cdef class Walk:
                 style.look, style.is_hidden, style.is_removed = parent.look, parent.is_hidden, parent.is_removed
         return style
 
-    def show_on(self, screen):
-        """Change the screen that `text` and `links` are of, which is at first the usual one."""
-        for style in self.styles.values():
-            (<Style>style).show_on(screen)
-
-    def text(self):
-        """What is removed takes no room, so it must not split a word."""
+    def text_on(self, screen):
+        """Also changes the screen that `links` are of. What is removed must not split a word."""
         cdef list shown = []
         cdef Py_ssize_t at
         cdef Style style
+        for style in self.styles.values():
+            style.show_on(screen)
         for at in range(len(self.pieces)):
             piece, style = self.pieces[at], self.owners[at]
             if not (style.is_removed if piece is None else style.is_hidden):

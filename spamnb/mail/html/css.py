@@ -1,7 +1,7 @@
-"""The syntax of CSS: its tokens and declarations, whatever they mean."""
+"""The syntax of CSS: its tokens, whatever they mean."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
 _INERT = r"""[^\\"'()\[\]{};*\n\r\f]"""
@@ -87,17 +87,3 @@ def _quote(character: re.Match[str]) -> str:
 def unquoted(name: str) -> str:
     """A name or a string of plain CSS as it was meant."""
     return name if name.isascii() else name.translate({_QUOTED + c: c for c in range(128)})
-
-
-def declarations(text: str) -> Iterator[tuple[str, str, bool]]:
-    """Of plain CSS in lower case, each property, its value and whether it is important."""
-    for declaration in text.split(";"):
-        name, colon, value = declaration.partition(":")
-        rest, mark, flag = value.rpartition("!")
-        is_important = bool(mark) and flag.strip(SPACES) == "important"
-        if colon:
-            yield (
-                name.strip(SPACES),
-                (rest if is_important else value).strip(SPACES),
-                is_important,
-            )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from spamnb.mail.html.css import declarations
+from spamnb.mail.html.css import SPACES
 
 Colour = tuple[int, int, int]
 
@@ -67,15 +67,28 @@ _SHOWING = (
 @lru_cache(maxsize=2048)
 def effects(css: str) -> tuple[tuple[Effect, bool], ...]:
     """Those of declarations in plain CSS, each with whether it is important."""
-    found = []
-    for name, value, is_important in declarations(css.lower()):
-        if value and name.removeprefix("-webkit-") in _READ:
-            name, prefixed = name.removeprefix("-webkit-"), name[0] == "-"
-            for effect in _effects_of(name, value if len(value) < _LONGEST_VALUE else "?()"):
-                # An animation overrides even the element's own style.
-                is_strong = is_important or name.startswith("animation")
-                found.append((effect._replace(certainty=MAYBE) if prefixed else effect, is_strong))
+    found: list[tuple[Effect, bool]] = []
+    for declaration in css.lower().split(";"):
+        name, _, value = declaration.partition(":")
+        if (name := name.strip(SPACES)).removeprefix("-webkit-") in _READ:
+            rest, mark, flag = value.rpartition("!")
+            is_important = bool(mark) and flag.strip(SPACES) == "important"
+            if value := (rest if is_important else value).strip(SPACES):
+                found += _declared(
+                    name, value if len(value) < _LONGEST_VALUE else "?()", is_important
+                )
     return tuple(found)
+
+
+@lru_cache(maxsize=1024)
+def _declared(name: str, value: str, is_important: bool) -> list[tuple[Effect, bool]]:
+    bare = name.removeprefix("-webkit-")
+    # An animation overrides even the element's own style.
+    is_strong = is_important or bare.startswith("animation")
+    return [
+        (effect if bare == name else effect._replace(certainty=MAYBE), is_strong)
+        for effect in _effects_of(bare, value)
+    ]
 
 
 def _effects_of(name: str, value: str) -> Iterator[Effect]:
@@ -144,14 +157,12 @@ def _size(name: str, value: str) -> Iterator[Effect]:
     yield Effect("size", measure, pixels <= TINY_PIXELS, SURE if is_sure else LIKELY)
 
 
-@lru_cache(maxsize=256)
 def _quantity(value: str) -> tuple[float, str]:
     """The number and its unit, which is "?" if the value is something else."""
     found = re.fullmatch(r"([+-]?(?:[0-9]*+\.)?[0-9]++(?:e[+-]?[0-9]++)?)([a-z%]*)", value)
     return (float(found[1]), found[2]) if found else (float("inf"), "?")
 
 
-@lru_cache(maxsize=256)
 def _colour(aspect: str, value: str) -> Effect:
     if value in (INHERIT, TRANSPARENT):
         return Effect(aspect, value, None)

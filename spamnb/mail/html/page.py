@@ -132,15 +132,13 @@ def _read(html: str, budget: _Budget, is_flattened: bool) -> Page:
     tree = LexborHTMLParser(html)
     sheet = _sheet_of(tree, budget)
     walk = Walk(tree.root, sheet, budget.spend)
-    text, links, others = walk.text(), walk.links(), []
+    text, links = walk.usual_text, walk.links()
     may_hide, is_unsettled = walk.doubts()
-    for screen in WARY if may_hide else ():
-        walk.show_on(screen)
-        others.append(walk.text())
+    others = [walk.text_on(screen) for screen in WARY if may_hide]
     most = text
     if "hidden-text" in walk.tricks or len(links) < walk.link_count:
-        walk.show_on(MOST_GENEROUS if is_unsettled or is_flattened else GENEROUS)
-        most, links = walk.text(), list(dict.fromkeys(links + walk.links()))
+        most = walk.text_on(MOST_GENEROUS if is_unsettled or is_flattened else GENEROUS)
+        links = list(dict.fromkeys(links + walk.links()))
     others.append("\n".join([*_for_outlook(html), *(sheet.contents if sheet else ()), most]))
     markup = list(dict.fromkeys(walk.markup))
     return Page(text, markup, links, walk.tricks, 0, _different(text, others))

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from spamnb.mail.html import effects as css
+from spamnb.mail.html import effects
 from spamnb.mail.html.effects import Colour
 
 # The sum of the differences in red, green and blue below which two colours look the same.
@@ -32,7 +32,7 @@ class Look(NamedTuple):
 
     colour: Colour | str | None = (0, 0, 0)
     background: Colour | None = (255, 255, 255)
-    pixels: float = css.USUAL_PIXELS
+    pixels: float = effects.USUAL_PIXELS
     is_invisible: bool = False
     # Unlike the others, no descendant can undo this.
     is_removed: bool = False
@@ -44,9 +44,9 @@ def restyle(inherited: Look, cascade: tuple[tuple[str, bool], ...], screen: Scre
     """The look of an element, given its declarations, weakest first, and which surely apply."""
     aspects: dict[str, Any] = {}
     important: dict[str, Any] = {}
-    firm = css.SURE if screen.doubts_hide is False else css.LIKELY
+    firm = effects.SURE if screen.doubts_hide is False else effects.LIKELY
     for declarations, applies in cascade:
-        for (aspect, value, hides, certainty), is_important in css.effects(declarations):
+        for (aspect, value, hides, certainty), is_important in effects.effects(declarations):
             if not applies or certainty > firm:
                 if screen.doubts_hide is None or hides not in (None, screen.doubts_hide):
                     continue
@@ -56,22 +56,22 @@ def restyle(inherited: Look, cascade: tuple[tuple[str, bool], ...], screen: Scre
     if not (aspects or important):
         return inherited
     aspects |= important
-    if css.INHERIT in aspects.values():
-        aspects = {name: value for name, value in aspects.items() if value != css.INHERIT}
+    if effects.INHERIT in aspects.values():
+        aspects = {name: value for name, value in aspects.items() if value != effects.INHERIT}
 
     colour = aspects.get("colour", inherited.colour)
     background = None if aspects.get("image") else aspects.get("background", inherited.background)
     share, pixels = aspects.get("size", (1, 0))
     pixels += share * inherited.pixels
     is_invisible = aspects.get("visibility", inherited.is_invisible)
-    is_removed = inherited.is_removed or css.is_out_of_sight(aspects)
-    is_faint = pixels <= css.TINY_PIXELS or _blends_in(colour, background)
+    is_removed = inherited.is_removed or effects.is_out_of_sight(aspects)
+    is_faint = pixels <= effects.TINY_PIXELS or _blends_in(colour, background)
     is_hidden = is_removed or is_invisible or pixels == 0 or (is_faint and screen.hides_faint)
     return Look(colour, background, pixels, is_invisible, is_removed, is_hidden)
 
 
 def _blends_in(colour: Colour | str | None, background: Colour | None) -> bool:
     if isinstance(colour, str) or colour is None or background is None:
-        return colour == css.TRANSPARENT
+        return colour == effects.TRANSPARENT
     (red, green, blue), (back_red, back_green, back_blue) = colour, background
     return abs(red - back_red) + abs(green - back_green) + abs(blue - back_blue) < _LEAST_CONTRAST
