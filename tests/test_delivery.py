@@ -123,7 +123,7 @@ import os, time
 from spamnb import classify, delivery, limits
 limits.SCORING_SECONDS = 2
 parse = classify.parse
-classify.parse = lambda raw: {fault} if b"poison" in raw else parse(raw)
+classify.parse = lambda raw, *more: {fault} if b"poison" in raw else parse(raw, *more)
 os._exit(delivery.run(["--rules", "rules"]))"""
     message = b"From: a@example.org\nSubject: prize\n\npoison\n"
     command = [sys.executable, "-c", program]

@@ -23,7 +23,9 @@ _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--explain", is_flag=True, help="Show what decided, and how much each weighed.")
 @click.option("--exit-code", is_flag=True, help="Exit 0 for spam, 1 ham, 2 unsure, 3 on error.")
-@click.option("--table", type=options.ANY_PATH, metavar="FILE", help="A CSV of attributes.")
+@click.option(
+    "--table", "sheet", type=options.ANY_PATH, metavar="FILE", help="A CSV of attributes."
+)
 @options.model
 @options.rules
 @click.option("-q", "--quiet", is_flag=True, help="No progress bar; with --exit-code, no output.")
@@ -33,7 +35,7 @@ def command(
     as_json: bool,
     explain: bool,
     exit_code: bool,
-    table: str | None,
+    sheet: str | None,
     location: Location,
     rules_path: str | None,
     quiet: bool,
@@ -51,16 +53,16 @@ def command(
     on_terminal = sys.stdout.isatty()
     if as_filter:
         raise UsageError("--filter takes a message on standard input, not from the keyboard")
-    if not (paths or table or as_json or explain or exit_code or on_terminal):
+    if not (paths or sheet or as_json or explain or exit_code or on_terminal):
         raise UsageError(
             "in mail delivery use 'classify --filter'; for a verdict alone, 'classify -'"
         )
-    if table and paths:
+    if sheet and paths:
         raise UsageError("give messages or a --table, not both")
 
     with open_judge(location.table, rules_path) as judge:
         batch = Batch(judge, explain)
-        results = batch.rows(table) if table else batch.messages(paths or ("-",), complain)
+        results = batch.rows(sheet) if sheet else batch.messages(paths or ("-",), complain)
         status = 0
         if exit_code:
             [result, *others] = islice(results, 2)

@@ -1,4 +1,4 @@
-"""Verdicts and their evidence, as JSON, as plain lines and as a table on a terminal."""
+"""Verdicts and their evidence, as JSON, as plain lines and as a grid on a terminal."""
 
 from collections.abc import Iterable
 from itertools import islice

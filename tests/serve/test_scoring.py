@@ -19,7 +19,7 @@ import ctypes, os, signal
 from spamnb import classify, limits
 limits.SCORING_SECONDS = 2
 parse = classify.parse
-def faulty(raw):
+def faulty(raw, *more):
     if raw.endswith(b"hang"):
         ctypes.PyDLL(None).sleep(1000)
     if raw.endswith(b"crash"):
@@ -30,7 +30,7 @@ def faulty(raw):
         raise KeyError
     if b"Subject: fatal" in raw:
         os.kill(os.getpid(), signal.SIGKILL)
-    return parse(raw)
+    return parse(raw, *more)
 classify.parse = faulty
 """
 
