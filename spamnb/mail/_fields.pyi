@@ -1,5 +1,6 @@
 from collections.abc import Container
 
+def without_crlf(raw: bytes) -> bytes: ...
 def end_of_usual_header(raw: bytes, unwanted: bytes) -> int: ...
 def read_fields(
     head: bytes, most: int, wanted: Container[str]

@@ -18,6 +18,21 @@ cdef inline bint begins(bytes raw, Py_ssize_t at, bytes lower) except -1:
     return True
 
 
+def without_crlf(bytes raw not None):
+    """With LF for each CRLF, several times quicker than `replace`."""
+    if memchr(<const char*>raw, 13, len(raw)) == NULL:
+        return raw
+    cdef bytearray copy = bytearray(raw)
+    cdef char* text = copy
+    cdef Py_ssize_t at = 0, to = 0, end, stop
+    while (end := end_of_line(text, at, len(raw))) < len(raw):
+        stop = end - (end > at and text[end - 1] == 13)
+        memmove(text + to, text + at, stop - at)
+        to, at = to + stop - at + 1, end + 1
+        text[to - 1] = 10
+    return text[:to] + raw[at:]
+
+
 def end_of_usual_header(bytes raw not None, bytes unwanted not None):
     """Where the empty line is, after well-formed fields that have a Message-ID among them.
 

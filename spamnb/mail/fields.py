@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from spamnb import limits
-from spamnb.mail._fields import end_of_usual_header, read_fields
+from spamnb.mail._fields import end_of_usual_header, read_fields, without_crlf
 from spamnb.mail.charsets import ESCAPE, to_text
 from spamnb.mail.identity import split_mail
 from spamnb.mail.stamp import OURS, header_span
@@ -29,8 +29,8 @@ _PARAMETER = (
 
 def header_and_body(raw: bytes) -> tuple[bytes, bytes]:
     """As `split_mail`, which is frozen, but without losing the fields below an odd line."""
-    if _CR not in raw and (end := end_of_usual_header(raw, OURS)):
-        return raw[:end], raw[end + 1 :]
+    if _CR not in (usual := without_crlf(raw)) and (end := end_of_usual_header(usual, OURS)):
+        return usual[:end], usual[end + 1 :]
     start, end = header_span(raw)
     if end == len(raw):
         return split_mail(raw)

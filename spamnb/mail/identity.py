@@ -6,7 +6,7 @@ may improve. It is frozen with the ledger's format: tests/mail/test_identity.py 
 
 import re
 
-from spamnb.mail._fields import end_of_usual_header
+from spamnb.mail._fields import end_of_usual_header, without_crlf
 
 _OURS = rb"x-spamnb-"
 # How the names begin of the fields that mail stores and filters add or rewrite. The first letter
@@ -71,10 +71,8 @@ def split_mail(raw: bytes) -> tuple[bytes, bytes]:
 
 
 def with_lf(data: bytes) -> bytes:
-    if b"\r" not in data:
-        return data
     # Twice, since a message that had some CRLF already may have been converted again.
-    return data.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return without_crlf(without_crlf(data)).replace(b"\r", b"\n")
 
 
 def _as_utf8(text: bytes) -> bytes:

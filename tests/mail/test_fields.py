@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamnb.mail._fields import end_of_usual_header
+from spamnb.mail._fields import end_of_usual_header, without_crlf
 from spamnb.mail.fields import charset, header_and_body, parameters, raw_fields
 from spamnb.mail.identity import split
 from spamnb.mail.mime import parse
@@ -69,3 +69,12 @@ def test_the_declared_type_and_charset(value):
 def test_nothing_above_a_field_hides_it(head, ending):
     message = parse((head + b"\nwatches\n").replace(b"\n", ending))
     assert (message.subject, message.text) == ("cheap", "watches")
+
+
+@given(st.lists(st.sampled_from([b"\r", b"\n", b"a", b"\0"])).map(b"".join))
+def test_only_a_cr_before_an_lf_goes(raw):
+    assert without_crlf(raw) == raw.replace(b"\r\n", b"\n")
+
+
+def test_a_line_of_crs_hides_no_field():
+    assert parse(b"Message-ID: <1>\r\n\r\r\nSubject: cheap\r\n\r\nx").subject == "cheap"
