@@ -16,11 +16,9 @@ Job = TypeVar("Job")
 Stages = Sequence[Callable[[Any], Any]]
 
 # A batch ends at either. Smaller ones cost more to hand over, and larger ones finish unevenly.
-_BATCH_JOBS, _BATCH_BYTES = 50, 2**20
-# This many are done before a worker would have started.
-_FEW_BATCHES = 4
-# The batches that a worker has in hand.
-_IN_HAND = 3
+_BATCH_JOBS, _BATCH_BYTES = 100, 2**21
+# The batches that a worker has in hand. This many are done before one would have started.
+_IN_HAND = 2
 # One process reads the input and gathers the results, and cannot keep more workers busy.
 _MOST_WORKERS = 7
 
@@ -40,8 +38,8 @@ def ordered_map(
     the processor's cache, and is about a tenth faster than taking each job to the end.
     """
     batches = _batches(jobs, size)
-    first = list(islice(batches, _FEW_BATCHES + 1))
-    workers = min(_cores() - 1, _MOST_WORKERS) if len(first) > _FEW_BATCHES else 0
+    first = list(islice(batches, _IN_HAND + 1))
+    workers = min(_cores() - 1, _MOST_WORKERS) if len(first) > _IN_HAND else 0
     # Nothing may hold on to these once they are done.
     batches, first = chain(iter(first), batches), []
     if not workers:
