@@ -36,12 +36,12 @@ def calibrate(
     if not ham or not spam:
         return Calibration(spam_threshold=_ASSUMED, ham_threshold=-_ASSUMED)
     fitted = Calibration(*platt(ham, spam))
-    strays = [fitted.log_odds(scores[i]) for i in doubts.strays if not is_spam[i]]
+    strays = [scores[i] for i in doubts.strays if not is_spam[i]]
     upper = None
     if settings.kind in TOKEN_KINDS:
-        score = _weighted_threshold(ham, spam, len(strays), settings.ham_loss)
+        score = _weighted_threshold(ham, spam, strays, settings.ham_loss)
         upper = max(_LEAST, fitted.log_odds(score))
-    ham, spam = list(map(fitted.log_odds, ham)), list(map(fitted.log_odds, spam))
+    ham, spam, strays = (list(map(fitted.log_odds, each)) for each in (ham, spam, strays))
     upper = upper or _threshold(ham, settings.ham_loss, len(spam))
     doubted_ham, doubted_spam = (
         [fitted.log_odds(scores[i]) for i in doubts.doubted if is_spam[i] == label]
@@ -85,28 +85,32 @@ def _threshold(ordered: list[float], share: float, others: int) -> float:
     return max(_LEAST, trust * _tail(ordered, share / _CAUTION) + (1 - trust) * assumed)
 
 
-def _weighted_threshold(ham: list[float], spam: list[float], strays: int, share: float) -> float:
+def _weighted_threshold(
+    ham: list[float], spam: list[float], strays: list[float], share: float
+) -> float:
     """The score above which a weighted counting model says spam.
 
     Its weights keep its scores on one scale, whatever the mail. So the threshold rests on the bulk
     of the scores, which wrong labels hardly move, rather than on the tail of the ham, which they
     make. The constants were fitted to `make bench-owners`.
     """
-    weak_spam, astray = _passed_by(spam, 0.9), strays / (strays + len(spam))
+    # Where delivery files what it catches, the weak spam is among the strays.
+    weak_spam = _passed_by(sorted(spam + strays), 0.9)
+    astray = len(strays) / (len(strays) + len(spam))
     # Where even weak spam scores high, spend the room on safety.
-    room = _within(0, 1.15 * (weak_spam - 1) + 1.2 * astray, 2)
+    room = _within(0, 1.05 * (weak_spam - 1) + 0.8 * astray, 2.15)
     # Doubts take some hard ham with them; but very many strays drag all scores down.
-    grown = 0.55 + room + 0.35 * min(1, astray / 0.13) - 1.9 * max(0, astray - 0.25)
+    grown = 0.5 + room + 0.55 * min(1, astray / 0.19) - 2.8 * max(0, astray - 0.25)
 
     # A model of little ham has not seen most sorts of it, and nothing held out can show that.
-    young = 4.7 + 3.5 / math.sqrt(len(ham)) + 0.3 * _within(0, _passed_by(spam, 0.5), 5)
-    young += 0.85 * max(0, math.log(len(spam) / len(ham)))
+    young = 4.45 + 18 / len(ham) + 0.55 * _within(0, _passed_by(spam, 0.5), 5)
+    young += 0.75 * max(0, math.log(len(spam) / len(ham)))
     youth = 1 / (1 + (len(ham) / 72) ** 2)
     assumed = youth * young + (1 - youth) * grown + 0.3 * math.log(_USUAL_SHARE / share)
 
     # Where the classes overlap, the tail is real.
     overlap = _within(0, _passed_by(ham, _anchor(ham)) - weak_spam, 1)
-    return assumed + overlap * max(0, _tail(ham, share / 2) - assumed)
+    return assumed + overlap * max(0, _tail(ham, share / 1.5) - assumed)
 
 
 def _within(least: float, value: float, most: float) -> float:
