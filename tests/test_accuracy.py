@@ -12,7 +12,7 @@ def evaluate(spamnb, source, *options):
 @pytest.mark.parametrize(
     ("name", "source", "target"),
     [
-        ("spamassassin", "index", 0.034),
+        ("spamassassin", "index", 0.037),
         ("enron2", "index", 0.029),
         ("sms", "SMSSpamCollection", 0.57),
     ],

@@ -105,3 +105,20 @@ def test_eval_says_how_much_spam_would_reach_the_inbox(spamnb):
     missed = confusion["ham"] + confusion["unsure"]
     said = spamnb("eval", *BOTH).stdout.decode()
     assert f"{missed} of {sum(confusion.values())} spam would reach the inbox" in said
+
+
+def test_a_model_that_began_with_an_empty_junk_folder_keeps_good_mail(corpus, spamnb, tmp_path):
+    folder = corpus("spamassassin")
+    rows = [line.split() for line in (folder / "index").read_text().splitlines()]
+    ham, spam = (
+        [folder / path for label, path in rows if label == wanted] for wanted in ("ham", "spam")
+    )
+    spamnb("update", "--ham", *ham[:1500])
+    for start in range(0, 60, 10):
+        spamnb("update", "--spam", *spam[start : start + 10])
+    lost, caught = (
+        [line["verdict"] for line in json_lines(spamnb("classify", "--json", *mail))].count("spam")
+        for mail in (ham[-500:], spam[-200:])
+    )
+    assert lost <= 2
+    assert caught >= 100

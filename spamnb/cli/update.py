@@ -80,7 +80,7 @@ def _report_doubts(outcome: Outcome, unread: Sequence[str]) -> None:
         print(plain(f"Subfolders not read: {names}. To learn one, name it with --ham or --spam."))
     doubted = any(outcome.doubted.values())
     if doubted:
-        print(f"Doubted: {classes(dict(outcome.doubted))}, whose labels look wrong.")
+        print(f"Doubted: {classes(dict(outcome.doubted))} in all, whose labels look wrong.")
     if outcome.plan.held_back:
         print(f"Held back: {outcome.plan.held_back:,}, {AWAITING_REVIEW}.")
     if doubted or outcome.plan.held_back:

@@ -1,6 +1,7 @@
 """Which messages are learned before which are scored."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -38,17 +39,19 @@ def online(
     """Score each message and then learn it, just as classify and an update naming it would."""
     known: dict[bytes, Example] = {}
     classifier, standings = _fit(known, settings, is_vouched=True)
-    changes = 0
+    changes, messages = Counter[str | None](), Counter[str]()
     for example in examples:
         yield _trial(classifier, example, explain)
         before = known.get(example.identity)
         if before and before.label == example.label:
             continue
         known[example.identity] = example
-        changes += 1
-        if refit_is_due(changes, len(known)):
+        changes[example.label] += 1
+        messages[example.label] += 1
+        messages.subtract([before.label] if before else [])
+        if refit_is_due(changes, messages):
             classifier, standings = _fit(known, settings, is_vouched=True)
-            changes = 0
+            changes.clear()
             continue
         if before:
             classifier.unlearn(before.case, before.label, standings[before.identity])

@@ -78,7 +78,7 @@ def _base(
         # A copy from a backup may hold what has been undone or purged since.
         table.provenance.refit == refit
         and ledger.stands(run)
-        and sum(table.messages.values()) == ledger.count_known(run)
+        and table.messages == ledger.count_known(run)
         and not _refit_is_due(ledger, refit, head)
     ):
         # Rows that turn out to be damaged are made anew, like the rest, from the ledger.

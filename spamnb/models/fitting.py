@@ -2,7 +2,7 @@
 
 import random
 from array import array
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from spamnb.models.base import CLASSES, Case, Settings
@@ -27,9 +27,14 @@ class _Fit(NamedTuple):
     doubts: Doubts
 
 
-def refit_is_due(changes: int, messages: int) -> bool:
-    """Whether a tenth of the messages has changed since the last refit."""
-    return changes > 0 and 10 * changes >= messages
+def refit_is_due(changes: Mapping[str | None, int], messages: Mapping[str, int]) -> bool:
+    """Whether a tenth of the messages, or of one class, has changed since the last refit.
+
+    A small class that grows outruns its thresholds long before it shows in the total.
+    """
+    counts = [(changes.get(label, 0), count) for label, count in messages.items()]
+    counts.append((sum(changes.values()), sum(messages.values())))
+    return any(changed and 10 * changed >= count for changed, count in counts)
 
 
 def fit(

@@ -167,17 +167,19 @@ class Ledger:
         counts = dict(self.database.execute(query, (self.last_train(),)).fetchall())
         return {label: counts.get(label, 0) for label in CLASSES}
 
-    def count_changes(self, after: int, upto: int) -> int:
-        query = "SELECT count(*) FROM changes WHERE run > ? AND run <= ?"
-        return int(self.value(query, after, upto))
+    def count_changes(self, after: int, upto: int) -> dict[str | None, int]:
+        query = "SELECT label, count(*) FROM changes WHERE run > ? AND run <= ? GROUP BY label"
+        return dict(self.database.execute(query, (after, upto)))
 
     def purged(self) -> set[bytes]:
         return {identity for (identity,) in self.database.execute("SELECT identity FROM purged")}
 
-    def count_known(self, upto: int) -> int:
-        query = """SELECT count(label) FROM
-            (SELECT label, max(run) FROM changes WHERE run BETWEEN ? AND ? GROUP BY identity)"""
-        return int(self.value(query, self.last_train(upto), upto))
+    def count_known(self, upto: int) -> dict[str, int]:
+        query = """SELECT label, count(*) FROM
+            (SELECT label, max(run) FROM changes WHERE run BETWEEN ? AND ? GROUP BY identity)
+            WHERE label NOT NULL GROUP BY label"""
+        counts = self.database.execute(query, (self.last_train(upto), upto))
+        return dict.fromkeys(CLASSES, 0) | dict(counts)
 
     def has_learned_before(self, moment: float) -> bool:
         query = "SELECT 1 FROM changes WHERE run >= ? AND learned < ?"
