@@ -1,4 +1,4 @@
-"""Bytes to text. docs/formats.md says how the library was chosen, and what it cannot tell."""
+"""Bytes to text. docs/internals.md says how the library was chosen, and formats.md its limits."""
 
 from collections.abc import Iterator
 from functools import lru_cache
