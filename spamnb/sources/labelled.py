@@ -6,22 +6,25 @@ from collections.abc import Iterator
 from itertools import chain
 
 from spamnb.errors import DataError, NoInputError
+from spamnb.mail.charsets import to_text
 from spamnb.owners import may_read, owner_of
 from spamnb.sources.chunks import read_chunks
 from spamnb.sources.mailboxes import files, foreign
 from spamnb.sources.mailboxes.mbox import as_mbox
 from spamnb.sources.mailboxes.takeout import label_takeout
+from spamnb.sources.sheets.choices import UNSAID, Choices
 from spamnb.sources.sheets.labels import LABELS, label_of, spelling
-from spamnb.sources.sheets.rows import sheet_text
+from spamnb.sources.sheets.rows import sheet_bytes
 from spamnb.sources.sheets.texts import read_texts
+from spamnb.sources.sheets.workbooks import is_workbook
 from spamnb.sources.source import Item, Skipped, Source
 
 
 class Labelled(Source):
     """A TREC index, a sheet of texts or a Gmail Takeout."""
 
-    def __init__(self, path: str, spam_label: str | None = None) -> None:
-        self.name, self._spam_label = path, spam_label
+    def __init__(self, path: str, spam_label: str | None = None, choices: Choices = UNSAID) -> None:
+        self.name, self._spam_label, self._choices = path, spam_label, choices
 
     def items(self) -> Iterator[Item | Skipped]:
         path = self.name
@@ -36,17 +39,17 @@ class Labelled(Source):
             messages = files.read_mbox(path, mailbox, folder, is_named=False, has_labels=True)
             yield from label_takeout(path, messages, self._spam_label)
             return
-        if advice := foreign.known_format(head):
+        if not is_workbook(head) and (advice := foreign.known_format(head)):
             raise DataError(f"{path} is {advice}.")
-        text = sheet_text(path, chain([head], chunks))
+        data = sheet_bytes(path, chain([head], chunks))
         # The paths in an index that comes through a pipe can only start from the working folder.
         base = (
             os.path.dirname(path) if os.path.isfile(path) and not path.startswith("/dev/") else ""
         )
-        if _is_index(text, base):
-            yield from _read_index(path, text, base, folder)
+        if not is_workbook(head) and _is_index(to_text(data[: 2**16]), base):
+            yield from _read_index(path, to_text(data), base, folder)
         else:
-            yield from read_texts(path, text, folder, self._spam_label)
+            yield from read_texts(path, data, folder, self._spam_label, self._choices)
 
 
 def _is_index(text: str, base: str) -> bool:

@@ -1,17 +1,22 @@
 """Sheets of attributes, such as Spambase: which row is the header, and which column is which."""
 
+import re
 from collections import Counter
 from itertools import dropwhile
 from typing import NamedTuple
 
 from spamnb.errors import DataError
 from spamnb.sources.chunks import read_chunks
+from spamnb.sources.sheets.choices import UNSAID, Choices
+from spamnb.sources.sheets.headings import describe, place_of, row_naming, without_totals
 from spamnb.sources.sheets.labels import LABELS, label_of, spelling, with_other_class
-from spamnb.sources.sheets.rows import Line, parse_sheet, sheet_text
+from spamnb.sources.sheets.rows import Line, Page, page_of, parse_sheet, regularity, sheet_bytes
 from spamnb.sources.sheets.values import is_number, parse_columns
 
 # How far down the header may be, and how many rows show what lies below it.
 _SAMPLE_ROWS = 20
+# Narrower than for texts, since "type" or "category" may well be an attribute.
+_LABEL_HEADING = r"labels?|class|(is.?)?spam|라벨|레이블|스팸.?여부"
 
 
 class Row(NamedTuple):
@@ -32,13 +37,22 @@ class Sheet(NamedTuple):
 _Layout = tuple[list[Line], dict[str, int], dict[int, str]]
 
 
-def read_sheet(path: str, columns: list[str] | None = None) -> Sheet:
-    """Read a sheet whose last column is the label or, given a model's `columns`, those alone."""
-    lines, delimiter = parse_sheet(path, sheet_text(path, read_chunks(path)), _regularity)
-    if not lines:
+def read_sheet(path: str, columns: list[str] | None = None, choices: Choices = UNSAID) -> Sheet:
+    """Read a sheet with a column of labels or, given a model's `columns`, those alone."""
+    return read_with_page(path, columns, choices)[0]
+
+
+def read_with_page(path: str, columns: list[str] | None, choices: Choices) -> tuple[Sheet, Page]:
+    data = sheet_bytes(path, read_chunks(path))
+    whole, delimiter, _ = parse_sheet(path, data, regularity, choices._replace(lines=False))
+    if not whole:
         raise DataError(f"{path} is empty; a sheet needs one row for each case.")
-    layout = _labelled_layout(path, lines) if columns is None else _match(path, lines, columns)
-    lines, places, labels = layout
+    whole = without_totals(path, whole, choices)
+    header: list[str] = []
+    if columns is None:
+        lines, places, labels = _labelled_layout(path, _label_last(path, whole, choices))
+    else:
+        header, (lines, places, labels) = _match(path, whole, columns)
     rows = {number: Row(f"{path}:{number}", {}, labels.get(number)) for number, _, _ in lines}
     cells = {
         name: {line.number: line.cells[place] for line in lines if place < len(line.cells)}
@@ -47,12 +61,40 @@ def read_sheet(path: str, columns: list[str] | None = None) -> Sheet:
     for name, values in parse_columns(path, cells, delimiter).items():
         for number, value in values.items():
             rows[number].attributes[name] = value
-    return Sheet(list(rows.values()), list(places))
+    return Sheet(list(rows.values()), list(places)), page_of(data, header, lines)
 
 
-def _regularity(rows: list[list[str]]) -> float:
-    """How many rows have the commonest number of cells, if that is more than one."""
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+def _label_last(path: str, lines: list[Line], choices: Choices) -> list[Line]:
+    """Move there the column that the user chose, or that alone is headed as the label."""
+    width = Counter(line.width for line in lines).most_common(1)[0][0]
+    header = _below_title(lines)[0].cells
+    if column := choices.label_column:
+        start = row_naming(path, lines, [column])
+        place = place_of(path, column, lines[start or 0].cells, lines)
+    else:
+        headed = [
+            at for at, cell in enumerate(header) if re.fullmatch(_LABEL_HEADING, spelling(cell))
+        ]
+        if len(headed) != 1 or headed[0] == len(header) - 1:
+            return lines
+        [place] = headed
+        values, last = (
+            {spelling("".join(line.cells[at : at + 1])) for line in _below_title(lines)[1:]}
+            for at in (place, len(header) - 1)
+        )
+        # An attribute may be called "class".
+        if values.isdisjoint(LABELS) or (last <= {"spam", "ham"}):
+            return lines
+        choices.say(f"{path}: took the label from {describe([place], header)}")
+    width = max(len(line.cells) for line in lines if line.width == width)
+
+    def moved(line: Line) -> Line:
+        if len(line.cells) == 1:
+            return line
+        cells = line.cells + [""] * (min(width, line.width) - len(line.cells))
+        return line._replace(cells=cells[:place] + cells[place + 1 :] + cells[place : place + 1])
+
+    return list(map(moved, lines))
 
 
 def _labelled_layout(path: str, lines: list[Line]) -> _Layout:
@@ -87,8 +129,8 @@ def _with_labels(path: str, lines: list[Line], places: dict[str, int], width: in
     return lines, places, {n: label_of(cells[-1], labels, path, n, advice) for n, cells, _ in lines}
 
 
-def _match(path: str, lines: list[Line], columns: list[str]) -> _Layout:
-    """Find a model's `columns` by name or, where either side has no names, by position."""
+def _match(path: str, lines: list[Line], columns: list[str]) -> tuple[list[str], _Layout]:
+    """The header, and a model's `columns`: by name or, where a side has no names, by position."""
     wanted = set(map(spelling, columns))
     header: list[str] = []
     lines = _below_title(lines) if len(columns) > 1 else lines
@@ -112,7 +154,7 @@ def _match(path: str, lines: list[Line], columns: list[str]) -> _Layout:
     for number, cells, written in lines:
         if len(cells) > width or written <= max(places.values(), default=0):
             raise _ragged(path, number, len(cells), f"{width}, with no label")
-    return lines, places, {}
+    return header, (lines, places, {})
 
 
 def _heads_numbers(lines: list[Line]) -> bool:

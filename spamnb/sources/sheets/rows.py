@@ -1,19 +1,25 @@
-"""The rows of a CSV or TSV file, however a spreadsheet saved it."""
+"""The rows of a CSV, TSV, JSON Lines or .xlsx file, however it was saved."""
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import dropwhile, islice
+from itertools import count, dropwhile, islice
 from typing import NamedTuple
 
 from spamnb import limits
 from spamnb.errors import DataError, LimitError
 from spamnb.mail.charsets import to_text
+from spamnb.sources.sheets.choices import Choices
+from spamnb.sources.sheets.workbooks import is_workbook, read_workbook
 
 # In order of preference: a comma is the likeliest to turn up inside a cell.
-_DELIMITERS = "\t;|,"
+DELIMITERS = "\t;|,"
 _SAMPLE_ROWS = 200
+_MOST_KEYS = 1000
 _SHEET_BYTES = 4 * limits.MESSAGE_BYTES
 
 
@@ -27,29 +33,119 @@ class Line(NamedTuple):
     width: int
 
 
-def sheet_text(path: str, chunks: Iterator[bytes]) -> str:
+class Grid(NamedTuple):
+    lines: list[Line]
+    delimiter: str = ","
+    # Whether the first line is known to be the header.
+    is_headed: bool = False
+
+
+class Page(NamedTuple):
+    """The rows that were read, to be written back."""
+
+    header: list[str]
+    lines: list[Line]
+    # Whether it was saved as UTF-8 with no byte order mark.
+    is_plain_utf8: bool
+
+
+def page_of(data: bytes, header: list[str], lines: list[Line]) -> Page:
+    return Page(header, lines, data.decode("utf-8-sig", "ignore").encode() == data)
+
+
+def sheet_bytes(path: str, chunks: Iterator[bytes]) -> bytes:
     """The whole of a sheet or an index."""
     whole = io.BytesIO()
     for chunk in chunks:
         whole.write(chunk)
         if whole.tell() > _SHEET_BYTES:
             raise LimitError(f"{path} is larger than {_SHEET_BYTES // 2**20} MB; split it up.")
-    if (data := whole.getvalue()).startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise DataError(f"{path} is a workbook or a zip archive; save it as CSV, or unpack it.")
-    return to_text(data)
+    data = whole.getvalue()
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) and not is_workbook(data):
+        raise DataError(
+            f"{path} is a zip archive, or a workbook but not .xlsx; unpack it, or save it as CSV."
+        )
+    return data
 
 
 def parse_sheet(
-    path: str, text: str, fit: Callable[[list[list[str]]], float]
-) -> tuple[list[Line], str]:
-    """Split `text` by the delimiter whose first rows `fit` scores highest, and give both."""
+    path: str, data: bytes, fit: Callable[[list[list[str]]], float], choices: Choices
+) -> Grid:
+    """Text is split by the delimiter whose first rows `fit` scores highest."""
+    if is_workbook(data):
+        rows = read_workbook(path, data, choices.say)
+        width = max(map(len, rows), default=0)
+        return Grid([line._replace(width=width) for line in _filled(enumerate(rows, 1))])
+    text = to_text(data)
+    if choices.lines:
+        return Grid(_filled(enumerate(([row.rstrip("\n")] for row in _text_lines(text)), 1)))
+    if is_json_lines(text):
+        return Grid(_json_lines(path, text), is_headed=True)
+    if re.match(r'\s*(?:\[\s*\{|\{\s*\n)\s*"', text):
+        raise DataError(f"{path} is JSON, but not one object a line; `jq -c '.[]'` makes it so.")
+    # Excel's way to name the delimiter.
+    if named := re.match(r'"?sep=([^\w"\r\n])"?[\r\n]', text):
+        return Grid(*_split(path, text[named.end() - 1 :], named[1]))
+    delimiter = max(DELIMITERS, key=lambda delimiter: fit(first_rows(text, delimiter)))
+    return Grid(*_split(path, text, delimiter))
+
+
+def first_rows(text: str, delimiter: str) -> list[list[str]]:
     csv.field_size_limit(_SHEET_BYTES)
+    rows = csv.reader(_text_lines(text[: 2**20]), delimiter=delimiter)
+    return list(islice((row for row in rows if "".join(row).strip()), _SAMPLE_ROWS))
 
-    def sample(delimiter: str) -> list[list[str]]:
-        rows = csv.reader(_text_lines(text[: 2**20]), delimiter=delimiter)
-        return list(islice((row for row in rows if "".join(row).strip()), _SAMPLE_ROWS))
 
-    delimiter = max(_DELIMITERS, key=lambda delimiter: fit(sample(delimiter)))
+def regularity(rows: list[list[str]]) -> float:
+    """How many rows have the commonest number of cells, if that is more than one."""
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def is_json_lines(text: str, fewest: int = 1) -> bool:
+    rows = list(islice(filter(str.strip, _text_lines(text[: 2**20])), fewest))
+    return len(rows) == fewest and all(re.match(r'\s*\{\s*"[^"]*"\s*:', row) for row in rows)
+
+
+def _json_lines(path: str, text: str) -> list[Line]:
+    """The keys are the header, in row 0."""
+    places: dict[str, int] = {}
+    rows = []
+    for number, row in enumerate(_text_lines(text), 1):
+        try:
+            record = json.loads(row, strict=False) if row.strip() else {}
+            cells = {places.setdefault(k, len(places)): _json_cell(v) for k, v in record.items()}
+        except (ValueError, AttributeError, RecursionError):
+            raise DataError(
+                f"{path}, row {number}: not a JSON object; JSON Lines has one whole object a line."
+            ) from None
+        if len(places) > _MOST_KEYS:
+            raise LimitError(f"{path} has over {_MOST_KEYS:,} keys; give every row the same ones.")
+        rows.append((number, [cells.get(at, "") for at in range(max(cells, default=-1) + 1)]))
+    header = [_json_cell(key) for key in places]
+    return [line._replace(width=len(places)) for line in _filled([(0, header), *rows])]
+
+
+def _json_cell(value: object) -> str:
+    if value is None:
+        return ""
+    cell = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    # JSON can spell half a character.
+    return cell.encode(errors="replace").decode()
+
+
+def _filled(rows: Iterable[tuple[int, list[str]]]) -> list[Line]:
+    lines = []
+    for number, cells in rows:
+        width = len(cells)
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            lines.append(Line(number, cells, width))
+    return lines
+
+
+def _split(path: str, text: str, delimiter: str) -> tuple[list[Line], str]:
+    csv.field_size_limit(_SHEET_BYTES)
     if delimiter != "\t":
         return _lines(path, text, delimiter, quoted=True), delimiter
     # Spreadsheets quote the cells of a TSV file; other programs leave quotes as plain characters.
@@ -64,7 +160,7 @@ def _swallows_rows(lines: list[Line], text: str) -> bool:
     """Whether two stray quotes have joined lines that are each a row in their own right."""
     spans_lines = any("\n" in cell for line in lines for cell in line.cells)
     tabs = (row.count("\t") for row in _text_lines(text) if row.strip())
-    return spans_lines and len(set(dropwhile(lambda count: not count, tabs))) == 1
+    return spans_lines and len(set(dropwhile(lambda number: not number, tabs))) == 1
 
 
 def _text_lines(text: str) -> Iterator[str]:
@@ -79,17 +175,11 @@ def _lines(path: str, text: str, delimiter: str, quoted: bool) -> list[Line]:
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         strict=True,
     )
-    lines, number = [], 0
+    numbers = count(1)
     try:
-        for number, cells in enumerate(rows, 1):
-            width = len(cells)
-            while cells and not cells[-1].strip():
-                cells.pop()
-            if cells:
-                lines.append(Line(number, cells, width))
+        return _filled(zip(numbers, rows, strict=False))
     except csv.Error as error:
         raise DataError(
-            f"{path}, row {number + 1}: a quote is out of place ({error}); "
+            f"{path}, row {next(numbers) - 1}: a quote is out of place ({error}); "
             "put the whole cell in quotes and double the quotes inside it."
         ) from error
-    return lines
