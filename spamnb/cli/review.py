@@ -9,8 +9,11 @@ import click
 from spamnb.classify import Judgement
 from spamnb.cli import options, verdicts
 from spamnb.cli.output import complain, plain, report_skipped, verdict_json, with_progress
-from spamnb.errors import DataError, NoInputError
+from spamnb.errors import DataError, NoInputError, UnavailableError
 from spamnb.learn.review import Finding, explain, review, settle
+from spamnb.sources import Sources
+from spamnb.sources.account import MoveError
+from spamnb.sources.refiling import refile
 from spamnb.store.location import Location
 
 _PROMPT = "[s]pam, [h]am, s[k]ip, [e]xplain, [q]uit? "
@@ -25,7 +28,7 @@ _SKIP = ("k", " ", "\r", "\n")
 def command(location: Location, as_json: bool, **given: Any) -> None:
     """List doubted labels and unsure mail, most doubtful first.
 
-    On a terminal, one key settles each.
+    On a terminal, one key settles each, and moves it if it lies in the wrong folder.
 
     \b
     Examples:
@@ -40,14 +43,14 @@ def command(location: Location, as_json: bool, **given: Any) -> None:
             more = {"label": item.label, "why": why, "from": sender, "subject": subject}
             print(verdict_json(item.name, verdict, **more))
     elif sys.stdout.isatty() and sys.stdin.isatty():
-        _ask_about(findings, location)
+        _ask_about(findings, location, sources)
     else:
         for item, verdict, why, sender, subject in findings:
             cells = (item.label or "", f"{verdict.probability:.4f}", item.name)
             print(*map(plain, (*cells, why, sender, subject)), sep="\t")
 
 
-def _ask_about(findings: list[Finding], location: Location) -> None:
+def _ask_about(findings: list[Finding], location: Location, sources: Sources) -> None:
     settled = 0
     for number, finding in enumerate(findings, 1):
         item, verdict, why, sender, subject = finding
@@ -67,7 +70,9 @@ def _ask_about(findings: list[Finding], location: Location) -> None:
             if key in _LABELS:
                 settle(location, finding, _LABELS[key])
                 settled += 1
-        except (DataError, NoInputError) as error:
+                if folder := refile(sources, item, _LABELS[key]):
+                    print(plain(f"Moved to {folder}."))
+        except (DataError, MoveError, NoInputError, UnavailableError) as error:
             complain(str(error))
     print(f"\nSettled {settled:,} of {len(findings):,}." if findings else "Nothing to review.")
 

@@ -103,6 +103,6 @@ def explain(location: Location, finding: Finding) -> tuple[Verdict, list[Evidenc
 
 
 def settle(location: Location, finding: Finding, label: str) -> None:
-    """Take the owner's word. The message stays where it lies, and no sweep reverses this."""
+    """Take the owner's word. No sweep reverses it, wherever the message lies."""
     settings = current_settings(location)
     teach(location, settings, [study(finding.item._replace(label=label), settings)])

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
-from spamnb.errors import DataError, NoInputError
+from spamnb.errors import DataError, NoInputError, SpamnbError
 from spamnb.learn.intake import identify
 from spamnb.models.base import CLASSES
 from spamnb.sources import Item, open_source
@@ -44,7 +44,7 @@ class Whereabouts:
         self._seen: dict[bytes, list[Sighting]] = {}
         for sighting in sightings:
             self._seen.setdefault(sighting.identity, []).append(sighting)
-        self._listings: dict[str, set[str | bytes | None]] = {}
+        self._listings: dict[str, set[str | bytes | None] | None] = {}
 
         self._arrivals = {
             key: (copies[0].verdict, copies[0].label)
@@ -61,7 +61,7 @@ class Whereabouts:
             for s in seen
             if s.verdict is not None and s.since > now - RECENT
         )
-        self._signs = _signs_of_a_move((*earlier, *self._arrivals.values()))
+        self._signs = signs_of_a_move((*earlier, *self._arrivals.values()))
 
     def is_new(self, copy: Lesson) -> bool:
         """Whether no sweep has yet settled it in this place."""
@@ -154,15 +154,24 @@ class Whereabouts:
             return s.is_gone
         # Its folder is swept by another command, or not at all any more.
         if s.folder not in self._listings:
-            listing = self._listings[s.folder] = set()
-            with suppress(DataError, NoInputError):
-                for item in open_source(s.folder).items():
-                    if isinstance(item, Item):
-                        listing.add(item.fingerprint or identify(item))
-        return not {s.fingerprint, s.identity} & self._listings[s.folder]
+            self._listings[s.folder] = _listing(s.folder)
+        listing = self._listings[s.folder]
+        return listing is not None and not {s.fingerprint, s.identity} & listing
 
 
-def _signs_of_a_move(arrivals: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
+def _listing(folder: str) -> set[str | bytes | None] | None:
+    """None for one on a server that cannot be asked."""
+    found: set[str | bytes | None] = set()
+    try:
+        with suppress(DataError, NoInputError):
+            items = (item for item in open_source(folder).items() if isinstance(item, Item))
+            found.update(item.fingerprint or identify(item) for item in items)
+    except SpamnbError:
+        return None
+    return found
+
+
+def signs_of_a_move(arrivals: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
     """Of recent pairs of verdict and label, the pairs that only the owner can have made.
 
     There are none unless delivery stamps all mail, which strips forgeries, and files by the stamp.

@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spamnb.errors import DataError, UsageError
+from spamnb.sources.imap.address import is_url, parse_url
 from spamnb.sources.mailboxes.folders import File, Folder
 from spamnb.sources.mailboxes.maildir import Maildir, is_maildir
 from spamnb.sources.source import Item, Skipped, Source
 
 if TYPE_CHECKING:
+    from spamnb.sources.account import Account
     from spamnb.sources.sheets.attributes import Sheet
 
 # More files than this under one label come from a glob, and nobody has looked at each.
@@ -23,9 +25,28 @@ def open_source(path: str, with_junk: bool = False) -> Source:
     A junk folder that lies inside `path` is left out, so that its spam is not learned as ham,
     unless `with_junk` is set. The subfolders of a Maildir are always left out.
     """
+    if is_url(path):
+        from spamnb.sources.imap.folder import ImapFolder, ImapMessage
+
+        address = parse_url(path)
+        return ImapMessage(address) if address.uid else ImapFolder(address)
     if path == "-" or not os.path.isdir(path):
         return File(path)
     return Maildir(path) if is_maildir(path) else Folder(path, with_junk)
+
+
+def open_account(name: str) -> "Account":
+    """An IMAP URL, or a Maildir. Nothing is read yet."""
+    if not is_url(name):
+        from spamnb.sources.mailboxes.maildir_account import MaildirAccount
+
+        return MaildirAccount(name)
+    from spamnb.sources.imap.account import ImapAccount
+
+    address = parse_url(name)
+    if address.folder not in ("", "INBOX"):
+        raise UsageError(f"watch takes a whole account; write {address.account}")
+    return ImapAccount(address)
 
 
 def read_path(path: str, with_junk: bool = False) -> Iterator[Item | Skipped]:

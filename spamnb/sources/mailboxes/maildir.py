@@ -45,7 +45,7 @@ class Maildir(Source):
                 with suppress(OSError):
                     for name in os.listdir(os.path.join(maildir, part)):
                         file = os.path.join(maildir, part, name)
-                        is_trash = maildir != self.folder or "T" in _parse_name(name)[1]
+                        is_trash = maildir != self.folder or "T" in parse_name(name)[1]
                         if is_trash and os.path.isfile(file):
                             yield Item(file, None, folder=maildir, path=file, reader=_read)
 
@@ -62,7 +62,7 @@ def read_maildir(path: str, only: str | None = None) -> Iterator[Item | Skipped]
     for folder in [only] if only else _parts(path):
         with os.scandir(folder) as entries:
             for entry in entries:
-                unique, flags = _parse_name(entry.name)
+                unique, flags = parse_name(entry.name)
                 found[unique, entry.inode()] = entry.path, flags
     maildir = os.path.realpath(path)
     return (
@@ -100,7 +100,7 @@ def _read(item: Item) -> bytes:
     try:
         return files.read_bytes(item.path)
     except NoInputError:
-        if not (renamed := _find_renamed(item.path, item.folder)):
+        if not (renamed := find_renamed(item.path, item.folder)):
             raise
         return files.read_bytes(renamed)
 
@@ -115,8 +115,8 @@ def _listed(file: str, unique: str, flags: str, maildir: str) -> Item | Skipped:
     except OSError:
         if os.path.lexists(file) or not os.access(os.path.dirname(file), os.X_OK):
             return files.unreadable(file)
-        if renamed := _find_renamed(file, maildir):
-            return _listed(renamed, *_parse_name(os.path.basename(renamed)), maildir)
+        if renamed := find_renamed(file, maildir):
+            return _listed(renamed, *parse_name(os.path.basename(renamed)), maildir)
         return Skipped(file, "deleted")
     size, arrived = status.st_size, status.st_mtime
     if not stat.S_ISREG(status.st_mode):
@@ -129,15 +129,15 @@ def _listed(file: str, unique: str, flags: str, maildir: str) -> Item | Skipped:
     return Item(file, None, None, False, maildir, file, fingerprint, arrived, unread, _read, size)
 
 
-def _parse_name(name: str) -> tuple[str, str]:
+def parse_name(name: str) -> tuple[str, str]:
     """The part of a file's name that never changes, and its flags."""
     unique, _, flags = name.rpartition("2,")
     # Where file names cannot hold a colon, mail programs write one of the others.
     return (unique[:-1], flags) if unique.endswith((":", ";", "!")) else (name, "")
 
 
-def _find_renamed(file: str, maildir: str) -> str | None:
-    unique = _parse_name(os.path.basename(file))[0]
+def find_renamed(file: str, maildir: str) -> str | None:
+    unique = parse_name(os.path.basename(file))[0]
     for _attempt in range(3):
         try:
             changed = tuple((f, os.stat(f).st_mtime_ns) for f in _parts(maildir))
@@ -155,7 +155,7 @@ def _find_renamed(file: str, maildir: str) -> str | None:
 @lru_cache(maxsize=1)
 def _paths_by_name(changed: tuple[tuple[str, int], ...]) -> dict[str, str]:
     return {
-        _parse_name(name)[0]: os.path.join(folder, name)
+        parse_name(name)[0]: os.path.join(folder, name)
         for folder, _ in changed
         for name in os.listdir(folder)
     }

@@ -1,0 +1,93 @@
+"""A set of folders between which mail can be moved: an IMAP account, or a Maildir and its kin."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, Protocol
+
+from spamnb.errors import SpamnbError
+from spamnb.sources.source import Item
+
+# How much of a body a glance holds, at the least.
+GLANCE_BYTES = 3072
+# The IMAP keywords by which a mail program passes on what its user said.
+KEYWORDS = {"$Junk": "spam", "$NotJunk": "ham"}
+
+
+class MoveError(SpamnbError):
+    """The message was not moved, and is still where it was."""
+
+    status = os.EX_TEMPFAIL
+
+
+class UnconfirmedError(MoveError):
+    """It may have been copied all the same, so it must not be tried again."""
+
+
+class Cursor(NamedTuple):
+    """What an account needs to take up a folder where it left off."""
+
+    # While this stays the same, so does the handle of each message.
+    epoch: str
+    # Messages numbered below this are left out.
+    floor: int = 0
+    # Changes with any change in the folder. Empty where that cannot be relied on.
+    token: str = ""
+
+
+class Entry(NamedTuple):
+    # Names the message within its folder, and never names another.
+    handle: str
+    is_read: bool
+    is_deleted: bool
+    # The labels of its `KEYWORDS`, sorted, with a space between.
+    keywords: str
+
+
+class Glance(NamedTuple):
+    handle: str
+    # The header, and the start of the body.
+    start: bytes
+    size: int
+    arrived: float
+
+
+class Account(Protocol):
+    """A message that has gone by the time that it is wanted is passed over in silence."""
+
+    # The same however the account was spelled, and enough to open it again.
+    name: str
+
+    def folders(self) -> dict[str, str | None]:
+        """Each folder with its role: inbox, junk, archive, trash or None. The inbox is first."""
+
+    def resolve(self, name: str) -> str:
+        """The folder that a person means by this, whether or not it exists yet."""
+
+    def title(self, folder: str) -> str:
+        """The reverse."""
+
+    def create(self, folder: str) -> None: ...
+
+    def survey(
+        self, folder: str, cursor: Cursor | None, newest: int
+    ) -> tuple[Cursor, list[Entry] | None]:
+        """None if nothing has changed. A new cursor may leave out all but the `newest`."""
+
+    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance]: ...
+
+    def read(
+        self, folder: str, sizes: Mapping[str, int], abridged: bool = False
+    ) -> Iterator[tuple[str, Item]]:
+        """By handle. If `abridged`, large attachments may be cut short."""
+
+    def move(self, folder: str, handle: str, target: str) -> bool:
+        """With its bytes, flags and date. False if it has gone or is marked as deleted."""
+
+    def finish_move(self, folder: str, handle: str) -> bool:
+        """Remove the original of a move that was cut short, if moves can be. It has a copy."""
+
+    def wait(self, seconds: float) -> None:
+        """Sleep this long, or until the inbox differs from its last survey."""
+
+    def close(self) -> None:
+        """The next use opens it again."""

@@ -1,0 +1,1 @@
+"""Mail on an IMAP server. Only `address` and `secrets` load quickly."""

@@ -1,0 +1,168 @@
+"""A Maildir with the folders inside or beside it, as Dovecot or mbsync lays them out."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from spamnb.errors import DataError, NoInputError, UnavailableError
+from spamnb.owners import acting_as, owner_of
+from spamnb.sources.account import GLANCE_BYTES, KEYWORDS, Cursor, Entry, Glance, MoveError
+from spamnb.sources.mailboxes import files
+from spamnb.sources.mailboxes.maildir import PARTS, is_maildir, parse_name
+from spamnb.sources.mailboxes.maildir_moves import keywords_in, move_file
+from spamnb.sources.mailboxes.roles import fold, role_of_file
+from spamnb.sources.source import Item
+
+# A folder may change again within the same tick of its file system's clock.
+_SETTLING_SECONDS = 2
+_POLL_SECONDS = 0.5
+_LABELS = {keyword.lower(): label for keyword, label in KEYWORDS.items()}
+
+
+class MaildirAccount:
+    """See `Account`. A folder is a path, and a handle the lasting part of a file's name."""
+
+    def __init__(self, path: str) -> None:
+        """`path` is the inbox, or the directory that holds INBOX and the other folders."""
+        inboxes = [path, *(os.path.join(path, name) for name in ("INBOX", "Inbox", "inbox"))]
+        if not (inbox := next(filter(is_maildir, inboxes), None)):
+            raise NoInputError(f"{path} is neither a Maildir nor imaps://USER@HOST")
+        self.name = os.path.realpath(inbox)
+        parent, name = os.path.split(self.name)
+        has_dots = any(each.startswith(".") for each in self._inside(self.name))
+        is_one_of_many = name.upper() == "INBOX" and not has_dots
+        self._root, self._dot = (parent, "") if is_one_of_many else (self.name, ".")
+        self._files: dict[str, dict[str, str]] = {}
+        # Those that a person has named, which may lie anywhere.
+        self._named: set[str] = set()
+        self._inbox_as_surveyed: list[int] = []
+
+    @staticmethod
+    def _inside(path: str) -> list[str]:
+        with suppress(OSError):
+            return sorted(name for name in os.listdir(path) if is_maildir(os.path.join(path, name)))
+        return []
+
+    def close(self) -> None:
+        self._files.clear()
+
+    def folders(self) -> dict[str, str | None]:
+        found: dict[str, str | None] = {self.name: "inbox"}
+        gmail = (os.path.join(self._root, name) for name in ("[Gmail]", "[Google Mail]"))
+        for parent in (self._root, *gmail, self.name):
+            for name in self._inside(parent):
+                role = role_of_file(name.removeprefix("."))
+                role = role if role in ("junk", "archive", "trash") else None
+                found.setdefault(os.path.realpath(os.path.join(parent, name)), role)
+        return found | {path: found.get(path) for path in self._named if is_maildir(path)}
+
+    def resolve(self, name: str) -> str:
+        for folder in self.folders():
+            if fold(self.title(folder)) == fold(name.removeprefix(".")):
+                return folder
+        own = "." + name.removeprefix(".").replace("/", ".") if self._dot else name
+        is_path = os.path.isabs(name) or ("/" in name and is_maildir(name))
+        self._named.add(path := os.path.realpath(name if is_path else f"{self._root}/{own}"))
+        return path
+
+    def title(self, folder: str) -> str:
+        is_inside = folder.startswith(self._root + "/")
+        own = folder[len(self._root) + 1 :].removeprefix(".") if is_inside else folder
+        return "INBOX" if folder == self.name else own
+
+    def create(self, folder: str) -> None:
+        try:
+            with acting_as(owner_of(self.name)):
+                for part in ("", "tmp", "new", "cur"):
+                    os.makedirs(os.path.join(folder, part), 0o700, exist_ok=True)
+        except OSError as error:
+            raise MoveError(f"cannot create {folder}: {error.strerror}") from error
+
+    def survey(
+        self, folder: str, cursor: Cursor | None, newest: int
+    ) -> tuple[Cursor, list[Entry] | None]:
+        with _reading(folder):
+            changed = _times(folder)
+            if folder == self.name:
+                self._inbox_as_surveyed = changed
+            is_settled = time.time() - max(changed, default=0) / 1e9 > _SETTLING_SECONDS
+            now = Cursor("maildir", 0, str(changed) if is_settled else "")
+            if now.token and now == cursor:
+                return now, None
+            labels = {k: _LABELS.get(name.lower()) for k, name in keywords_in(folder).items()}
+            entries = []
+            for handle, file in self._list(folder).items():
+                flags = parse_name(os.path.basename(file))[1]
+                said = " ".join(sorted(filter(None, map(labels.get, flags))))
+                entries.append(Entry(handle, "S" in flags, "T" in flags, said))
+        return now, entries
+
+    def _list(self, folder: str) -> dict[str, str]:
+        found = self._files[folder] = {}
+        for part in filter(os.path.isdir, (os.path.join(folder, part) for part in PARTS)):
+            for entry in os.scandir(part):
+                if not entry.name.startswith((".", "dovecot")) and entry.is_file():
+                    # mbsync adds a UID to the name once it has uploaded a message.
+                    found[ascii(re.sub(r",U=\d+", "", parse_name(entry.name)[0]))] = entry.path
+        return found
+
+    def _file(self, folder: str, handle: str) -> str | None:
+        file = self._files.get(folder, {}).get(handle)
+        if file and os.path.exists(file):
+            return file
+        with _reading(folder):
+            return self._list(folder).get(handle)
+
+    def _whole(self, folder: str, handles: Iterable[str]) -> Iterator[tuple[str, Item]]:
+        for handle in handles:
+            if file := self._file(folder, handle):
+                with suppress(OSError, NoInputError):
+                    status = os.stat(file)
+                    try:
+                        raw = files.read_bytes(file)
+                    except DataError:
+                        raw = b""
+                    yield handle, Item(file, raw, arrived=status.st_mtime, size=status.st_size)
+
+    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance]:
+        for handle, item in self._whole(folder, handles):
+            raw = item.read()
+            gap = re.search(rb"\n\r?\n", raw)
+            start = raw[: gap.end() + GLANCE_BYTES] if gap else raw
+            yield Glance(handle, start, item.size, item.arrived or 0)
+
+    def read(
+        self, folder: str, sizes: Mapping[str, int], abridged: bool = False
+    ) -> Iterator[tuple[str, Item]]:
+        return self._whole(folder, sizes)
+
+    def move(self, folder: str, handle: str, target: str) -> bool:
+        file = self._file(folder, handle)
+        is_there = file and "T" not in parse_name(os.path.basename(file))[1]
+        return bool(file and is_there and move_file(file, target))
+
+    def finish_move(self, folder: str, handle: str) -> bool:
+        return False
+
+    def wait(self, seconds: float) -> None:
+        for _ in range(int(seconds / _POLL_SECONDS)):
+            time.sleep(_POLL_SECONDS)
+            with _reading(self.name):
+                if _times(self.name) != self._inbox_as_surveyed:
+                    return
+
+
+def _times(maildir: str) -> list[int]:
+    parts = list(filter(os.path.isdir, (os.path.join(maildir, part) for part in PARTS)))
+    return [os.stat(part).st_mtime_ns for part in parts or [maildir]]
+
+
+@contextmanager
+def _reading(folder: str) -> Iterator[None]:
+    """It may be on a disk that will be back."""
+    try:
+        yield
+    except OSError as error:
+        raise UnavailableError(f"cannot read {folder}: {error.strerror}") from error

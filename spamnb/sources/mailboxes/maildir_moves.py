@@ -1,0 +1,64 @@
+"""Moving a message between Maildirs: one rename, so that it is never in both or neither."""
+
+import os
+import re
+import socket
+import time
+from contextlib import suppress
+from string import ascii_lowercase
+
+from spamnb.owners import acting_as, opener, owner_of
+from spamnb.sources.account import MoveError
+from spamnb.sources.mailboxes.maildir import parse_name
+
+# Dovecot writes a keyword as a letter among the flags, and this file of each folder names them.
+_KEYWORDS = "dovecot-keywords"
+
+
+def keywords_in(maildir: str) -> dict[str, str]:
+    """By letter."""
+    path = os.path.join(maildir, _KEYWORDS)
+    with suppress(FileNotFoundError), open(path, "rb", opener=opener) as file:
+        lines = re.findall(r"(?m)^(1?\d|2[0-5]) (\S+)", os.fsdecode(file.read()))
+        return {ascii_lowercase[int(number)]: name for number, name in lines}
+    return {}
+
+
+def move_file(file: str, target: str) -> bool:
+    """False if it has gone. The new name drops the UID that mbsync or OfflineIMAP put in the old,
+    which is valid in one folder only.
+    """
+    folder, name = os.path.split(file)
+    maildir, part = os.path.split(folder)
+    unique, flags = parse_name(name)
+    sizes = "".join(re.findall(r",[SW]=\d+", unique))
+    host = re.sub(r"[^\w.-]", "_", socket.gethostname())
+    fresh = f"{int(time.time())}.R{os.urandom(8).hex()}.{host}{sizes}"
+    try:
+        if os.path.islink(file):
+            raise MoveError(f"cannot move {file}: it is a link, which would no longer lead to it")
+        with acting_as(owner_of(maildir)):
+            info = name[len(unique) : len(name) - len(flags)] + _translated(flags, maildir, target)
+            with suppress(FileExistsError):
+                os.mkdir(os.path.join(target, part), 0o700)
+            os.rename(file, os.path.join(target, part, fresh + info))
+    except OSError as error:
+        if not os.path.lexists(file):
+            return False
+        raise MoveError(f"cannot move mail to {target}: {error.strerror}") from error
+    return True
+
+
+def _translated(flags: str, maildir: str, target: str) -> str:
+    """The same keywords, in the letters of the other folder."""
+    ours = {letter: name for letter, name in keywords_in(maildir).items() if letter in flags}
+    if not ours:
+        return flags
+    letters = {name.lower(): letter for letter, name in keywords_in(target).items()}
+    for name in (name for name in ours.values() if name.lower() not in letters):
+        if not (free := sorted(set(ascii_lowercase).difference(letters.values()))):
+            raise MoveError(f"cannot move mail to {target}: it has no room for the keyword {name}")
+        letters[name.lower()] = free[0]
+        with open(os.path.join(target, _KEYWORDS), "ab") as file:
+            file.write(os.fsencode(f"{ascii_lowercase.index(free[0])} {name}\n"))
+    return "".join(sorted(letters[ours[flag].lower()] if flag in ours else flag for flag in flags))
