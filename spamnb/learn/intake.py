@@ -16,13 +16,16 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Case, Settings
 from spamnb.parallel import Stages, ordered_map
 from spamnb.sources import Item, Skipped, Sources, home_of, size_of
-from spamnb.store import sightings
+from spamnb.store import moves, sightings
 from spamnb.store.history import DAY
 from spamnb.store.ledger import Ledger
 from spamnb.store.lesson import Lesson, pack, unpack
 
 _REVIEW_TIME = 3 * DAY
 AWAITING_REVIEW = "waiting to be reviewed (unread, and filed by our own verdict)"
+# The `action` with which a lesson reaches the plan if a watch has moved the message to where it
+# lies, or has found it in the trash.
+PLACED, TRASHED = "placed", "trashed"
 # Wraps the stream of results, to show progress.
 Watcher = Callable[[Iterator[Any]], Iterable[Any]]
 
@@ -36,6 +39,7 @@ class Memory:
         self._recipe = recipe(ledger.settings())
         settled = [sighting for sighting in sightings.current(ledger) if not sighting.is_held]
         self._identities = {(s.folder, s.fingerprint): s.identity for s in settled if s.fingerprint}
+        self.placed = moves.placed(ledger)
         self._places = {sighting[:3] for sighting in settled}
 
     def has_no_need(self, lesson: Lesson) -> bool:
@@ -147,6 +151,9 @@ def _stages(settings: Settings, memory: Memory | None, may_wait: bool) -> Stages
                 may_linger=item.may_linger,
                 former=None if raw is outer else identity(*split(outer)),
             )
+            if memory and item.folder and (lesson.identity, item.label) in memory.placed:
+                waits = may_wait and awaits_review(item, item.label or "")
+                lesson = lesson._replace(action=PLACED, waits=waits)
             if not item.label or (memory and memory.has_no_need(lesson)):
                 return lesson, None
             if item.label == "spam" and (reported := wrapped.reported(raw)):

@@ -6,6 +6,7 @@ Where a message lies is evidence. What the owner did is the truth, until the own
 from collections import Counter
 from collections.abc import Iterable
 
+from spamnb.learn.intake import PLACED, TRASHED
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import CLASSES
 from spamnb.sources import Skipped
@@ -80,6 +81,9 @@ class Plan:
         lesson = (fresh or copies)[0]
         if not lesson.content and (full := next((c for c in copies if c.content), None)):
             lesson = full._replace(label=lesson.label)
+        if lesson.action == TRASHED:
+            self.drop([] if is_firm else known, lesson.action)
+            return
         if lesson.label is None:
             self._forget(lesson, known, is_firm)
             return
@@ -137,6 +141,8 @@ class Plan:
         if is_moved or any(copy.is_vouched for copy in fresh):
             return True, True
         copy = fresh[0]
+        if not is_firm and copy.action == PLACED:
+            return False, True
         if where.was_seen(copy.identity):
             if where.kept_its_label(copy):
                 return False, False

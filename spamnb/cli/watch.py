@@ -1,0 +1,108 @@
+"""spamnb watch"""
+
+import os
+import signal
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import Any, TypeVar
+
+import click
+
+from spamnb.classify import locate_rules, open_rules
+from spamnb.cli import logins, options
+from spamnb.cli.output import complain, plain, with_progress
+from spamnb.sources.given import open_account
+from spamnb.store.location import Location
+from spamnb.watch.visit import Choices
+from spamnb.watch.watcher import Watcher
+
+Thing = TypeVar("Thing")
+
+
+class Terminal:
+    def __init__(self, quiet: bool) -> None:
+        self._quiet = quiet
+
+    def say(self, text: str) -> None:
+        if not self._quiet:
+            print(plain(text), flush=True)
+
+    def warn(self, text: str) -> None:
+        complain(text)
+
+    def progress(self, things: Iterable[Thing], doing: str, total: int) -> Iterator[Thing]:
+        return with_progress(things, doing, self._quiet, total)
+
+
+@click.command("watch")
+@click.argument("name", metavar="ACCOUNT", type=options.ANY_PATH)
+@click.option("--once", is_flag=True, help="Make one pass, as for cron.")
+@click.option("-n", "--dry-run", is_flag=True, help="Show what one pass would do; change nothing.")
+@click.option("--junk", metavar="FOLDER", help="Where spam goes. [default: the account's Junk]")
+@click.option("--unsure", metavar="FOLDER", help="Where unsure mail goes. [default: it stays]")
+@click.option(
+    "--archive",
+    metavar="FOLDER",
+    multiple=True,
+    help="Good mail to learn from; may be repeated. [default: the account's Archive]",
+)
+@click.option(
+    "--newest",
+    type=click.IntRange(1, 1_000_000),
+    default=Choices().newest,
+    show_default=True,
+    metavar="N",
+    help="How much old mail of each class to learn.",
+)
+@click.option("--backlog", is_flag=True, help="Also move the spam that was in the inbox before.")
+@click.option(
+    "--burst",
+    type=click.Choice(["move", "leave"]),
+    help="What to do with the burst of spam at which it stopped.",
+)
+@logins.options
+@options.model
+@options.rules
+@options.quiet
+def command(
+    name: str,
+    once: bool,
+    backlog: bool,
+    burst: str | None,
+    location: Location,
+    rules_path: str | None,
+    quiet: bool,
+    **chosen: Any,
+) -> int:
+    """Keep an IMAP account or a Maildir filtered, and learn from its owner.
+
+    New spam is moved to Junk. No message is ever deleted or changed.
+
+    \b
+    Examples:
+      spamnb watch imaps://me@example.org@mail.example.org
+      spamnb watch imaps://me@mail.example.org --once --password-command 'pass mail'
+      spamnb watch ~/Maildir --unsure Unsure
+    """
+    choices, terminal = Choices(rules=rules_path, **chosen), Terminal(quiet)
+    # So that a broken file is heard of now, and not when the first mail arrives.
+    open_rules(locate_rules(rules_path))
+    if not (once or choices.dry_run):
+        signal.signal(signal.SIGTERM, _stop)
+    with closing(open_account(name)) as account:
+        watcher = Watcher(location, account, choices, terminal)
+        troubles = watcher.once(backlog, burst)
+        for trouble in troubles:
+            complain(trouble)
+        if choices.dry_run:
+            terminal.say("This was a dry run; nothing has changed.")
+        elif not once:
+            terminal.say(f"Watching {account.name}")
+            watcher.for_ever(troubles)
+        elif watcher.run and not troubles:
+            terminal.say(f"To put these back: spamnb moves --put-back {watcher.run}")
+    return os.EX_TEMPFAIL if troubles else 0
+
+
+def _stop(*_: object) -> None:
+    raise SystemExit(0)

@@ -1,0 +1,1 @@
+"""Keeping an account filtered, and learning from its owner. See docs/watch.md."""

@@ -1,0 +1,121 @@
+"""Finding the folders, listing them, and telling which message each new copy is."""
+
+import hashlib
+import re
+import time
+from itertools import islice
+
+from spamnb.errors import NoInputError, UsageError
+from spamnb.mail.arrival import verdict_on
+from spamnb.mail.identity import identity, split_mail, with_lf
+from spamnb.sources.account import GLANCE_BYTES, Cursor, Glance
+from spamnb.store.tracking import Copy, Tracked
+from spamnb.watch.visit import SIDES, Visit
+
+# How far back some folders are followed, whatever is learned: any old spam may be rescued.
+_IN_JUNK, _IN_THE_TRASH = 20_000, 100
+_AT_A_TIME = 1000
+
+
+def find_folders(visit: Visit) -> dict[str, str]:
+    """Those that exist, with their roles."""
+    account, choices = visit.account, visit.choices
+    there = account.folders()
+    named = {"junk": (choices.junk,), "unsure": (choices.unsure,), "archive": choices.archive}
+    roles: dict[str, str] = {}
+    for role, names in named.items():
+        for name in filter(None, names):
+            folder = account.resolve(name)
+            if folder in roles or there.get(folder) in ({"inbox", "junk", "trash"} - {role}):
+                raise UsageError(f"--{role} cannot be {name}, which has another use")
+            if folder not in there:
+                there = account.folders()
+            if role == "archive" and folder not in there and not visit.tracker.started:
+                raise NoInputError(f"{account.name} has no folder {name}")
+            roles[folder] = role
+    chosen = set(roles.values())
+    roles = {name: role for name, role in there.items() if role and role not in chosen} | roles
+    # Unsure mail may still lie where an earlier run put it.
+    for earlier in visit.tracker.folders().values():
+        if earlier.role == "unsure":
+            roles.setdefault(earlier.name, earlier.role)
+    return {name: role for name, role in roles.items() if name in there}
+
+
+def look(visit: Visit) -> None:
+    _list(visit)
+    # What lies in Junk as well as the inbox is no arrival; what lies in an archive as well, as all
+    # of Gmail's mail does, may be.
+    order = {"inbox": 1, "archive": 2}
+    strangers: dict[str, dict[str, Copy]] = {}
+    for copy in sorted(visit.tracker.strangers(), key=lambda copy: order.get(copy.role, 0)):
+        strangers.setdefault(copy.folder, {})[copy.handle] = copy
+    glances = (
+        (copies[glance.handle], glance)
+        for folder, copies in strangers.items()
+        for glance in visit.account.glance(folder, copies)
+    )
+    shown = visit.voice.progress(glances, "Listing", sum(map(len, strangers.values())))
+    while batch := list(islice(shown, _AT_A_TIME)):
+        with visit.tracker.transaction():
+            for copy, glance in batch:
+                visit.tracker.attach(copy, _recognize(visit, copy, glance))
+
+
+def _list(visit: Visit) -> None:
+    """The inbox comes last, so that mail on its way there is seen twice rather than as new."""
+    tracker, newest, now = visit.tracker, visit.choices.newest, time.time()
+    if newest > tracker.newest:
+        with tracker.transaction():
+            tracker.take_up_old()
+            tracker.set(newest=newest)
+    before = tracker.folders()
+    stale = [folder for folder in before.values() if visit.roles.get(folder.name) != folder.role]
+    listings = []
+    for name, role in sorted(visit.roles.items(), key=lambda pair: pair[1] == "inbox"):
+        old = Cursor(*before[name][3:]) if name in before and before[name] not in stale else None
+        depth = {"junk": max(_IN_JUNK, tracker.newest), "trash": _IN_THE_TRASH}
+        cursor, entries = visit.account.survey(name, old, depth.get(role, tracker.newest))
+        if entries is not None:
+            found = "singly" if old and old.epoch == cursor.epoch else "bulk"
+            listings.append((name, role, cursor, entries, found if tracker.started else "first"))
+    if listings or stale:
+        with tracker.transaction():
+            for folder in stale:
+                tracker.drop_folder(folder)
+            for listing in listings:
+                tracker.list_folder(*listing)
+            if not tracker.started:
+                tracker.set(started=now)
+
+
+def _recognize(visit: Visit, copy: Copy, glance: Glance) -> Tracked:
+    tracker = visit.tracker
+    head, body = split_mail(glance.start)
+    # Little enough of the body that a glance holds it, whatever the line ends.
+    key = identity(head, with_lf(body)[: GLANCE_BYTES // 3])
+    if message := tracker.with_key(key):
+        return message
+    side, mark = SIDES.get(copy.role), _mark(head)
+    message = Tracked(None, key, mark, glance.size, glance.arrived, verdict_on(glance.start), side)
+    # Old mail may turn up at any time, from another folder or another account.
+    is_early = copy.found == "first" or glance.arrived < int(tracker.started)
+    message.is_old = is_early and copy.found != "singly"
+    kin = tracker.with_mark(mark)
+    message.is_new = copy.role == "inbox" and not is_early and not kin
+    if kin and kin.side != side and not visit.live_copies(kin.id):
+        message.side, message.since = kin.side, kin.since
+    tracker.save(message)
+    return message
+
+
+def _mark(head: bytes) -> bytes | None:
+    """Of one delivery. A sender can repeat a Message-ID, but not what the last server wrote."""
+
+    def values(names: bytes) -> list[bytes]:
+        return re.findall(rb"(?im)^(?:%s):(.*(?:\n[ \t].*)*)" % names, head)
+
+    if not (number := values(b"message-id")):
+        return None
+    rest = values(b"received") or sorted(values(b"from|date|subject"))
+    return hashlib.sha256(b"".join(b"".join(number + rest).split())).digest()[:16]

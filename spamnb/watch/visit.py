@@ -1,0 +1,70 @@
+"""What the steps of one pass over an account share."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol, TypeVar
+
+from spamnb.sources import Item
+from spamnb.sources.account import Account
+from spamnb.store.location import Location
+from spamnb.store.moves import MoveLog
+from spamnb.store.tracking import Copy, Tracked, Tracker
+
+Thing = TypeVar("Thing")
+
+# What it says of a message that it lies in a folder of each role. The trash says nothing.
+SIDES = {"inbox": "ham", "archive": "ham", "junk": "spam", "unsure": "unsure"}
+# A larger message is mostly attachment, and its identity takes all of it. So it is read whole only
+# to be moved, or because the owner has corrected it.
+LARGE_BYTES = 2**20
+
+
+class Choices(NamedTuple):
+    # Folders as the user named them, in place of those that would be found.
+    junk: str | None = None
+    archive: tuple[str, ...] = ()
+    unsure: str | None = None
+    # How many messages of each class the first run learns.
+    newest: int = 3000
+    rules: str | None = None
+    dry_run: bool = False
+
+
+class Voice(Protocol):
+    """Is given text from mail as it stands."""
+
+    def say(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None: ...
+
+    def progress(self, things: Iterable[Thing], doing: str, total: int) -> Iterator[Thing]: ...
+
+
+@dataclass
+class Visit:
+    location: Location
+    account: Account
+    choices: Choices
+    voice: Voice
+    tracker: Tracker
+    log: MoveLog
+    # The number under which this process logs its moves, once it has made one.
+    run: int = 0
+    # The folders that are watched. Mail is moved to the first of a role.
+    roles: dict[str, str] = field(default_factory=dict)
+    # What could not be done this time, and will be tried again.
+    troubles: list[str] = field(default_factory=list)
+
+    def live_copies(self, message: int | None) -> list[Copy]:
+        return [c for c in self.tracker.copies_of(message) if c.role in SIDES and not c.is_deleted]
+
+    def read(
+        self, wanted: Iterable[tuple[Tracked, Copy]], abridged: bool = False
+    ) -> Iterator[tuple[Tracked, Item]]:
+        by_folder: dict[str, dict[str, Tracked]] = {}
+        for message, copy in wanted:
+            by_folder.setdefault(copy.folder, {})[copy.handle] = message
+        for folder, messages in by_folder.items():
+            sizes = {handle: message.size for handle, message in messages.items()}
+            for handle, item in self.account.read(folder, sizes, abridged):
+                yield messages[handle], item

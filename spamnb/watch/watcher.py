@@ -1,0 +1,164 @@
+"""One pass over an account, and the loop that repeats it."""
+
+import os
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from typing import NoReturn
+
+from spamnb.errors import SpamnbError
+from spamnb.learn.health import examine
+from spamnb.sources.account import Account
+from spamnb.store import watched
+from spamnb.store.location import Location
+from spamnb.store.moves import MoveLog
+from spamnb.store.tracking import Tracker
+from spamnb.watch import bursts, moving
+from spamnb.watch.filing import judge_arrivals
+from spamnb.watch.following import follow
+from spamnb.watch.looking import find_folders, look
+from spamnb.watch.teaching import learn
+from spamnb.watch.visit import Choices, Visit, Voice
+
+# The longest between passes. Only changes to the inbox are seen at once.
+_PASS_SECONDS = 30
+_FIRST_DELAY, _LONGEST_DELAY = 1, 300
+
+
+class Watcher:
+    def __init__(
+        self, location: Location, account: Account, choices: Choices, voice: Voice
+    ) -> None:
+        self._location, self._account, self._choices, self._voice = (
+            location,
+            account,
+            choices,
+            voice,
+        )
+        self.run = 0
+
+    @contextmanager
+    def _visit(self) -> Iterator[Visit]:
+        """Nothing is kept from one pass to the next, so watchers can take turns."""
+        location, name, is_dry = self._location, self._account.name, self._choices.dry_run
+        with (
+            _rehearsal(location) if is_dry else nullcontext(location) as used,
+            nullcontext() if is_dry else watched.turn(used, name),
+            watched.connect(used) as database,
+        ):
+            state = Tracker(database, name), MoveLog(database)
+            visit = Visit(used, self._account, self._choices, self._voice, *state, self.run)
+            try:
+                yield visit
+            finally:
+                self.run = visit.run
+
+    def once(self, backlog: bool = False, burst: str | None = None) -> list[str]:
+        """Gives what could not be done."""
+        with self._visit() as visit:
+            visit.roles = find_folders(visit)
+            _catch_up(visit)
+            learn(visit)
+            if not visit.tracker.is_introduced:
+                _introduce(visit)
+            has_judged = judge_arrivals(visit, backlog)
+            if burst:
+                bursts.settle(visit, burst)
+            if _move(visit) or has_judged or burst:
+                learn(visit)
+            return list(dict.fromkeys(visit.troubles))
+
+    def put_back(self, numbers: Collection[int | None]) -> tuple[int, list[str]]:
+        """Gives how many of these moves are now undone, and what could not be done."""
+        with self._visit() as visit:
+            log, account = visit.log, visit.tracker.id
+            visit.choices = visit.choices._replace(newest=visit.tracker.newest)
+            earlier = visit.tracker.folders().values()
+            last_time = {visit.account.resolve(folder.name): folder.role for folder in earlier}
+            roles, there = find_folders(visit), visit.account.folders()
+            visit.roles = roles | {name: role for name, role in last_time.items() if name in there}
+            _catch_up(visit)
+            with visit.tracker.transaction():
+                under_way = {move.undoes for move in log.in_state(account, "planned")}
+                for move in log.in_state(account, "done"):
+                    if move.id in numbers and move.id not in under_way:
+                        back = replace(move, source=move.target, target=move.source, is_asked=True)
+                        log.save(replace(back, id=None, undoes=move.id, state="planned"))
+            _move(visit, only_back=True)
+            undone = sum(move.id in numbers for move in log.in_state(account, "put back"))
+            return undone, list(dict.fromkeys(visit.troubles))
+
+    def for_ever(self, troubles: list[str]) -> NoReturn:
+        """After a first pass. Each trouble is told once, when it begins."""
+        delay, has_failed = 0, False
+        while True:
+            try:
+                if not has_failed:
+                    self._account.wait(_PASS_SECONDS)
+                    delay = 0
+                before, troubles = troubles, self.once()
+                for trouble in troubles:
+                    if trouble not in before:
+                        self._voice.warn(trouble)
+                if has_failed:
+                    self._voice.say("Watching again.")
+                has_failed = False
+            except SpamnbError as error:
+                # A server comes back, and a rules file is mended; a login stays refused.
+                if error.status == os.EX_NOPERM:
+                    raise
+                self._account.close()
+                delay, has_failed = min(2 * delay or _FIRST_DELAY, _LONGEST_DELAY), True
+                self._voice.warn(f"{error}; trying again in {delay} s")
+                time.sleep(delay)
+
+
+def _catch_up(visit: Visit) -> None:
+    look(visit)
+    moving.recover(visit)
+    follow(visit)
+
+
+def _move(visit: Visit, only_back: bool = False) -> bool:
+    has_moved = False
+    while True:
+        moving.drop_overtaken(visit)
+        planned = visit.log.in_state(visit.tracker.id, "planned")
+        moves = [move for move in planned if move.undoes] if only_back else bursts.allowed(visit)
+        has_gone_on = moving.make(visit, moves)
+        if moves:
+            _catch_up(visit)
+        if not has_gone_on:
+            return has_moved
+        has_moved = True
+
+
+def _introduce(visit: Visit) -> None:
+    say, health = visit.voice.say, examine(visit.location)[0]
+    names = ", ".join(f"{visit.account.title(name)} ({role})" for name, role in visit.roles.items())
+    say(f"Folders: {names}.")
+    say("The model has {ham:,} ham and {spam:,} spam.".format(**health["messages"]))
+    expected = health.get("held_out", {})
+    if not all(health["messages"].values()):
+        say("It moves nothing until it has learned both. Move spam to Junk as it comes.")
+    elif expected.get("spam_caught") is not None:
+        say(
+            "Expect {spam_caught:.0%} of spam caught and {ham_lost:.2%} of ham lost.".format(
+                **expected
+            )
+        )
+    if doubted := sum(health["doubted"].values()):
+        say(f"Doubted: {doubted:,}, whose labels look wrong; see them with 'spamnb review'.")
+    say("Mail that is here already stays where it is, unless you run watch with --backlog.")
+    visit.tracker.set(is_introduced=True)
+
+
+@contextmanager
+def _rehearsal(location: Location) -> Iterator[Location]:
+    """A private copy of the model, for a dry run to change."""
+    with TemporaryDirectory(prefix="spamnb-") as folder:
+        copy = Location(f"{folder}/model.json")
+        watched.copy_model(location, copy)
+        yield copy
