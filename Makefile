@@ -4,7 +4,7 @@ CORPORA ?= corpora/public
 FUZZ_SECONDS ?= 120
 COMPILED = $(shell find spamnb -name '*.pyx' -o -name '*.px[di]')
 
-.PHONY: demo test lint corpora bench bench-accuracy bench-owners bench-kinds bench-build faults fuzz clean
+.PHONY: demo test lint corpora bench bench-accuracy bench-owners bench-imap bench-kinds bench-build faults fuzz clean
 
 demo: .venv/installed
 	$(BIN)/spamnb train --model build/demo/model.json \
@@ -29,6 +29,9 @@ bench: bench-build
 
 bench-owners: bench-build
 	build/bench/bin/python benchmarks/owners.py --corpora $(CORPORA)
+
+bench-imap: bench-build
+	build/bench/bin/python benchmarks/imap.py --corpora $(CORPORA)
 
 # A build installed as users install it: an editable one starts more slowly.
 bench-build:
