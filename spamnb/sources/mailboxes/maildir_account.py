@@ -12,7 +12,7 @@ from spamnb.sources.account import GLANCE_BYTES, KEYWORDS, Cursor, Entry, Glance
 from spamnb.sources.mailboxes import files
 from spamnb.sources.mailboxes.maildir import PARTS, is_maildir, parse_name
 from spamnb.sources.mailboxes.maildir_moves import keywords_in, move_file
-from spamnb.sources.mailboxes.roles import fold, role_of_file
+from spamnb.sources.mailboxes.roles import decoded, fold, role_of_file
 from spamnb.sources.source import Item
 
 # A folder may change again within the same tick of its file system's clock.
@@ -63,6 +63,11 @@ class MaildirAccount:
             if fold(self.title(folder)) == fold(name.removeprefix(".")):
                 return folder
         own = "." + name.removeprefix(".").replace("/", ".") if self._dot else name
+        if not own.isascii():
+            from imapclient.imap_utf7 import encode  # type: ignore[import-untyped]
+
+            # As Dovecot, mbsync and OfflineIMAP write such a name.
+            own = encode(own).decode()
         is_path = os.path.isabs(name) or ("/" in name and is_maildir(name))
         self._named.add(path := os.path.realpath(name if is_path else f"{self._root}/{own}"))
         return path
@@ -70,7 +75,7 @@ class MaildirAccount:
     def title(self, folder: str) -> str:
         is_inside = folder.startswith(self._root + "/")
         own = folder[len(self._root) + 1 :].removeprefix(".") if is_inside else folder
-        return "INBOX" if folder == self.name else own
+        return "INBOX" if folder == self.name else decoded(own)
 
     def create(self, folder: str) -> None:
         try:

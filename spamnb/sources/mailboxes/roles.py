@@ -84,7 +84,12 @@ def names_of(role: str) -> list[str]:
 def role_of_file(name: str) -> str | None:
     """The role of a mailbox or folder, from its name on disk."""
     name = re.sub(_AFFIXES, "", os.fsencode(name).decode(errors="replace"))
-    return role_of(re.sub(r"&([A-Za-z0-9+,]+)-", _from_imap_utf7, name))
+    return role_of(decoded(name))
+
+
+def decoded(name: str) -> str:
+    """A name on disk may be in IMAP's modified UTF-7."""
+    return re.sub(r"&([A-Za-z0-9+,]+)-", _from_imap_utf7, name)
 
 
 def _from_imap_utf7(run: re.Match[str]) -> str:
