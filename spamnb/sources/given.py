@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from spamnb.errors import DataError, UsageError
 from spamnb.sources.imap.address import is_url, parse_url
-from spamnb.sources.mailboxes.folders import File, Folder
 from spamnb.sources.mailboxes.maildir import Maildir, is_maildir
+from spamnb.sources.sheets.choices import UNSAID, Choices
+from spamnb.sources.sheets.named import File, Folder
 from spamnb.sources.source import Item, Skipped, Source
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 MOST_NAMED = 20
 
 
-def open_source(path: str, with_junk: bool = False) -> Source:
+def open_source(path: str, with_junk: bool = False, choices: Choices = UNSAID) -> Source:
     """Nothing is read yet.
 
     A junk folder that lies inside `path` is left out, so that its spam is not learned as ham,
@@ -31,8 +32,8 @@ def open_source(path: str, with_junk: bool = False) -> Source:
         address = parse_url(path)
         return ImapMessage(address) if address.uid else ImapFolder(address)
     if path == "-" or not os.path.isdir(path):
-        return File(path)
-    return Maildir(path) if is_maildir(path) else Folder(path, with_junk)
+        return File(path, choices)
+    return Maildir(path) if is_maildir(path) else Folder(path, with_junk, choices)
 
 
 def open_account(name: str) -> "Account":
@@ -69,11 +70,16 @@ class Sources:
         sheet: str | None = None,
         spam_label: str | None = None,
         unreviewed: bool = False,
+        choices: Choices = UNSAID,
     ) -> None:
         """`spam_label` is what `labelled` calls spam; `unreviewed` holds no new mail back."""
-        self.labelled = [_labelled(path, spam_label) for path in labelled]
+        self.choices = choices
+        self.labelled = [_labelled(path, spam_label, choices) for path in labelled]
         self.by_label: dict[str | None, list[Source]] = {
-            label: [open_source(it, label != "ham") if isinstance(it, str) else it for it in given]
+            label: [
+                open_source(it, label != "ham", choices) if isinstance(it, str) else it
+                for it in given
+            ]
             for label, given in (("ham", ham), ("spam", spam), (None, forget))
         }
         self.forget, self.sheet, self.unreviewed = self.by_label[None], sheet, unreviewed
@@ -90,7 +96,7 @@ class Sources:
         from spamnb.sources.sheets.attributes import read_sheet
 
         assert self.sheet
-        return read_sheet(self.sheet)
+        return read_sheet(self.sheet, choices=self.choices)
 
     def read(
         self, is_wanted: Callable[[Item | Skipped], bool] | None = None
@@ -118,11 +124,11 @@ class Sources:
         return DataError(f"found no messages to use in {', '.join(self.names)}{detail}")
 
 
-def _labelled(path: str, spam_label: str | None) -> Source:
+def _labelled(path: str, spam_label: str | None, choices: Choices) -> Source:
     # The readers of sheets would add a twentieth to the start of every command.
     from spamnb.sources.labelled import Labelled
 
-    return Labelled(path, spam_label)
+    return Labelled(path, spam_label, choices)
 
 
 def _under(

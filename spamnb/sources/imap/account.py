@@ -27,6 +27,8 @@ class ImapAccount:
 
     def __init__(self, address: Address) -> None:
         self.address, self.name = address, address.account
+        # A caller with another way to the server replaces this.
+        self.connect = log_in
         self._client: IMAPClient | None = None
         self._names: Names | None = None
         # The open folder and whether it is writable, and what the server said on opening it.
@@ -38,7 +40,7 @@ class ImapAccount:
 
     @contextmanager
     def _talk(self) -> Iterator[IMAPClient]:
-        self._client = self._client or log_in(self.address)
+        self._client = self._client or self.connect(self.address)
         with talking(self.address):
             yield self._client
 
