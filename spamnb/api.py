@@ -6,13 +6,13 @@ import threading
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, Self
 
-from spamnb.classify import Judge, locate_rules, open_rules
+from spamnb.classify import Judge, judge_of, locate_rules, open_rules
 from spamnb.errors import SpamnbError, UsageError
 from spamnb.learn import runs
 from spamnb.models.base import CLASSES, Evidence
 from spamnb.settings import choose_settings
 from spamnb.sources import Messages, Sources
-from spamnb.store.location import locate
+from spamnb.store.location import locate, locate_base
 from spamnb.store.table import Table, file_state
 
 __all__ = ["Model", "Result", "SpamnbError", "open", "train"]
@@ -36,9 +36,11 @@ class Result(NamedTuple):
 class Model:
     """Follows its file, whoever teaches it. Threads may share one."""
 
-    def __init__(self, path: Path | None, rules: Path | None, create: bool) -> None:
+    def __init__(self, path: Path | None, rules: Path | None, create: bool, base: Path | None = None) -> None:
         location = locate(_name(path))
         self._location = location._replace(table=os.path.join(os.getcwd(), location.table))
+        site = locate_base(_name(base))
+        self._base = site and os.path.join(os.getcwd(), site.table)
         self._rulebook, self._create = open_rules(locate_rules(_name(rules))), create
         # Two, so that classifying never waits for a lesson.
         self._lock, self._learning = threading.Lock(), threading.Lock()
@@ -94,20 +96,24 @@ class Model:
 
     def _current(self) -> Judge | None:
         self._check_open()
-        state = file_state(self._location.table)
-        if not state and self._create:
+        state = file_state(self._location.table), self._base and file_state(self._base)
+        if not state[0] and self._create and not self._base:
             return None
         if not self._judge or state != self._state:
-            newer = Judge(Table(self._location.table), self._rulebook)
+            path, base = self._location.table, self._base
+            newer = judge_of(path, self._rulebook, base) if base else Judge(Table(path), self._rulebook)
             if self._judge:
                 self._judge.close()
             self._judge, self._state = newer, state
         return self._judge
 
 
-def open(path: Path | None = None, *, rules: Path | None = None, create: bool = False) -> Model:
-    """The model and the rules that the commands would use. With `create`, there may be none yet."""
-    return Model(path, rules, create)
+def open(path: Path | None = None, *, rules: Path | None = None, create: bool = False, base: Path | None = None) -> Model:
+    """The model and the rules that the commands would use. 
+
+    With `create`, or with a site's model as its `base`, there may be none yet.
+    """
+    return Model(path, rules, create, base)
 
 
 def train(

@@ -3,13 +3,14 @@
 import os
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from spamnb.errors import SpamnbError, UsageError, reason_for
-from spamnb.features.cases import to_case
+from spamnb.errors import NoInputError, SpamnbError, UsageError, reason_for
+from spamnb.features.cases import recipe, to_case
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
 from spamnb.mail.stamp import header_span
 from spamnb.models.base import Case, Evidence
 from spamnb.models.classifier import Verdict
+from spamnb.store.location import locate_base
 from spamnb.store.table import Table
 
 if TYPE_CHECKING:
@@ -57,10 +58,22 @@ def open_rules(file: RulesFile) -> "Rulebook | None":
 
 
 class Judge:
-    """Gives verdicts from one table, or from the reason why there is none, and the user's rules."""
+    """Gives verdicts from one table, or from the reason why there is none, and the user's rules.
 
-    def __init__(self, table: Table | SpamnbError, rulebook: "Rulebook | None" = None) -> None:
-        self._table = table
+    `base` is a site's table beneath it. If one of the two cannot be used, the other judges alone.
+    """
+
+    def __init__(
+        self,
+        table: Table | SpamnbError | None,
+        rulebook: "Rulebook | None" = None,
+        base: Table | SpamnbError | None = None,
+    ) -> None:
+        # Whether `table` is a site's, which then judges someone else's mail.
+        self._is_site = isinstance(base, Table) and not isinstance(table, Table)
+        if not table or (base and self._is_site):
+            table, base = base or NoInputError("there is no model"), table
+        self._table, self._base = table, base
         self.rulebook = rulebook
 
     def __enter__(self) -> Self:
@@ -70,8 +83,13 @@ class Judge:
         self.close()
 
     def close(self) -> None:
-        if isinstance(self._table, Table):
-            self._table.close()
+        for table in (self._table, self._base):
+            if isinstance(table, Table):
+                table.close()
+
+    def beneath(self, personal: Table | SpamnbError | None) -> "Judge":
+        """A judge for one user, who may have no model, with this one's as the site's."""
+        return Judge(personal, self.rulebook, self._table)
 
     @property
     def table(self) -> Table:
@@ -88,12 +106,16 @@ class Judge:
     @property
     def learned(self) -> dict[str, int]:
         """The model's messages by class; empty without a model."""
-        return {} if self.fault else self.table.messages
+        if self.fault or not isinstance(self._base, Table):
+            return {} if self.fault else self.table.messages
+        return {label: n + self._base.messages[label] for label, n in self.table.messages.items()}
 
     def load(self) -> None:
         """Read the whole model, ahead of many messages. Rules go on working if it is damaged."""
         try:
             self.table.load()
+            if isinstance(self._base, Table):
+                self._base.load()
         except SpamnbError as error:
             if not self.rulebook:
                 raise
@@ -134,8 +156,9 @@ class Judge:
             verdict = ruling.rule.verdict
             evidence = (Evidence(ruling.rule.text, verdict.log_odds),) if explain else ()
         else:
-            verdict, _, evidence = self.judge_case(case, explain)
-            if b"x-spam-type" in raw and (inner := self._judge_original(raw, explain)):
+            verdict, _, evidence = self._by_models(message, case, explain)
+            is_report = len(message.parts) > 1 and b"x-spam-type" in raw
+            if is_report and (inner := self._judge_original(raw, explain)):
                 # Anyone can wrap good mail in a report, so it never makes a message look better.
                 own = Judgement(verdict, evidence=evidence)
                 verdict, _, evidence = max(inner, own, key=lambda each: each.verdict.log_odds)
@@ -156,12 +179,39 @@ class Judge:
         rule = self.rulebook.apply(inner, message, self.learned).rule if self.rulebook else None
         if rule and rule.label == "spam":
             return Judgement(rule.verdict)
-        return self.judge_case(self.case_of(message), explain)
+        return self._by_models(message, self.case_of(message), explain)
+
+    def _by_models(self, message: Message, case: Case, explain: bool) -> Judgement:
+        if not (base := self._base):
+            return self.judge_case(case, explain)
+        if isinstance(base, SpamnbError):
+            return _lacking(self.judge_case(case, explain), base)
+        from spamnb.models.blend import blend
+
+        is_alike = recipe(base.settings) == recipe(self.table.settings)
+        is_alike &= base.settings.classic == self.table.settings.classic
+        site_case = case if is_alike else Judge(base).case_of(message)
+        try:
+            own = self.table.classifier_for(case)
+        except SpamnbError as error:
+            return _lacking(Judge(None, base=base).judge_case(site_case, explain), error)
+        verdict, evidence = blend(own, case, base.classifier_for(site_case), site_case, explain)
+        return Judgement(verdict, evidence=evidence)
 
     def judge_case(self, case: Case, explain: bool = False) -> Judgement:
         classifier = self.table.classifier_for(case)
+        if self._is_site:
+            from spamnb.models.blend import for_a_stranger
+
+            classifier = for_a_stranger(classifier)
         evidence = tuple(classifier.explain(case)) if explain else ()
         return Judgement(classifier.judge(case), evidence=evidence)
+
+
+def _lacking(judgement: Judgement, error: SpamnbError) -> Judgement:
+    """Say that only one of two models gave the verdict."""
+    reason = judgement.verdict.reason or f"{_IN_PART}{error}"
+    return judgement._replace(verdict=judgement.verdict._replace(reason=reason))
 
 
 def open_table(path: str) -> Table | SpamnbError:
@@ -178,10 +228,31 @@ def ranked_rules(rulebook: "Rulebook", model_path: str) -> "list[UserRule]":
         return rulebook.ranked(judge.learned)
 
 
-def open_judge(model_path: str, rules_path: str | None) -> Judge:
-    """`rules_path` is the --rules option, which `locate_rules` resolves.
+def open_judge(
+    model_path: str, rules_path: str | None, base_path: str | None = None, is_strict: bool = True
+) -> Judge:
+    """`rules_path` and `base_path` are the options, for which the environment may stand in."""
+    base = locate_base(base_path)
+    return judge_of(model_path, open_rules(locate_rules(rules_path)), base and base.table, is_strict)
 
-    Where there are rules, a missing or damaged model fails only the messages that they leave to it.
+
+def judge_of(
+    model: str, rulebook: "Rulebook | None", base: str | None = None, is_strict: bool = True
+) -> Judge:
+    """Where there are rules, a missing or damaged model fails only the messages left to it.
+
+    Unless `is_strict`, one of two models is enough.
     """
-    rulebook = open_rules(locate_rules(rules_path))
-    return Judge(open_table(model_path) if rulebook else Table(model_path), rulebook)
+    if not base:
+        return Judge(open_table(model) if rulebook else Table(model), rulebook)
+    opened = Table if is_strict else open_table
+    site = Judge(opened(base), rulebook)
+    if not os.path.exists(model):
+        return site.beneath(None)
+    if os.path.realpath(model) == os.path.realpath(base):
+        return site
+    try:
+        return site.beneath(opened(model))
+    except SpamnbError:
+        site.close()
+        raise

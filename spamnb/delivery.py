@@ -11,7 +11,7 @@ from spamnb import limits
 from spamnb.errors import UsageError, reason_for
 from spamnb.mail.stamp import STATUS, stamp, status_value
 
-_PATH_OPTIONS = ("--model", "--rules")
+_PATH_OPTIONS = ("--model", "--base", "--rules")
 _HARMLESS = ("--filter", "--json", "--explain", "--exit-code", "--help", "-h", "--quiet", "-q", "-")
 _SIGKILL = 9
 
@@ -97,7 +97,7 @@ def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
     from spamnb.store.privileges import become_owner
 
     location = become_owner(locate(options.get("--model")))
-    judge = open_judge(location.table, options.get("--rules"))
+    judge = open_judge(location.table, options.get("--rules"), options.get("--base"), is_strict=False)
     verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
     return status_value(
         verdict.label, verdict.probability, verdict.log_odds, verdict.reason, verdict.rule

@@ -29,7 +29,7 @@ def absent(reason):
 def private_home(tmp_path_factory, monkeypatch):
     """Keep every test away from the real user's model and rules."""
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
-    for name in ("SPAMNB_MODEL", "SPAMNB_RULES", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+    for name in ("SPAMNB_MODEL", "SPAMNB_BASE", "SPAMNB_RULES", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)
 
 

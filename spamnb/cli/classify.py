@@ -27,6 +27,7 @@ _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
     "--table", "sheet", type=options.ANY_PATH, metavar="FILE", help="A CSV of attributes."
 )
 @options.model
+@options.base
 @options.rules
 @click.option("-q", "--quiet", is_flag=True, help="No progress bar; with --exit-code, no output.")
 def command(
@@ -37,6 +38,7 @@ def command(
     exit_code: bool,
     sheet: str | None,
     location: Location,
+    base_path: str | None,
     rules_path: str | None,
     quiet: bool,
 ) -> int:
@@ -60,7 +62,7 @@ def command(
     if sheet and paths:
         raise UsageError("give messages or a --table, not both")
 
-    with open_judge(location.table, rules_path) as judge:
+    with open_judge(location.table, rules_path, base_path) as judge:
         batch = Batch(judge, explain)
         results = batch.rows(sheet) if sheet else batch.messages(paths or ("-",), complain)
         status = 0

@@ -84,6 +84,13 @@ def model_option(settle: Callable[[Location], Location]) -> Decorator:
 
 # Here, so that no command that takes a model can forget it.
 model = model_option(become_owner)
+base = click.option(
+    "--base",
+    "base_path",
+    type=ANY_PATH,
+    metavar="FILE",
+    help="A site's model, beneath your own. [default: $SPAMNB_BASE]",
+)
 rules = click.option(
     "--rules",
     "rules_path",

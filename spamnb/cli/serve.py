@@ -1,34 +1,41 @@
 """spamnb serve"""
 
 import os
-import time
-from functools import lru_cache
 
 import click
 
 from spamnb.cli import options
-from spamnb.cli.output import complain
 from spamnb.errors import UsageError
-from spamnb.store.location import Location
+from spamnb.store.location import Location, locate_base
 from spamnb.store.privileges import become_owner
 
 
 @click.command("serve")
 @click.option(
-    "--socket", "path", type=options.ANY_PATH, metavar="PATH", help="A Unix socket, for you alone."
+    "--socket", "path", type=options.ANY_PATH, metavar="PATH", help="A Unix socket, for you alone, or with --users for all."
 )
 @click.option("--listen", "address", metavar="HOST:PORT", help="A TCP address on loopback.")
 @click.option("--allow-tell", is_flag=True, help="Let whoever can connect by TCP teach the model.")
 @click.option("--allow-remote", is_flag=True, help="Let --listen take an address beyond loopback.")
+@click.option("--users", "folder", type=options.ANY_PATH, metavar="DIR", help="Keep a model for each user here, above the site's.")
+@click.option("--trust", "trusted", multiple=True, metavar="ACCOUNT", help="Let this account ask for any user.")
+@click.option("--allow-any-user", is_flag=True, help="Let whoever can connect by TCP ask for any user.")
 @options.model_option(lambda location: location)
+@options.base
 @options.rules
+@options.quiet
 def command(
     path: str | None,
     address: str | None,
     allow_tell: bool,
     allow_remote: bool,
+    folder: str | None,
+    trusted: tuple[str, ...],
+    allow_any_user: bool,
     location: Location,
+    base_path: str | None,
     rules_path: str | None,
+    quiet: bool,
 ) -> None:
     """Answer spamc, Exim and other clients of SpamAssassin's spamd.
 
@@ -37,33 +44,39 @@ def command(
       spamnb serve --socket ~/.spamnb.sock
       spamc -U ~/.spamnb.sock < message.eml
       spamnb serve --listen 127.0.0.1:7830
+      spamnb serve --socket /run/spamnb/socket --base site.json --users users
     """
     import asyncio
 
     from spamnb.serve import listeners
     from spamnb.serve.learning import Learner
-    from spamnb.serve.scoring import Scorer
+    from spamnb.serve.log import Log
+    from spamnb.serve.scoring import Scorer, Shared
     from spamnb.serve.server import Server
+    from spamnb.serve.users import Users
 
     if bool(path) == bool(address):
         raise UsageError("serve needs either --socket PATH or --listen HOST:PORT")
+    if (trusted and not (folder and path)) or (allow_any_user and not (folder and address)):
+        raise UsageError("with --users, --trust is for --socket, and --allow-any-user for --listen")
+    base = locate_base(base_path)
+    if folder and location.chosen_by == "--model":
+        if base_path:
+            raise UsageError("with --users, --base and --model both name the site's model; give one")
+        base = location
+    folder = folder and os.path.expanduser(folder)
+    is_base = bool(folder or (base and os.path.realpath(base.table) != os.path.realpath(location.table)))
+    shared = Shared((base or location).table, rules_path, is_base, has_users=bool(folder))
+    log = Log(has_messages=not quiet)
     with (
-        listeners.unix(os.path.expanduser(path))
+        listeners.unix(os.path.expanduser(path), is_shared=bool(folder))
         if path
         else listeners.tcp(address or "", allow_remote)
     ) as listener:
         # Only now, since it may take root to bind spamd's port or a socket in /run.
-        become_owner(location)
-        learner = Learner(location) if path or allow_tell else None
-        server = Server(Scorer(location.table, rules_path, _log), learner, _log)
-        asyncio.run(server.serve(listener))
-
-
-def _log(text: str) -> None:
-    """At most once a minute for each text, so that a broken client cannot flood the log."""
-    _log_once(text, time.monotonic() // 60)
-
-
-@lru_cache
-def _log_once(text: str, _minute: float) -> None:
-    complain(text)
+        become_owner(Location(folder) if folder else location)
+        models = Users(folder, trusted, allow_any_user) if folder else location.table
+        if folder and address and not allow_any_user:
+            log.remark("over TCP all get the site's verdicts, unless you add --allow-any-user")
+        learner = Learner(has_users=bool(folder)) if path or allow_tell else None
+        asyncio.run(Server(Scorer(shared, log.remark), learner, models, log).serve(listener))

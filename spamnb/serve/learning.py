@@ -12,8 +12,10 @@ from spamnb.learn.intake import study
 from spamnb.learn.runs import current_settings, teach
 from spamnb.serve import children
 from spamnb.serve.protocol import Refusal
+from spamnb.serve.users import refuse_links
 from spamnb.sources import Item
 from spamnb.store.location import Location
+from spamnb.store.privileges import become_owner
 
 # Of those that run at once, one writes the table for all.
 _AT_ONCE = 8
@@ -24,19 +26,20 @@ _SECONDS = 600
 
 
 class Learner:
-    def __init__(self, location: Location) -> None:
-        self._location = location
+    def __init__(self, has_users: bool = False) -> None:
+        self._has_users = has_users
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._waiting = 0
 
-    async def learn(self, raw: bytes, label: str | None) -> bool:
+    async def learn(self, model: str, raw: bytes, label: str | None, teacher: str) -> bool:
         """Learn or, with no label, forget. Gives whether the model changed."""
         if self._waiting >= WAITING:
             raise Refusal("too many messages are waiting to be learned", os.EX_TEMPFAIL)
         self._waiting += 1
         try:
             async with self._turns:
-                with children.start(partial(_learn, self._location, raw, label)) as channel:
+                job = partial(_learn, Location(model), self._has_users, raw, label, teacher)
+                with children.start(job) as channel:
                     status, answer = await children.hear(channel)
         except OSError:
             raise Refusal("learning crashed or took too long", os.EX_TEMPFAIL) from None
@@ -47,10 +50,13 @@ class Learner:
         return bool(answer)
 
 
-def _learn(location: Location, raw: bytes, label: str | None, channel: socket.socket) -> None:
+def _learn(location: Location, is_users: bool, raw: bytes, label: str | None, teacher: str, channel: socket.socket) -> None:
     os.nice(10)
     try:
         signal.alarm(_SECONDS)
+        if is_users:
+            refuse_links(location.table)
+            become_owner(location)
         settings = current_settings(location)
         if settings.tokens == "table":
             raise DataError(f"{location.table} learns from a sheet, not from mail")

@@ -1,4 +1,4 @@
-"""Sockets to listen on: a Unix socket for its owner alone, or TCP on loopback."""
+"""Sockets to listen on: a Unix socket, or TCP on loopback."""
 
 import ipaddress
 import os
@@ -13,11 +13,12 @@ from spamnb.owners import acting_as, owner_of
 
 
 @contextmanager
-def unix(path: str) -> Iterator[socket.socket]:
+def unix(path: str, is_shared: bool = False) -> Iterator[socket.socket]:
+    """For its owner alone, unless `is_shared`."""
     owner = owner_of(path)
     with socket.socket(socket.AF_UNIX) as listener:
         # Set before the socket exists, so that there is no moment at which others can connect.
-        mask = os.umask(0o177)
+        mask = os.umask(0o111 if is_shared else 0o177)
         try:
             with acting_as(owner):
                 _remove_stale(path)

@@ -5,20 +5,23 @@ keeper loads them while the old one serves, so a half-copied file or a slow load
 """
 
 import asyncio
+import json
 import os
 import signal
 import socket
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from spamnb import limits
-from spamnb.classify import Judge, locate_rules, open_judge
-from spamnb.errors import reason_for
+from spamnb.classify import Judge, judge_of, locate_rules, open_rules
+from spamnb.errors import SpamnbError, reason_for
 from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
 from spamnb.models.base import Settings
 from spamnb.models.classifier import Verdict
 from spamnb.serve import children
+from spamnb.serve.personal import OpenTables
 from spamnb.store.table import file_state
 
 WORKERS = 16
@@ -28,10 +31,20 @@ _LOADING_SECONDS = 120
 _WARM_UP = b"From: a@example.org\nContent-Type: text/html\n\n<a href='http://example.org'>a</a>"
 
 
+class Shared(NamedTuple):
+    """What all requests are judged by."""
+
+    model: str
+    rules: str | None
+    # Whether personal models lie above it, and whether those are many users'.
+    is_base: bool = False
+    has_users: bool = False
+
+
 class Scorer:
-    def __init__(self, model: str, rules: str | None, log: Callable[[str], None]) -> None:
-        self._model, self._rules, self._log = model, rules, log
-        self._files = model, locate_rules(rules).path
+    def __init__(self, shared: Shared, log: Callable[[str], None]) -> None:
+        self._shared, self._model, self._log = shared, shared.model, log
+        self._files = shared.model, locate_rules(shared.rules).path
         self._keeper: socket.socket | None = None
         # False for a keeper that has only the user's rules.
         self._has_model = False
@@ -44,21 +57,21 @@ class Scorer:
         # Children inherit the imports and compiled patterns that this brings in.
         to_case(parse(_WARM_UP), Settings())
 
-    async def judge(self, raw: bytes) -> Verdict:
+    async def judge(self, raw: bytes, personal: str | None = None) -> Verdict:
         """Never fails. With no verdict in time, the header is judged, or the message is unsure."""
         if not self._loading and (loading := self._load_if_changed()):
             await asyncio.wait([loading], timeout=_PATIENCE_SECONDS)
-        failure = await self._attempt(raw, limits.SCORING_SECONDS)
+        failure = await self._attempt(raw, personal, limits.SCORING_SECONDS)
         if isinstance(failure, Verdict):
             return failure
-        verdict = await self._attempt(raw, limits.HEADER_SECONDS, failure)
+        verdict = await self._attempt(raw, personal, limits.HEADER_SECONDS, failure)
         if isinstance(verdict, Verdict):
             self._log(f"a message was judged by its header: {failure}")
             return verdict
         self._log(f"a message passed as unsure: {failure}")
         return Verdict("unsure", 0.0, failure)
 
-    async def _attempt(self, raw: bytes, seconds: int, failure: str = "") -> Verdict | str:
+    async def _attempt(self, raw: bytes, personal: str | None, seconds: int, failure: str = "") -> Verdict | str:
         """A worker's verdict, or else how it failed. `failure` is how the one before it did."""
         try:
             async with asyncio.timeout(seconds), self._vacancies:
@@ -66,7 +79,7 @@ class Scorer:
                     await asyncio.wait([self._loading])
                 if not self._keeper:
                     return Verdict("unsure", 0.0, self._fault)
-                return await self._ask(self._keeper, raw, failure)
+                return await self._ask(self._keeper, raw, personal, failure)
         except TimeoutError:
             return f"scoring took more than {seconds} seconds"
         except OSError:
@@ -82,12 +95,12 @@ class Scorer:
     def close(self) -> None:
         self._replace_keeper(None)
 
-    async def _ask(self, keeper: socket.socket, raw: bytes, failure: str) -> Verdict:
+    async def _ask(self, keeper: socket.socket, raw: bytes, personal: str | None, failure: str) -> Verdict:
         worker = self._hire(keeper)
         try:
             # One byte past the limit is enough to show that it was passed.
             part = memoryview(raw)[: limits.MESSAGE_BYTES + 1]
-            question = f"{len(part)} {failure}\n".encode() + part
+            question = json.dumps([len(part), personal, failure]).encode() + b"\n" + part
             await asyncio.get_running_loop().sock_sendall(worker, question)
             verdict = Verdict(*await children.hear(worker))
         except BaseException:
@@ -124,7 +137,7 @@ class Scorer:
     async def _load(self) -> None:
         keeper = None
         try:
-            keeper = children.start(partial(_keep, self._model, self._rules))
+            keeper = children.start(partial(_keep, self._shared))
             fault, can_judge = await children.hear(keeper)
         except OSError:
             fault, can_judge = f"loading {self._model} crashed; try 'spamnb repair'", False
@@ -148,12 +161,16 @@ class Scorer:
         self._keeper, self._idle, self._has_model = keeper, [], has_model
 
 
-def _keep(model: str, rules: str | None, channel: socket.socket) -> None:
+def _keep(shared: Shared, channel: socket.socket) -> None:
     """Load, say what went wrong if anything did, then fork a worker for each socket we are sent."""
     signal.alarm(_LOADING_SECONDS)
     judge = fault = None
     try:
-        with open_judge(model, rules) as opened:
+        rulebook = open_rules(locate_rules(shared.rules))
+        if shared.is_base:
+            # Personal models can work alone, should this one fail to load.
+            judge = Judge(SpamnbError(f"the site's model {shared.model} cannot be used"), rulebook)
+        with judge_of(shared.model, rulebook) as opened:
             opened.load()
         judge = opened
         # Where the rules can work alone, this is what raises the model's error.
@@ -164,19 +181,24 @@ def _keep(model: str, rules: str | None, channel: socket.socket) -> None:
     children.say(channel, (fault, judge is not None))
     while judge and (descriptors := socket.recv_fds(channel, 1, 1)[1]):
         with socket.socket(fileno=descriptors[0]) as theirs:
-            children.fork(partial(_work, judge), theirs)
+            children.fork(partial(_work, judge, shared), theirs)
 
 
-def _work(judge: Judge, channel: socket.socket) -> None:
+def _work(common: Judge, shared: Shared, channel: socket.socket) -> None:
+    tables = OpenTables(follows_links=not shared.has_users)
     questions = channel.makefile("rb")
     while line := questions.readline():
-        length, _, failure = line.decode().rstrip("\n").partition(" ")
+        length, personal, failure = json.loads(line)
         # The server gives up first, and can then tell a hang from a crash.
         signal.alarm(limits.SCORING_SECONDS + 1)
         try:
-            raw = questions.read(int(length))
+            raw = questions.read(length)
+            judge = common
+            if shared.is_base:
+                judge = common.beneath(tables.get(personal) if personal else None)
             verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
         except Exception as error:
             verdict = Verdict("unsure", 0.0, reason_for(error))
         children.say(channel, verdict)
+        tables.tidy()
         signal.alarm(0)

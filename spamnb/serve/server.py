@@ -5,13 +5,14 @@ import os
 import signal
 import socket
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from spamnb.serve import listeners, replies
 from spamnb.serve.learning import Learner
+from spamnb.serve.log import Log
 from spamnb.serve.protocol import BODY_BYTES, Refusal, Request, RequestReader, label_to_learn
 from spamnb.serve.scoring import Scorer
+from spamnb.serve.users import Users, anyone
 
 CONNECTIONS = 400
 # For sending a request, and again for taking the reply.
@@ -33,8 +34,10 @@ class _Client:
 
 
 class Server:
-    def __init__(self, scorer: Scorer, learner: Learner | None, log: Callable[[str], None]) -> None:
-        self._scorer, self._learner, self._log = scorer, learner, log
+    def __init__(self, scorer: Scorer, learner: Learner | None, models: Users | str, log: Log) -> None:
+        """`models` has a model for each user, or is the path of the one for all."""
+        self._scorer, self._learner, self._models = scorer, learner, models
+        self._log, self._log_message = log.remark, log.message
         self._clients: dict[asyncio.Task[None], _Client] = {}
 
     async def serve(self, listener: socket.socket) -> None:
@@ -93,7 +96,7 @@ class Server:
     async def _attend(self, client: _Client) -> None:
         with client.connection, suppress(OSError):
             try:
-                reply = await self._answer(await self._receive(client))
+                reply = await self._answer(client.connection, await self._receive(client))
             except Refusal as refusal:
                 self._log(f"refused a request: {refusal}")
                 reply = [replies.refused(refusal)]
@@ -132,17 +135,32 @@ class Server:
         if sum(size for size in sizes if size > SMALL_BYTES) > BODY_BYTES:
             raise Refusal("too many large messages at once", os.EX_TEMPFAIL)
 
-    async def _answer(self, request: Request) -> list[bytes]:
+    async def _answer(self, connection: socket.socket, request: Request) -> list[bytes]:
         if request.verb == "PING":
             return [replies.PONG]
         if request.verb == "SKIP":
             return []
+        began, raw = time.monotonic(), request.message
+        model: str | None
+        if isinstance(self._models, Users):
+            account, user = self._models.caller(connection, request)
+            model = self._models.model_of(user)
+        else:
+            (account, user), model = anyone(connection, request), self._models
         if request.verb != "TELL":
-            return replies.scored(request, await self._scorer.judge(request.message))
+            verdict = await self._scorer.judge(raw, model)
+            score = str(replies.points(verdict))
+            self._log_message("result", user, raw, began, verdict=verdict.label, score=score)
+            return replies.scored(request, verdict)
         if not self._learner:
             raise Refusal("learning over TCP needs 'spamnb serve --allow-tell'", os.EX_NOPERM)
+        if not model:
+            raise Refusal("TELL needs a User that is valid, and believed", os.EX_NOPERM)
         label = label_to_learn(request)
-        has_changed = await self._learner.learn(request.message, label)
+        teacher = f"{account or 'a TCP client'} through serve"
+        has_changed = await self._learner.learn(model, raw, label, teacher)
+        changed = "yes" if has_changed else "no"
+        self._log_message("learned", user, raw, began, label=label or "forget", changed=changed, by=account)
         # Whoever told us may ask next, and should meet the new model.
         await self._scorer.refresh()
         return [replies.told(label, has_changed)]

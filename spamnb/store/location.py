@@ -37,6 +37,14 @@ def locate(option: str | None = None) -> Location:
     return Location(os.path.expanduser("~/.local/share/spamnb/model.json"), "default")
 
 
+def locate_base(option: str | None = None) -> Location | None:
+    """The site's model named on the command line, else by the environment, if there is one."""
+    if option:
+        return Location(os.path.expanduser(option), "--base")
+    named = os.environ.get("SPAMNB_BASE")
+    return Location(os.path.expanduser(named), "$SPAMNB_BASE") if named else None
+
+
 def real_path(path: str) -> str:
     """Where a file of a model is. Root has to become a user before it touches one of theirs."""
     if os.geteuid():

@@ -1,0 +1,59 @@
+"""Whether a message is one that a personal model has learned, or much like one.
+
+A score cannot say: it means nothing with one class, and little with few messages. But a message
+whose rare words all lie in one class of the model is, or resembles, mail of that class.
+"""
+
+from spamnb.models.base import Case
+from spamnb.models.contract import Model
+from spamnb.models.counting import _weighted as weighted
+from spamnb.models.counting._overlap import overlap
+from spamnb.models.counting.model import CountingModel
+
+# A token that the site's model has counted this often is in too much mail to tell messages apart.
+_COMMON = 2
+# The sections that say what a message is about. Headers are alike in all of one user's mail.
+_TEXT = ("opening", "subject", "markup and links", "middle", "closing")
+# Counts as so many tokens that do not match, since a few may match by chance.
+_PRIOR = 5
+# For ham and for spam, the shares of rare tokens at which likeness begins, and is complete.
+# A user's ham covers more of the language than their spam.
+_RANGE = ((0.35, 0.65), (0.1, 0.6))
+
+_SECTIONS = tuple(weighted.SECTION_WEIGHTS)
+
+
+def likeness(own: CountingModel, case: Case, site: Model | None) -> tuple[bool, float]:
+    """Whether it is more like the spam than the ham, and how much like that, from 0 to 1."""
+    numbers = own.numbers(case)
+    other = site if isinstance(site, CountingModel) else None
+    sections = overlap(
+        own.counts,
+        numbers,
+        (other or own).counts,
+        other.numbers(case) if other else numbers,
+        # With no site's counts to go by, no token is known to be rare.
+        _COMMON * other.unit if other else 0,
+    )
+    size, ham, spam = map(sum, zip(*(every for every, _ in sections), strict=True))
+    if ham != spam and size in (ham, spam):
+        return spam > ham, 1.0
+    if all(own.cases) and not own.settings.classic:
+        # A lesson that the model all but knew is not counted, so it has to have won already.
+        score = own.score_numbers(numbers)
+        if not weighted.weight(abs(score), size):
+            return score > 0, 1.0
+
+    text = (rare for at, (_, rare) in enumerate(sections) if _SECTIONS[at % len(_SECTIONS)] in _TEXT)
+    size, ham, spam = map(sum, zip(*text, strict=True))
+    is_spam, share = spam > ham, _share(size, ham, spam)
+    if not is_spam:
+        # Good mail below a pitch is padding.
+        share = min(share, _share(*sections[0][1]))
+    least, most = _RANGE[is_spam]
+    return is_spam, min(1.0, max(0.0, (share - least) / (most - least)))
+
+
+def _share(size: int, ham: int, spam: int) -> float:
+    """Of the tokens that the lesser class lacks, how many the greater has."""
+    return abs(spam - ham) / (size - min(ham, spam) + _PRIOR)

@@ -1,0 +1,44 @@
+"""The personal models that one worker has open: only a few, however many users there are."""
+
+from spamnb.classify import open_table
+from spamnb.errors import SpamnbError
+from spamnb.owners import acting_as, owner_of
+from spamnb.serve.users import refuse_links
+from spamnb.store.table import Table, file_state
+
+_MOST_TABLES = 32
+# A table that is often used gets loaded, and then takes about as much memory as its file.
+_MOST_BYTES = 8 * 2**20
+
+
+class OpenTables:
+    def __init__(self, follows_links: bool) -> None:
+        self._follows_links = follows_links
+        # From the least recently used.
+        self._tables: dict[str, tuple[object, Table]] = {}
+
+    def get(self, path: str) -> Table | SpamnbError | None:
+        """The model as it is now, why it cannot be used, or None. It is open until `tidy`."""
+        state = file_state(path)
+        if kept := self._tables.pop(path, None):
+            if kept[0] == state:
+                self._tables[path] = kept
+                return kept[1]
+            kept[1].close()
+        if not state:
+            return None
+        try:
+            if not self._follows_links:
+                refuse_links(path)
+        except SpamnbError as error:
+            return error
+        with acting_as(owner_of(path)):
+            table = open_table(path)
+        if isinstance(table, Table):
+            self._tables[path] = state, table
+        return table
+
+    def tidy(self) -> None:
+        tables = self._tables
+        while len(tables) > _MOST_TABLES or sum(t.size for _, t in tables.values()) > _MOST_BYTES:
+            tables.pop(next(iter(tables)))[1].close()

@@ -1,0 +1,106 @@
+"""Whose model a request is for, and who may say so."""
+
+import os
+import pwd
+import re
+import socket
+import struct
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from spamnb.errors import DataError, NoInputError, UsageError
+from spamnb.serve.protocol import Refusal, Request
+
+# One component of a path, and never a hidden file or an option.
+_NAME = re.compile(r"\w[\w.@+=-]*")
+_NAME_BYTES = 254
+_CREDENTIALS = struct.Struct("iII")
+
+
+class Caller(NamedTuple):
+    # The account at the other end of a Unix socket.
+    account: str | None
+    # The user for whom it asks, if it named one and is believed.
+    user: str | None
+
+
+class Users:
+    """A folder with a folder for each user, which holds that user's model."""
+
+    def __init__(self, folder: str, trusted: Iterable[str], believes_tcp: bool) -> None:
+        if not os.path.isdir(folder):
+            raise NoInputError(f"there is no folder {folder}; make it, for the server's account")
+        self._folder, self._believes_tcp = os.path.realpath(folder), believes_tcp
+        self._trusted = {0, os.geteuid(), *map(_uid_of, trusted)}
+
+    def caller(self, connection: socket.socket, request: Request) -> Caller:
+        """Raises Refusal for an account that claims to be another."""
+        claim = _claim(request)
+        if (uid := _peer(connection)) is None:
+            return Caller(None, _valid(claim) if self._believes_tcp else None)
+        account = _account(uid)
+        if uid in self._trusted:
+            return Caller(account, _valid(claim or account))
+        if claim and claim.lower() != account.lower():
+            raise Refusal(
+                f"{account} may not ask for another user; see 'spamnb serve --trust'", os.EX_NOPERM
+            )
+        return Caller(account, _valid(account) if _owns_name(uid, account) else None)
+
+    def model_of(self, user: str | None) -> str | None:
+        return user and os.path.join(self._folder, user, "model.json")
+
+
+def anyone(connection: socket.socket, request: Request) -> Caller:
+    """Where all share one model, the names serve only the log."""
+    uid = _peer(connection)
+    return Caller(None if uid is None else _account(uid), _valid(_claim(request)))
+
+
+def refuse_links(model: str) -> None:
+    """A link in a user's folder could lead to the site's model, or to another user's."""
+    folder = os.path.dirname(model)
+    has_links = os.path.islink(folder)
+    with suppress(OSError), os.scandir(folder) as entries:
+        has_links = has_links or any(entry.is_symlink() for entry in entries)
+    if has_links:
+        raise DataError(f"{folder} is or holds a link; put the files themselves there")
+
+
+def _claim(request: Request) -> str:
+    return request.fields.get("user", "").encode("latin-1").decode(errors="replace")
+
+
+def _valid(name: str) -> str | None:
+    """In lower case, as mail servers disregard the case of an address."""
+    name = name.lower()
+    return name if _NAME.fullmatch(name) and len(name.encode()) <= _NAME_BYTES else None
+
+
+def _peer(connection: socket.socket) -> int | None:
+    if connection.family != socket.AF_UNIX or not hasattr(socket, "SO_PEERCRED"):
+        return None
+    found = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
+    return int(_CREDENTIALS.unpack(found)[1])
+
+
+def _account(uid: int) -> str:
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:
+        return f"#{uid}"
+
+
+def _owns_name(uid: int, account: str) -> bool:
+    """The account Ann must not get the model of the account ann."""
+    with suppress(KeyError):
+        return account.islower() or pwd.getpwnam(account.lower()).pw_uid == uid
+    return True
+
+
+def _uid_of(account: str) -> int:
+    try:
+        return int(account) if account.isdecimal() else pwd.getpwnam(account).pw_uid
+    except KeyError:
+        raise UsageError(f"--trust takes an account, and there is none named {account}") from None
