@@ -79,7 +79,7 @@ def soak(index, folder):
     before = learned()
 
     spamc = ["spamc", "-F", os.devnull, "-x", "-s", "268435456", "-U", folder / "socket"]
-    serve = [SPAMNB, "serve", "--socket", folder / "socket"]
+    serve = [SPAMNB, "serve", "--quiet", "--socket", folder / "socket"]
     with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         try:
             print(server.stderr.readline(), end="")

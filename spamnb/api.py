@@ -36,7 +36,9 @@ class Result(NamedTuple):
 class Model:
     """Follows its file, whoever teaches it. Threads may share one."""
 
-    def __init__(self, path: Path | None, rules: Path | None, create: bool, base: Path | None = None) -> None:
+    def __init__(
+        self, path: Path | None, rules: Path | None, create: bool, base: Path | None = None
+    ) -> None:
         location = locate(_name(path))
         self._location = location._replace(table=os.path.join(os.getcwd(), location.table))
         site = locate_base(_name(base))
@@ -101,15 +103,23 @@ class Model:
             return None
         if not self._judge or state != self._state:
             path, base = self._location.table, self._base
-            newer = judge_of(path, self._rulebook, base) if base else Judge(Table(path), self._rulebook)
+            newer = (
+                judge_of(path, self._rulebook, base) if base else Judge(Table(path), self._rulebook)
+            )
             if self._judge:
                 self._judge.close()
             self._judge, self._state = newer, state
         return self._judge
 
 
-def open(path: Path | None = None, *, rules: Path | None = None, create: bool = False, base: Path | None = None) -> Model:
-    """The model and the rules that the commands would use. 
+def open(
+    path: Path | None = None,
+    *,
+    rules: Path | None = None,
+    create: bool = False,
+    base: Path | None = None,
+) -> Model:
+    """The model and the rules that the commands would use.
 
     With `create`, or with a site's model as its `base`, there may be none yet.
     """

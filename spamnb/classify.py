@@ -233,7 +233,9 @@ def open_judge(
 ) -> Judge:
     """`rules_path` and `base_path` are the options, for which the environment may stand in."""
     base = locate_base(base_path)
-    return judge_of(model_path, open_rules(locate_rules(rules_path)), base and base.table, is_strict)
+    return judge_of(
+        model_path, open_rules(locate_rules(rules_path)), base and base.table, is_strict
+    )
 
 
 def judge_of(

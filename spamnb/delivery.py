@@ -97,7 +97,9 @@ def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
     from spamnb.store.privileges import become_owner
 
     location = become_owner(locate(options.get("--model")))
-    judge = open_judge(location.table, options.get("--rules"), options.get("--base"), is_strict=False)
+    judge = open_judge(
+        location.table, options.get("--rules"), options.get("--base"), is_strict=False
+    )
     verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
     return status_value(
         verdict.label, verdict.probability, verdict.log_odds, verdict.reason, verdict.rule

@@ -12,14 +12,32 @@ from spamnb.store.privileges import become_owner
 
 @click.command("serve")
 @click.option(
-    "--socket", "path", type=options.ANY_PATH, metavar="PATH", help="A Unix socket, for you alone, or with --users for all."
+    "--socket",
+    "path",
+    type=options.ANY_PATH,
+    metavar="PATH",
+    help="A Unix socket, for you alone, or with --users for all.",
 )
 @click.option("--listen", "address", metavar="HOST:PORT", help="A TCP address on loopback.")
 @click.option("--allow-tell", is_flag=True, help="Let whoever can connect by TCP teach the model.")
 @click.option("--allow-remote", is_flag=True, help="Let --listen take an address beyond loopback.")
-@click.option("--users", "folder", type=options.ANY_PATH, metavar="DIR", help="Keep a model for each user here, above the site's.")
-@click.option("--trust", "trusted", multiple=True, metavar="ACCOUNT", help="Let this account ask for any user.")
-@click.option("--allow-any-user", is_flag=True, help="Let whoever can connect by TCP ask for any user.")
+@click.option(
+    "--users",
+    "folder",
+    type=options.ANY_PATH,
+    metavar="DIR",
+    help="Keep a model for each user here, above the site's.",
+)
+@click.option(
+    "--trust",
+    "trusted",
+    multiple=True,
+    metavar="ACCOUNT",
+    help="Let this account ask for any user.",
+)
+@click.option(
+    "--allow-any-user", is_flag=True, help="Let whoever can connect by TCP ask for any user."
+)
 @options.model_option(lambda location: location)
 @options.base
 @options.rules
@@ -62,10 +80,14 @@ def command(
     base = locate_base(base_path)
     if folder and location.chosen_by == "--model":
         if base_path:
-            raise UsageError("with --users, --base and --model both name the site's model; give one")
+            raise UsageError(
+                "with --users, --base and --model both name the site's model; give one"
+            )
         base = location
     folder = folder and os.path.expanduser(folder)
-    is_base = bool(folder or (base and os.path.realpath(base.table) != os.path.realpath(location.table)))
+    is_base = bool(
+        folder or (base and os.path.realpath(base.table) != os.path.realpath(location.table))
+    )
     shared = Shared((base or location).table, rules_path, is_base, has_users=bool(folder))
     log = Log(has_messages=not quiet)
     with (

@@ -58,7 +58,9 @@ def blend(
     if isinstance(own.model, CountingModel):
         is_comparable = site.settings.tokens == own.settings.tokens
         is_spam, pull = likeness(own.model, case, site.model if is_comparable else None)
-        gap = max(0, upper + _CLEARLY - log_odds) if is_spam else min(0, lower - _CLEARLY - log_odds)
+        gap = (
+            max(0, upper + _CLEARLY - log_odds) if is_spam else min(0, lower - _CLEARLY - log_odds)
+        )
         if pull and gap:
             log_odds += pull * gap
             terms[f"(like your {CLASSES[is_spam]})"] = pull * gap

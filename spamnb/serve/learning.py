@@ -50,7 +50,14 @@ class Learner:
         return bool(answer)
 
 
-def _learn(location: Location, is_users: bool, raw: bytes, label: str | None, teacher: str, channel: socket.socket) -> None:
+def _learn(
+    location: Location,
+    is_users: bool,
+    raw: bytes,
+    label: str | None,
+    teacher: str,
+    channel: socket.socket,
+) -> None:
     os.nice(10)
     try:
         signal.alarm(_SECONDS)

@@ -136,7 +136,9 @@ def _first_line(line: bytes) -> tuple[str, int]:
 def _fields(lines: list[bytes]) -> dict[str, str]:
     fields: dict[str, str] = {}
     for line in lines:
-        name, has_colon, value = (part.strip(" \t\r") for part in line.decode("latin-1").partition(":"))
+        name, has_colon, value = (
+            part.strip(" \t\r") for part in line.decode("latin-1").partition(":")
+        )
         if not has_colon:
             raise Refusal("a header of the request has no colon")
         if fields.setdefault(name.lower(), value) != value:

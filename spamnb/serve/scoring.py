@@ -71,7 +71,9 @@ class Scorer:
         self._log(f"a message passed as unsure: {failure}")
         return Verdict("unsure", 0.0, failure)
 
-    async def _attempt(self, raw: bytes, personal: str | None, seconds: int, failure: str = "") -> Verdict | str:
+    async def _attempt(
+        self, raw: bytes, personal: str | None, seconds: int, failure: str = ""
+    ) -> Verdict | str:
         """A worker's verdict, or else how it failed. `failure` is how the one before it did."""
         try:
             async with asyncio.timeout(seconds), self._vacancies:
@@ -95,7 +97,9 @@ class Scorer:
     def close(self) -> None:
         self._replace_keeper(None)
 
-    async def _ask(self, keeper: socket.socket, raw: bytes, personal: str | None, failure: str) -> Verdict:
+    async def _ask(
+        self, keeper: socket.socket, raw: bytes, personal: str | None, failure: str
+    ) -> Verdict:
         worker = self._hire(keeper)
         try:
             # One byte past the limit is enough to show that it was passed.

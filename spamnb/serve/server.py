@@ -34,7 +34,9 @@ class _Client:
 
 
 class Server:
-    def __init__(self, scorer: Scorer, learner: Learner | None, models: Users | str, log: Log) -> None:
+    def __init__(
+        self, scorer: Scorer, learner: Learner | None, models: Users | str, log: Log
+    ) -> None:
         """`models` has a model for each user, or is the path of the one for all."""
         self._scorer, self._learner, self._models = scorer, learner, models
         self._log, self._log_message = log.remark, log.message
@@ -160,7 +162,9 @@ class Server:
         teacher = f"{account or 'a TCP client'} through serve"
         has_changed = await self._learner.learn(model, raw, label, teacher)
         changed = "yes" if has_changed else "no"
-        self._log_message("learned", user, raw, began, label=label or "forget", changed=changed, by=account)
+        self._log_message(
+            "learned", user, raw, began, label=label or "forget", changed=changed, by=account
+        )
         # Whoever told us may ask next, and should meet the new model.
         await self._scorer.refresh()
         return [replies.told(label, has_changed)]

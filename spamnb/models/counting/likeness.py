@@ -44,7 +44,9 @@ def likeness(own: CountingModel, case: Case, site: Model | None) -> tuple[bool, 
         if not weighted.weight(abs(score), size):
             return score > 0, 1.0
 
-    text = (rare for at, (_, rare) in enumerate(sections) if _SECTIONS[at % len(_SECTIONS)] in _TEXT)
+    text = (
+        rare for at, (_, rare) in enumerate(sections) if _SECTIONS[at % len(_SECTIONS)] in _TEXT
+    )
     size, ham, spam = map(sum, zip(*text, strict=True))
     is_spam, share = spam > ham, _share(size, ham, spam)
     if not is_spam:
