@@ -5,7 +5,9 @@ a child, which answers with one line.
 """
 
 import os
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from io import BufferedIOBase
 
 from spamnb import limits
 from spamnb.errors import UsageError, reason_for
@@ -15,9 +17,24 @@ _PATH_OPTIONS = ("--model", "--base", "--rules")
 _HARMLESS = ("--filter", "--json", "--explain", "--exit-code", "--help", "-h", "--quiet", "-q", "-")
 _SIGKILL = 9
 
+# In the child: from the message, and how the child before it failed, to one line.
+Scorer = Callable[[bytes, str], str]
+# In this process: from the message, and that line or else why there is none, to what goes out.
+Marker = Callable[[bytes, str, str], bytes]
+
 
 def run(arguments: list[str]) -> int:
     """Copy standard input to standard output with our header added; give the exit status."""
+
+    def score(raw: bytes, failure: str) -> str:
+        try:
+            return _score(raw, _options(arguments), failure)
+        except Exception as error:
+            return _unsure(reason_for(error))
+
+    def mark(raw: bytes, status: str, failure: str) -> bytes:
+        return stamp(raw, [(STATUS, status or _unsure(failure))])
+
     try:
         os.set_blocking(0, True)
         os.set_blocking(1, True)
@@ -26,40 +43,48 @@ def run(arguments: list[str]) -> int:
             open(0, "rb", closefd=False) as source,
             open(1, "wb", closefd=False) as sink,
         ):
-            raw = source.read(limits.MESSAGE_BYTES + 1)
-            with suppress(Exception):
-                raw = stamp(raw, [(STATUS, _status(raw, arguments, afterwards))])
-            sink.write(raw)
-            while rest := source.read(2**20):
-                sink.write(rest)
+            pass_through(source, sink, score, mark, afterwards)
     except (OSError, MemoryError, KeyboardInterrupt):
         return os.EX_TEMPFAIL
     return os.EX_OK
 
 
-def _status(raw: bytes, arguments: list[str], afterwards: ExitStack) -> str:
+def pass_through(
+    source: BufferedIOBase, sink: BufferedIOBase, score: Scorer, mark: Marker, afterwards: ExitStack
+) -> None:
+    """Copy one message. Only reading it or writing it can raise."""
+    raw = source.read(limits.MESSAGE_BYTES + 1)
+    with suppress(Exception):
+        raw = mark(raw, *_status(raw, score, afterwards))
+    sink.write(raw)
+    while rest := source.read(2**20):
+        sink.write(rest)
+
+
+def _status(raw: bytes, score: Scorer, afterwards: ExitStack) -> tuple[str, str]:
     """If the message is too much for one child, a second judges its header."""
     try:
-        status, failure = _ask(raw, arguments, afterwards, limits.SCORING_SECONDS)
+        status, failure = _ask(raw, score, afterwards, limits.SCORING_SECONDS)
         if failure:
-            status, _ = _ask(raw, arguments, afterwards, limits.HEADER_SECONDS, failure)
+            status, _ = _ask(raw, score, afterwards, limits.HEADER_SECONDS, failure)
     except OSError as error:
-        return _unsure(f"cannot start scoring: {error.strerror}")
-    return status or _unsure(failure)
+        return "", f"cannot start scoring: {error.strerror}"
+    return status, failure
 
 
 def _ask(
-    raw: bytes, arguments: list[str], afterwards: ExitStack, seconds: int, failure: str = ""
+    raw: bytes, score: Scorer, afterwards: ExitStack, seconds: int, failure: str = ""
 ) -> tuple[str, str]:
     """A child's answer, or else how it failed. `failure` is how the one before it did."""
     answer, answering = os.pipe()
     child = os.fork()
     if not child:
         try:
-            _answer(raw, arguments, answering, failure)
+            _answer(raw, score, answering, failure)
         finally:
             os._exit(0)
     os.close(answering)
+    afterwards.callback(os.close, answer)
     # While the child works, load what waiting and stamping need.
     import select
 
@@ -79,16 +104,12 @@ def _clear_away(child: int) -> None:
         os.waitpid(child, 0)
 
 
-def _answer(raw: bytes, arguments: list[str], answering: int, failure: str) -> None:
+def _answer(raw: bytes, score: Scorer, answering: int, failure: str) -> None:
     # Some agents take any word on standard error for a failure, and all wait for both to close.
     silence = os.open(os.devnull, os.O_RDWR)
     for stream in {0, 1, 2} - {answering}:
         os.dup2(silence, stream)
-    try:
-        value = _score(raw, _options(arguments), failure)
-    except Exception as error:
-        value = _unsure(reason_for(error))
-    os.write(answering, value.encode(errors="replace"))
+    os.write(answering, score(raw, failure).encode(errors="replace"))
 
 
 def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
