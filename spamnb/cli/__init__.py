@@ -14,6 +14,8 @@ from spamnb.errors import ConfigError, NoInputError, SpamnbError, WriteError
 from spamnb.store import privileges
 
 COMMANDS = (
+    "watch",
+    "moves",
     "train",
     "update",
     "classify",
@@ -62,6 +64,7 @@ def spamnb() -> None:
 
     \b
     Examples:
+      spamnb watch imaps://me@example.org@mail.example.org
       spamnb train --ham ~/Maildir --spam ~/Maildir/.Junk
       spamnb classify --explain message.eml
       spamnb classify --filter < message.eml
