@@ -2,6 +2,7 @@
 
 import imaplib
 import os
+import random
 import shutil
 import signal
 from contextlib import ExitStack, contextmanager
@@ -14,7 +15,18 @@ from spamnb.store import tracking, watched
 from spamnb.store.location import locate
 from spamnb.watch import teaching
 from tests.samples import sample
-from tests.watch.boxes import OLD, Child, counts, ham, korean_spam, lesson, logged, run, spam
+from tests.watch.boxes import (
+    OLD,
+    Child,
+    counts,
+    days_later,
+    ham,
+    korean_spam,
+    lesson,
+    logged,
+    run,
+    spam,
+)
 from tests.watch.conftest import KINDS, on
 
 _CHANGES = ("MOVE", "COPY", "STORE", "EXPUNGE")
@@ -107,6 +119,32 @@ def test_a_move_that_was_cut_short_is_finished_even_after_a_renumbering(box, com
     box.watch()
     assert box.where(message) == ["Junk"] and box.where(marked) == ["INBOX"]
     assert box.contents() == before and lesson(message) is None
+
+
+@on("no-move", "maildir")
+def test_any_mix_of_mail_moves_and_kills(box):
+    generator = random.Random(0)
+    words, untouched = {}, []
+    for _ in range(10):
+        untouched += [box.put(make()) for make in generator.sample([spam, korean_spam, ham], 2)]
+        box.watch(status=None, prepare=dying(generator.randrange(16)))
+        if generator.random() < 0.5:
+            box.watch()
+            message = generator.choice([*words, *untouched])
+            [place] = box.where(message)
+            box.move(message, place, "INBOX" if place == "Junk" else "Junk")
+            words[message] = "ham!" if place == "Junk" else "spam!"
+            untouched = [each for each in untouched if each != message]
+    box.watch(prepare=days_later(4))
+    mail = list(box.everything().elements())
+    places = {raw: place for place, raw, *_ in mail}
+    assert len(mail) == len(places) == 2 * OLD + 20 == sum(counts().values())
+    for message, word in words.items():
+        assert (lesson(message), places[message]) in (("ham!", "INBOX"), ("spam!", "Junk"))
+        assert lesson(message) == word
+    for message in untouched:
+        assert (lesson(message), places[message]) in (("ham", "INBOX"), ("spam", "Junk"))
+    assert words and logged()
 
 
 @on("no-move")
