@@ -7,7 +7,7 @@ import click
 
 from spamnb.batch import Batch
 from spamnb.classify import open_judge
-from spamnb.cli import options, verdicts
+from spamnb.cli import logins, options, verdicts
 from spamnb.cli.output import complain, with_progress
 from spamnb.errors import UsageError
 from spamnb.store.location import Location
@@ -26,6 +26,7 @@ _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
 @click.option(
     "--table", "sheet", type=options.ANY_PATH, metavar="FILE", help="A CSV of attributes."
 )
+@logins.options
 @options.model
 @options.base
 @options.rules

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from spamnb.cli import logins
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
 from spamnb.store.location import Location, locate
@@ -128,6 +129,7 @@ sources = _all_of(
     click.option(
         "--table", "sheet", type=ANY_PATH, metavar="FILE", help="A CSV of attributes, label last."
     ),
+    logins.options,
 )
 settings = _all_of(
     click.option("--classic", is_flag=True, help="The textbook model, and nothing else."),

@@ -129,7 +129,7 @@ def test_a_folder_is_a_path_for_every_command(empty, tmp_path):
     def in_pages():
         asking._SEARCH_PAGE, asking._BATCH = 25, 7
 
-    run("train", *remote, prepare=in_pages)
+    run("train", *remote, "--password-command", f"echo {PASSWORD}", prepare=in_pages)
     assert counts() == {"ham": OLD, "spam": OLD}
     assert "Nothing new" in run("update", *local).out
     lines = [
