@@ -48,6 +48,8 @@ FORMATS = [
     (database(), "word list.*train from your folders"),
     (b"$100 3 0 20260105\r\n$5 1 0 20260105\r\n$50 1 2 20260105\r\n", "bogofilter.*train from"),
     (b"v\t3\tdb_version # first\nv\t20\tnum_spam\n", "sa-learn.*train from your folders"),
+    (b"0.000     0     3     0  non-token data: bayes db version\n", "sa-learn --dump.*train"),
+    (b"0.987     4     0 1767225600  0a1b2c3d4e\r\n", "sa-learn --dump.*train"),
     ((FROM + HAM).decode().encode("utf-16"), "UTF-16.*iconv"),
 ]
 

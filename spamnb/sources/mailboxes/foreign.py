@@ -44,6 +44,11 @@ _FORMATS = (
         f"SpamAssassin's word list, from `sa-learn --backup`; {_RETRAIN}",
     ),
     (
+        rb"(?:\xef\xbb\xbf)?\s*+[01]\.\d{3}(?:[ \t]++\d++){3}[ \t]++"
+        rb"(?:non-token data:|[0-9a-f]{10}[\r\n])",
+        f"SpamAssassin's word list, from `sa-learn --dump`; {_RETRAIN}",
+    ),
+    (
         rb"(?:\xff\xfe|\xfe\xff\0)?F\0r\0o\0m\0 \0[^\n]{0,600}\d\0:\0\d",
         "a mailbox saved as UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`",
     ),
