@@ -6,11 +6,11 @@ from spamnb.mail.stamp import header_span
 
 _MONTHS = b"jan feb mar apr may jun jul aug sep oct nov dec".split()
 _DATE = re.compile(rb"[;:,]\s+(\d\d? [A-Z][a-z][a-z] \d{4}) ")
-_VERDICT = re.compile(rb"\nx-spamnb-status:[ \t]*(\w*)")
+_VERDICT = re.compile(rb"\nx-(?:spamnb-status|bogosity):[ \t]*(\w*)")
 
 
 def verdict_on(raw: bytes) -> str:
-    """The verdict in our own header, or "" if there is none."""
+    """The verdict in the topmost header that is ours or bogofilter's, or "" if there is none."""
     start, end = header_span(raw)
     found = _VERDICT.search(b"\n" + raw[start:end].lower())
     if not found:
