@@ -1,0 +1,61 @@
+"""Classifying: one message, a mailbox, or the files that -b and -B name."""
+
+import os
+from collections.abc import Iterator
+
+from spamnb.bogofilter import answers
+from spamnb.bogofilter.model import UNSURE, Model
+from spamnb.bogofilter.options import Call
+from spamnb.errors import DataError, NoInputError
+from spamnb.models.classifier import Verdict
+from spamnb.parallel import ordered_map
+from spamnb.sources import Item, Skipped, read_path, size_of
+from spamnb.sources.mailboxes import files
+
+
+def judge_mail(call: Call) -> int:
+    """The status is that of the last message, or an error if any could not be read."""
+    model = Model(call)
+    is_bulk = call.has("b") or call.has("B") or os.path.isdir(call.values.get("I", ""))
+    # Whatever its manual says, bogofilter leaves the name out under -t alone.
+    says_name = is_bulk and (call.has("T") or call.has("v"))
+
+    def judge(item: Item | Skipped) -> tuple[str, Verdict | Skipped]:
+        if isinstance(item, Skipped):
+            return item.name, item
+        try:
+            raw = item.read()
+        except (DataError, NoInputError) as error:
+            return item.name, Skipped(item.name, str(error), is_fault=True)
+        return item.path or item.name, model.verdict(raw)
+
+    status, has_failed = 0, False
+    # Whoever writes to -b may wait for each answer, so nothing is read ahead.
+    for paths in ([path] for path in call.paths()) if call.has("b") else [list(call.paths())]:
+        items = (item for path in paths for item in _messages(call, path))
+        for name, found in ordered_map([judge], items, size_of, model.load):
+            if isinstance(found, Skipped) and found.is_fault:
+                answers.complain(f"{name}: {found.reason}")
+                has_failed = True
+                if not (is_bulk or call.has("M")):
+                    break
+            verdict = UNSURE if isinstance(found, Skipped) else found
+            if line := answers.line(call, verdict.label, verdict.probability):
+                answers.say(f"{name} {line}\n" if says_name else f"{line}\n")
+            answers.log_verdict(call, verdict.label, verdict.probability)
+            status = answers.status(call, verdict.label)
+    return answers.ERROR if has_failed else status
+
+
+def _messages(call: Call, path: str) -> Iterator[Item | Skipped]:
+    """A file always gives something, so that it gets its answer."""
+    try:
+        if path != "-" and os.path.isdir(path):
+            found = read_path(path, with_junk=True)
+            yield from (each for each in found if isinstance(each, Item) or each.is_fault)
+        elif call.has("M"):
+            yield from files.read_file(path, path, is_named=True)
+        else:
+            yield files.read_single(path, None)
+    except NoInputError as error:
+        yield Skipped(path, answers.explain(error), is_fault=True)
