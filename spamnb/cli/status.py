@@ -11,7 +11,7 @@ from spamnb.cli import options
 from spamnb.cli.output import classes, percent, plain
 from spamnb.errors import ConfigError, UnavailableError
 from spamnb.learn.health import examine
-from spamnb.store.location import Location
+from spamnb.store.location import Location, locate_base
 
 _RUNS_SHOWN = 10
 
@@ -21,9 +21,15 @@ _RUNS_SHOWN = 10
 @click.option("--check", is_flag=True, help="Fail unless it is working and can learn.")
 @options.as_json
 @options.model
+@options.base
 @options.rules
 def command(
-    all_runs: bool, check: bool, as_json: bool, location: Location, rules_path: str | None
+    all_runs: bool,
+    check: bool,
+    as_json: bool,
+    location: Location,
+    base_path: str | None,
+    rules_path: str | None,
 ) -> None:
     """Say whether the filter is working, and if not, why.
 
@@ -33,7 +39,7 @@ def command(
       spamnb status --check > /dev/null
       spamnb status --json | jq .messages
     """
-    health, fault = examine(location)
+    health, fault = examine(location, locate_base(base_path))
     fault = _examine_rules(rules_path, health) or fault
     if as_json:
         print(json.dumps(health))
@@ -86,6 +92,9 @@ def _print_facts(health: dict[str, Any]) -> None:
                 f"{percent(expected['ham_lost'])} of ham lost and "
                 f"{percent(expected['spam_caught'])} of spam caught, going by held-out scores"
             )
+    if base := health.get("base"):
+        known = f": {classes(base['messages'])}" if "messages" in base else ""
+        facts["Site's model"] = f"{base['model']} ({base['chosen_by']}){known}"
     rules = health["rules"]
     state = {"absent": "no such file", "in force": f"{rules['count']:,} in force"}
     facts["Rules"] = (

@@ -11,6 +11,7 @@ from spamnb.errors import SpamnbError
 from spamnb.features.tokens import VERSION
 from spamnb.learn.catch_up import check_table
 from spamnb.models.calibration import Calibration, probability
+from spamnb.owners import folders_above
 from spamnb.store.ledger import open_ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
@@ -21,8 +22,36 @@ _FEW = 200
 _NEXT_TO_NOTHING = 0.1
 
 
-def examine(location: Location) -> tuple[dict[str, Any], SpamnbError | None]:
+def examine(
+    location: Location, base: Location | None = None
+) -> tuple[dict[str, Any], SpamnbError | None]:
     """The facts that `status` prints, and the error that classify would stop with, if any."""
+    if not base:
+        return _examine_own(location, is_alone=True)
+    facts: dict[str, Any] = {"model": base.table, "chosen_by": base.chosen_by, "working": False}
+    site_fault = None
+    try:
+        with Table(base.table) as table:
+            site = table.load()
+        facts["messages"] = site.messages
+        facts["working"] = not site.missing_class() and not _catches_little(site.calibration)
+    except SpamnbError as error:
+        site_fault = error
+    health, fault = _examine_own(location, is_alone=not facts["working"])
+    if not os.path.exists(location.table):
+        fault, health["problems"] = None, []
+        health["can_learn"] = _can_be_made(location)
+        if not health["can_learn"]:
+            health["problems"].append(f"you may not make {location.table}, so nothing is learned")
+    if not facts["working"]:
+        trouble = site_fault or f"{base.table} has learned too little"
+        health["problems"].append(f"the site's model gives no verdicts: {trouble}")
+    fault = site_fault or fault
+    health["working"] = not fault and (facts["working"] or health["working"])
+    return health | {"base": facts}, fault
+
+
+def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], SpamnbError | None]:
     paths = {"table": location.table, "ledger": location.ledger}
     health: dict[str, Any] = {
         "model": location.table,
@@ -53,7 +82,11 @@ def examine(location: Location) -> tuple[dict[str, Any], SpamnbError | None]:
         },
         "held_out": {"ham_lost": calibration.ham_lost, "spam_caught": calibration.spam_caught},
         "working": not classifier.missing_class() and not _catches_little(calibration),
-        "problems": [*_table_problems(table), *_file_problems(location)],
+        "problems": [
+            *(_ignorance(table) if is_alone else ()),
+            *_table_problems(table),
+            *_file_problems(location),
+        ],
     }
     try:
         with open_ledger(location) as ledger:
@@ -85,7 +118,8 @@ def _catches_little(calibration: Calibration) -> bool:
     return calibration.spam_caught is not None and calibration.spam_caught < _NEXT_TO_NOTHING
 
 
-def _table_problems(table: Table) -> Iterator[str]:
+def _ignorance(table: Table) -> Iterator[str]:
+    """What a site's model would make up for."""
     if _catches_little(table.calibration):
         yield "it catches next to no spam; give it more mail, and check the labels with 'review'"
     for label, count in table.messages.items():
@@ -93,6 +127,9 @@ def _table_problems(table: Table) -> Iterator[str]:
             yield f"it has learned no {label}, so every verdict is unsure; use 'update --{label}'"
         elif count < _FEW and not table.settings.classic:
             yield f"it knows only {count} {label}, so it will often be unsure until it learns more"
+
+
+def _table_problems(table: Table) -> Iterator[str]:
     if table.is_reformatted:
         yield "the table has been reformatted, which makes it slow to read; run 'spamnb repair'"
     if table.provenance.tokenizer != VERSION:
@@ -110,6 +147,11 @@ def _file_problems(location: Location) -> Iterator[str]:
         yield "the table and the ledger have different owners, so learning may fail"
     for path in _unwritable(location):
         yield f"you may not write to {path}, so the model cannot learn"
+
+
+def _can_be_made(location: Location) -> bool:
+    above = folders_above(os.path.abspath(location.table))
+    return os.access(next(filter(os.path.exists, reversed(above))), os.W_OK | os.X_OK)
 
 
 def _unwritable(location: Location) -> list[str]:

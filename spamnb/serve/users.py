@@ -38,15 +38,15 @@ class Users:
         """Raises Refusal for an account that claims to be another."""
         claim = _claim(request)
         if (uid := _peer(connection)) is None:
-            return Caller(None, _valid(claim) if self._believes_tcp else None)
+            return Caller(None, valid_name(claim) if self._believes_tcp else None)
         account = _account(uid)
         if uid in self._trusted:
-            return Caller(account, _valid(claim or account))
+            return Caller(account, valid_name(claim or account))
         if claim and claim.lower() != account.lower():
             raise Refusal(
                 f"{account} may not ask for another user; see 'spamnb serve --trust'", os.EX_NOPERM
             )
-        return Caller(account, _valid(account) if _owns_name(uid, account) else None)
+        return Caller(account, valid_name(account) if _owns_name(uid, account) else None)
 
     def model_of(self, user: str | None) -> str | None:
         return user and os.path.join(self._folder, user, "model.json")
@@ -55,7 +55,7 @@ class Users:
 def anyone(connection: socket.socket, request: Request) -> Caller:
     """Where all share one model, the names serve only the log."""
     uid = _peer(connection)
-    return Caller(None if uid is None else _account(uid), _valid(_claim(request)))
+    return Caller(None if uid is None else _account(uid), valid_name(_claim(request)))
 
 
 def refuse_links(model: str) -> None:
@@ -72,7 +72,7 @@ def _claim(request: Request) -> str:
     return request.fields.get("user", "").encode("latin-1").decode(errors="replace")
 
 
-def _valid(name: str) -> str | None:
+def valid_name(name: str) -> str | None:
     """In lower case, as mail servers disregard the case of an address."""
     name = name.lower()
     return name if _NAME.fullmatch(name) and len(name.encode()) <= _NAME_BYTES else None
