@@ -18,6 +18,9 @@ def main() -> None:
     gc.set_threshold(100_000)
     status = answers.ERROR
     try:
+        # Or the model would take the number of a closed stream. Writing to one still fails.
+        while os.open(os.devnull, os.O_RDONLY) < 2:
+            pass
         status = _run(Call(sys.argv[1:]))
     except Exception as error:
         answers.complain(answers.explain(error))

@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from spamnb.errors import UsageError
+
 HELP = """\
 Usage: spamnb-bogofilter [options] < message
 
@@ -106,8 +108,10 @@ class Call:
         """The files and folders to read, or "-". With -b, a line is read only when it is needed."""
         if self.has("b"):
             with open(0, "rb", closefd=False) as lines:
-                names = (os.fsdecode(line.rstrip(b"\r\n")) for line in lines)
-                yield from ("./-" if name == "-" else name for name in names if name)
+                for name in filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in lines)):
+                    if "\0" in name:
+                        raise UsageError("-b takes one name a line, and not names that end in NUL")
+                    yield "./-" if name == "-" else name
         else:
             yield from self._names if self.has("B") else [self.values.get("I", "-")]
 

@@ -38,6 +38,15 @@ def test_each_name_is_answered_before_the_next_is_read(own_model, tmp_path):
     assert process.returncode == 3
 
 
+def test_names_that_end_in_nul_are_refused(own_model):
+    assert b"one name a line" in call("-Tb", input=b"a\0b\0", status=3).stderr
+
+
+def test_a_closed_stream_is_not_mistaken_for_the_model(own_model):
+    assert call("-T", status=2, preexec_fn=lambda: os.close(0)).stdout == b"U 0.5\n"
+    call("-pe", input=HAM, status=3, preexec_fn=lambda: os.close(1))
+
+
 def test_the_scores_are_those_of_classify(own_model, spamnb):
     mailbox = mbox(*sample("ham") * 3, *sample("spam") * 3)
     theirs = json_lines(spamnb("classify", "--json", "/dev/stdin", input=mailbox))
