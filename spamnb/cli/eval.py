@@ -1,33 +1,33 @@
 """spamnb eval"""
 
-import json
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from spamnb.cli import options
+from spamnb.cli.figures import publish
 from spamnb.cli.output import (
-    classes,
-    percent,
-    plain,
-    print_grid,
+    complain,
     report_skipped,
-    verdict_json,
     with_progress,
 )
 from spamnb.cli.overwriting import refuse_to_overwrite
-from spamnb.errors import UnavailableError
-from spamnb.evaluation import protocols
+from spamnb.errors import UnavailableError, UsageError
+from spamnb.evaluation import protocols, saved
 from spamnb.evaluation.examples import read_examples
-from spamnb.evaluation.metrics import VERDICTS, measure, worst_mistakes
 from spamnb.evaluation.protocols import Trial
-from spamnb.models.base import CLASSES
 from spamnb.models.kinds import KINDS, TOKEN_KINDS
 from spamnb.settings import choose_settings
 from spamnb.store.files import write_private
+from spamnb.store.location import locate
+from spamnb.store.privileges import become_owner
+
+# These say how to build the models that are tested.
+_BUILDING = ("protocol", "folds", "seed", "batch_size", "kinds")
 
 
 @click.command("eval", cls=options.SourcesCommand)
@@ -49,6 +49,9 @@ from spamnb.store.files import write_private
     help="Repeat it to compare kinds on the same folds. [default: multinomial]",
 )
 @options.settings
+@click.option(
+    "--model", type=options.ANY_PATH, metavar="FILE", help="Test this model, and build none."
+)
 @options.as_json
 @click.option("--scores", type=options.ANY_PATH, metavar="FILE", help="Write every score.")
 @click.option("--report", type=options.ANY_PATH, metavar="FILE", help="Write a page of charts.")
@@ -59,6 +62,7 @@ def command(
     seed: int,
     batch_size: int,
     kinds: tuple[str, ...],
+    model: str | None,
     as_json: bool,
     scores: str | None,
     report: str | None,
@@ -77,19 +81,38 @@ def command(
     Examples:
       spamnb eval --ham ~/Maildir --spam ~/Maildir/.Junk
       spamnb eval --labelled corpus/index --protocol online --scores scores.jsonl
+      spamnb eval --model model.json --labelled test.csv
       spamnb eval --table spambase.data --kind all --report report.html
     """
+    location = become_owner(locate(model)) if model else None
     sources = options.take_sources(given)
     refuse_to_overwrite(sources, scores=scores, report=report)
     if report and not find_spec("matplotlib"):
         raise UnavailableError(
             "--report needs matplotlib; in spamnb's source folder, run: pip install '.[report]'"
         )
+    watch = partial(with_progress, doing="Reading", quiet=quiet)
+    if location:
+        _refuse_with_model([*_BUILDING, *given])
+        classifier = saved.load_for(location, sources)
+        settings = classifier.settings
+        examples = read_examples(sources, settings, watch, partial(report_skipped, quiet=True))
+        if learned := saved.already_learned(location, examples):
+            complain(
+                f"the model has learned {learned:,} of these {len(examples):,} messages, "
+                "so the figures flatter it"
+            )
+        tested = {settings.kind: list(protocols.saved(classifier, examples, bool(report)))}
+        publish("saved", tested, as_json, scores)
+        if report:
+            from spamnb.evaluation.report import page
+
+            write_private(report, page("saved", sources.names, tested, {}))
+        return
     if "all" in kinds:
         kinds = tuple(kind for kind in KINDS if not (sources.sheet and kind in TOKEN_KINDS))
     rivals = [choose_settings(sources, kind=k, **given) for k in dict.fromkeys(kinds or [None])]
     fullest = max(rivals, key=lambda settings: settings.kind not in TOKEN_KINDS)
-    watch = partial(with_progress, doing="Reading", quiet=quiet)
     examples = read_examples(sources, fullest, watch, partial(report_skipped, quiet=True))
     if sources.by_label["ham"] or sources.by_label["spam"] or sources.sheet:
         examples = protocols.mix(examples)
@@ -109,14 +132,7 @@ def command(
         )
         trials[settings.kind] = sorted(watched, key=lambda trial: place[id(trial.example)])
 
-    if scores:
-        lines = (
-            _score_line(trial, kind if len(trials) > 1 else None) + "\n"
-            for kind in trials
-            for trial in trials[kind]
-        )
-        write_private(scores, "".join(lines))
-    _print_results(protocol, trials, as_json)
+    publish(protocol, trials, as_json, scores)
     if report:
         from spamnb.evaluation.curves import learning_curve
         from spamnb.evaluation.report import page
@@ -125,65 +141,9 @@ def command(
         write_private(report, page(protocol, sources.names, trials, curves))
 
 
-def _print_results(protocol: str, trials: dict[str, list[Trial]], as_json: bool) -> None:
-    results = {kind: measure(trials[kind]) for kind in trials}
-    first = next(iter(trials))
-    if as_json:
-        worst = [json.loads(_score_line(trial, None)) for trial in worst_mistakes(trials[first])]
-        whole = {"protocol": protocol, "kind": first, **results[first], "worst_mistakes": worst}
-        print(json.dumps(whole | ({"kinds": results} if len(results) > 1 else {})))
-        return
-    print(f"{protocol}: tested {classes(results[first]['messages'])}\n")
-    if len(results) > 1:
-        _print_figures(results)
-    else:
-        _print_confusion(results[first]["confusion"])
-        _print_figures(results)
-        _print_outcome(results[first]["confusion"])
-        _print_mistakes(worst_mistakes(trials[first]))
-
-
-def _score_line(trial: Trial, kind: str | None) -> str:
-    return verdict_json(trial.example.name, trial.verdict, label=trial.example.label, kind=kind)
-
-
-def _print_confusion(confusion: dict[str, dict[str, int]]) -> None:
-    rows = [[label, *(f"{confusion[label][v]:,}" for v in VERDICTS)] for label in CLASSES]
-    print_grid([""], [f"called {verdict}" for verdict in VERDICTS], rows)
-    print()
-
-
-def _print_figures(results: dict[str, dict[str, Any]]) -> None:
-    def figures(result: dict[str, Any]) -> dict[str, str]:
-        error, missed = result["one_minus_auc_percent"], result["spam_missed_at_ham_lost"]
-        return {
-            "accuracy": percent(result["accuracy"]),
-            "precision": percent(result["precision"]),
-            "recall": percent(result["recall"]),
-            "F1": percent(result["f1"]),
-            "ham lost": percent(result["ham_lost"]),
-            "(1-AUC)%": "-" if error is None else f"{error:.3f}",
-            "spam missed at 0.1% ham lost": percent(missed["0.001"]),
-            "spam missed at 1% ham lost": percent(missed["0.01"]),
-        }
-
-    columns = [figures(result) for result in results.values()]
-    print_grid([""], results, ([name, *(c[name] for c in columns)] for name in columns[0]))
-    print()
-
-
-def _print_outcome(confusion: dict[str, dict[str, int]]) -> None:
-    """In the terms of someone who files only the verdict spam."""
-    ham, spam = (confusion[label] for label in CLASSES)
-    missed, total = spam["ham"] + spam["unsure"], sum(spam.values())
-    share = f" ({missed / total:.1%}; {spam['unsure']:,} of them as unsure)" if missed else ""
-    print(f"{missed:,} of {total:,} spam would reach the inbox{share}.")
-    print(f"{ham['spam']:,} of {sum(ham.values()):,} ham would go to Junk.")
-
-
-def _print_mistakes(mistakes: list[Trial]) -> None:
-    if mistakes:
-        print("\nWorst mistakes (label, log odds, source, subject):")
-    for example, verdict, *_ in mistakes:
-        subject = plain(" ".join(example.subject.split())[:60])
-        print(f"  {example.label:4} {verdict.log_odds:+6.1f}  {plain(example.name)}  {subject}")
+def _refuse_with_model(names: list[str]) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        is_given = context.get_parameter_source(option.name or "") == ParameterSource.COMMANDLINE
+        if is_given and option.name in names:
+            raise UsageError(f"--model tests a model as it is, so it cannot take {option.opts[0]}")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spamnb.cli import logins
+from spamnb.cli import columns, logins
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
 from spamnb.store.location import Location, locate
@@ -124,11 +124,12 @@ ageing = _all_of(
 sources = _all_of(
     paths("--ham", "Good mail: messages, text files, mailboxes or folders."),
     paths("--spam", "Spam, likewise."),
-    paths("--labelled", "A TREC index, a TSV or CSV of label and text, or a Gmail Takeout."),
+    paths("--labelled", "A TREC index, a sheet of label and text, or a Gmail Takeout."),
     click.option("--spam-label", metavar="NAME", help="What a Takeout calls its spam label."),
     click.option(
         "--table", "sheet", type=ANY_PATH, metavar="FILE", help="A CSV of attributes, label last."
     ),
+    columns.options,
     logins.options,
 )
 settings = _all_of(
@@ -160,7 +161,8 @@ def take_sources(options: dict[str, Any], required: bool = True) -> "Sources":
     """Remove the options that name sources, and give them as one."""
     from spamnb.sources import Sources
 
-    given = Sources(**{name: options.pop(name) for name in Sources.OPTIONS if name in options})
+    named = {name: options.pop(name) for name in Sources.OPTIONS if name in options}
+    given = Sources(**named, choices=columns.take(options))
     if required and not given.names:
         raise UsageError("name some mail with --ham, --spam or --labelled, or a --table")
     return given

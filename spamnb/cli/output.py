@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Thing = TypeVar("Thing")
 
+COLOURS = {"spam": "red", "ham": "green", "unsure": "yellow"}
 _MOST_NAMED = 10
 
 
@@ -24,6 +25,11 @@ def plain(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def one_line(text: str) -> str:
+    """As `plain`, for text whose line breaks and runs of spaces mean nothing."""
+    return plain(" ".join(text.split()))
 
 
 def complain(text: str) -> None:

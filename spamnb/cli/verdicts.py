@@ -1,16 +1,18 @@
-"""Verdicts and their evidence, as JSON, as plain lines and as a grid on a terminal."""
+"""Verdicts and their evidence, as JSON, as plain lines and as a table on a terminal."""
 
+import re
 from collections.abc import Iterable
-from itertools import islice
 
+from spamnb.batch import Judged
 from spamnb.classify import Judgement
-from spamnb.cli.output import console, plain, verdict_json
+from spamnb.cli.output import COLOURS, console, one_line, plain, verdict_json
 from spamnb.models.base import Evidence
 from spamnb.models.classifier import Verdict
 
-_COLOURS = {"spam": "red", "ham": "green", "unsure": "yellow"}
 _EVIDENCE_SHOWN = 15
-_ROWS_AT_ONCE = 100
+# From this width on, the table has room for the source.
+_WIDE = 120
+_VERDICT_WIDTH = len(" verdict  P(spam)")
 
 
 def _strongest(evidence: tuple[Evidence, ...]) -> list[Evidence]:
@@ -24,12 +26,15 @@ def _note(verdict: Verdict) -> str:
     return plain(f"rule: {verdict.rule}" if verdict.rule else verdict.reason or "")
 
 
-def as_json(source: str, judgement: Judgement) -> str:
+def as_json(judged: Judged) -> str:
+    judgement = judged.judgement
+    about = {"from": judged.sender, "subject": judgement.subject}
     evidence = [{"token": name, "weight": weight} for name, weight in judgement.evidence]
-    return verdict_json(source, judgement.verdict, evidence=evidence or None)
+    return verdict_json(judged.source, judgement.verdict, **about, evidence=evidence or None)
 
 
-def as_lines(source: str, judgement: Judgement) -> str:
+def as_lines(judged: Judged) -> str:
+    source, judgement = judged.source, judged.judgement
     verdict = judgement.verdict
     line = f"{verdict.label}\t{verdict.probability:.4f}\t{plain(source)}\t{_note(verdict)}"
     if not judgement.evidence:
@@ -38,36 +43,73 @@ def as_lines(source: str, judgement: Judgement) -> str:
     return line.rstrip("\t") + "".join(terms)
 
 
-def print_table(results: Iterable[tuple[str, Judgement]]) -> None:
-    from rich.box import SIMPLE_HEAD
-    from rich.table import Column
-    from rich.table import Table as Grid
+def print_table(results: Iterable[Judged | tuple[str, Judgement]]) -> None:
+    """One line a message, whatever the terminal's width, and below it any explanation."""
     from rich.text import Text
 
-    screen, remaining, is_first = console(), iter(results), True
-    while rows := list(islice(remaining, _ROWS_AT_ONCE)):
-        grid = Grid(
-            Column("verdict", width=7),
-            Column("P(spam)", width=7, justify="right"),
-            Column("source", ratio=1, overflow="fold"),
-            Column("subject", ratio=1, no_wrap=True),
-            box=SIMPLE_HEAD,
-            show_edge=False,
-            show_header=is_first,
-            expand=True,
-        )
-        for source, (verdict, subject, evidence) in rows:
-            label = Text(verdict.label, f"bold {_COLOURS[verdict.label]}")
-            grid.add_row(label, f"{verdict.probability:.4f}", plain(source), plain(subject))
-            if note := _note(verdict):
-                grid.add_row("", "", Text(note, "dim"))
-            shown = _strongest(evidence)
-            longest = max((abs(term.weight) for term in evidence), default=0) or 1
-            for name, weight in shown:
-                colour = _COLOURS["spam" if weight > 0 else "ham"]
-                bar = Text("▇" * round(20 * min(1, abs(weight) / longest)), colour)
-                grid.add_row("", Text(f"{weight:+.2f}", colour), plain(name), bar)
-            if shown:
-                grid.add_row()
-        screen.print(grid)
-        is_first = False
+    from spamnb.cli.explanation import print_explanation
+
+    screen = console()
+    widths = _widths(screen.width)
+    needs_header = True
+    for result in results:
+        judged = result if isinstance(result, Judged) else Judged(*result)
+        verdict, subject, evidence = judged.judgement[:3]
+        if needs_header:
+            names = ("sender", "subject") if judged.sender or subject else ("source", "text")
+            header = " verdict  P(spam)" + _cells([*names, "source"], widths)
+            screen.print(Text(header, "bold"), Text("─" * screen.width, "dim"), sep="\n")
+        cells = [
+            _sender(judged.sender, widths[0]) or _end_of(judged.source, widths[0]),
+            one_line(subject or judged.text),
+            _end_of(judged.source, widths[-1]),
+        ]
+        label = (f" {verdict.label:7}", f"bold {COLOURS[verdict.label]}")
+        line = Text.assemble(label, f"  {verdict.probability:7.4f}", _cells(cells, widths))
+        screen.print(line, no_wrap=True)
+        if note := _note(verdict):
+            screen.print(Text(f"   {note}", "dim"))
+        if evidence:
+            print_explanation(screen, judged)
+        needs_header = bool(evidence)
+
+
+def _widths(screen: int) -> list[int]:
+    source = [screen // 4] if screen >= _WIDE else []
+    room = max(8, screen - _VERDICT_WIDTH - sum(source) - 2 * (2 + len(source)))
+    sender = min(45, room * 4 // 9)
+    return [sender, room - sender, *source]
+
+
+def _cells(texts: list[str], widths: list[int]) -> str:
+    """A Korean syllable takes two columns."""
+    from rich.cells import cell_len, set_cell_size
+
+    def fitted(text: str, width: int) -> str:
+        if cell_len(text) > width:
+            text = set_cell_size(text, width - 1).rstrip() + "…"
+        return f"  {set_cell_size(text, width)}"
+
+    return "".join(map(fitted, texts, widths)).rstrip()
+
+
+def _sender(sender: str, width: int) -> str:
+    """Where only one fits, the address says more than a name, which anyone can choose."""
+    from rich.cells import cell_len
+
+    sender = one_line(sender)
+    address = re.search(r"<([^<>]+)>$", sender)
+    return address[1] if address and cell_len(sender) > width else sender
+
+
+def _end_of(source: str, width: int) -> str:
+    """Paths differ at their ends."""
+    from rich.cells import cell_len
+
+    source = plain(source)
+    if cell_len(source) <= width:
+        return source
+    source = source[-width:]
+    while cell_len(source) >= width:
+        source = source[1:]
+    return f"…{source}"

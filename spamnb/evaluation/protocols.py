@@ -118,7 +118,14 @@ def train_and_test(
     known: dict[bytes, Example] = {}
     disputed = {e.identity for e in training if known.setdefault(e.identity, e).label != e.label}
     classifier, _ = _fit({key: known[key] for key in known.keys() - disputed}, settings)
-    return (_trial(classifier, example, explain) for example in test)
+    return saved(classifier, test, explain)
+
+
+def saved(
+    classifier: Classifier, examples: Iterable[Example], explain: bool = False
+) -> Iterator[Trial]:
+    """Score every message with a model that exists already."""
+    return (_trial(classifier, example, explain) for example in examples)
 
 
 def _fit(

@@ -22,6 +22,7 @@ _PROTOCOLS = {
         "The second half was scored by a model of the first.",
         "Models of growing shares of the first half, each tested on the second.",
     ),
+    "saved": ("Every message was scored by a saved model, which learned none meanwhile.", ""),
     "kfold": (
         "Each fold was scored by a model of the other folds.",
         "Models of growing shares of two thirds of the messages, each tested on the rest.",
@@ -49,7 +50,7 @@ def page(
     cards = [
         *([_comparison(results)] if others else _headline(results[first])),
         _card("ROC", _ROC, plots.roc_chart(trials)),
-        _card("Learning curve", learning, plots.learning_chart(curves)),
+        *([_card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
         _card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
         *(_card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind])) for kind in trials),
         _card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),

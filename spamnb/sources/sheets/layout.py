@@ -90,7 +90,8 @@ def _unlabelled_header(sample: list[list[str]]) -> int | None:
         # In a column of "sms" and "mail", neither is a heading.
         recurs = any(a and a == b for row in others for a, b in zip(row, cells, strict=False))
         # Above a lone word there may be texts, which must not be dropped as titles.
-        if is_heading_row(cells) and not recurs and (len(cells) > 1 or index < 2):
+        above = sum(any(map(str.isalnum, "".join(row))) for row in sample[:index])
+        if is_heading_row(cells) and not recurs and (len(cells) > 1 or above < 2):
             return index
     width = Counter(map(len, sample)).most_common(1)[0][0]
     first, *below = dropwhile(lambda row: len(row) < width, sample)
@@ -153,8 +154,6 @@ def _ignored_columns(headings: list[str], rows: list[list[str]]) -> set[int]:
     """Columns that are not text. Ids, dates and second labels would give the answer away."""
     named = {index: spelling(name) for index, name in enumerate(headings)}
     texts = {index for index, name in named.items() if re.fullmatch(TEXT_HEADING, name)}
-    if texts:
-        return {i for i, name in named.items() if i not in texts and (name or i < min(texts))}
     width = min(map(len, filter(None, rows)), default=0)
     ignored = {
         index
@@ -164,6 +163,10 @@ def _ignored_columns(headings: list[str], rows: list[list[str]]) -> set[int]:
             for row in filter(None, rows)
         )
     }
+    if texts:
+        others = {i for i, name in named.items() if name or i < min(texts)}
+        # Text spills in some rows, but a column of ids with no heading fills them all.
+        return (others | (ignored if len(rows) > 2 else set())) - texts
     return ignored if len(ignored) < width else set()
 
 

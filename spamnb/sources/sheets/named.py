@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from spamnb.errors import DataError
 from spamnb.mail.fields import header_and_body
 from spamnb.sources.chunks import read_chunks
 from spamnb.sources.mailboxes import folders, foreign
@@ -38,6 +39,8 @@ class File(folders.File):
             sheet = _as_sheet(found, self._choices) if found.name == self.name else None
             if sheet:
                 self.page, rows = sheet
+            elif self._choices.lines and found.name == self.name and isinstance(found, Item):
+                self._choices.say(f"{self.name} is mail, so --lines does not split it")
             yield from rows if sheet else [found]
 
 
@@ -52,8 +55,12 @@ class Folder(folders.Folder):
         has_suffix = re.compile(_SUFFIX).search
         for found in super().items():
             may_be = self._choices.lines or has_suffix(found.name)
-            sheet = _as_sheet(found, self._choices, self.folder) if may_be else None
-            yield from sheet[1] if sheet else [found]
+            try:
+                sheet = _as_sheet(found, self._choices, self.folder) if may_be else None
+            except DataError as error:
+                yield Skipped(found.name, str(error), is_fault=True)
+            else:
+                yield from sheet[1] if sheet else [found]
 
 
 def _as_sheet(

@@ -77,9 +77,10 @@ def _may_be_a_sheet(rows: list[list[str]]) -> bool:
     if len(rows) < 2:
         return False
     width, count = Counter(map(len, rows)).most_common(1)[0]
-    is_regular = width > 1 and count >= max(3, 0.8 * len(rows)) and not _is_prose(rows)
+    is_regular = width > 1 and count >= max(3, 0.8 * len(rows))
     labelled = sum(len(row) > 1 and spelling(row[0]) in _PLAIN_LABELS for row in rows)
-    return is_regular or is_heading_row(rows[0]) or labelled > len(rows) / 2
+    is_tidy = (is_regular or is_heading_row(rows[0])) and not _is_prose(rows)
+    return is_tidy or labelled > len(rows) / 2
 
 
 def _is_prose(rows: list[list[str]]) -> bool:

@@ -1,0 +1,65 @@
+"""Verdicts as CSV, which is safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
+
+from spamnb.batch import Judged
+from spamnb.cli.output import plain
+from spamnb.sources.sheets.rows import Page
+
+_ADDED = ("verdict", "probability")
+# Spreadsheets pass over spaces and control characters, and some take full-width signs for these.
+_FORMULA = re.compile(r"[\t\r]|[\s\0-\x1f\u200b\ufeff]*+[-+=@－＋＝＠]")
+_NUMBER = re.compile(r" *[-+](?:\d[\d.,]*+|[.,]\d++)(?:[eE][-+]?\d++)?%? *", re.ASCII)
+
+
+def print_csv(results: Iterable[Judged], page: Page | None) -> None:
+    """The rows of `page`, if the results are a sheet's, and otherwise a row for each message."""
+    rows = [list(map(_inert, row)) for row in (_rows(results, page) if page else _mail(results))]
+    if sys.stdout.isatty():
+        rows = [list(map(plain, row)) for row in rows]
+    written = io.StringIO()
+    minimal, quoted = (csv.writer(written, quoting=q) for q in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
+    for row in rows:
+        # A spreadsheet may split at these too, and what follows would then begin a cell.
+        (quoted if re.search("[;\t|]", "".join(row)) else minimal).writerow(row)
+    text = written.getvalue()
+    # Excel needs the mark to see UTF-8, and whoever saved plain UTF-8 can do without.
+    has_mark = not (text.isascii() or sys.stdout.isatty() or (page and page.is_plain_utf8))
+    sys.stdout.buffer.write(text.encode("utf-8-sig" if has_mark else "utf-8", "backslashreplace"))
+
+
+def _inert(cell: str) -> str:
+    cell = cell.replace("\0", "")
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _added(judged: Judged) -> list[str]:
+    verdict = judged.judgement.verdict
+    return [verdict.label, f"{verdict.probability:.4f}"]
+
+
+def _mail(results: Iterable[Judged]) -> Iterator[list[str]]:
+    yield ["source", "from", "subject", *_ADDED]
+    for each in results:
+        yield [each.source, each.sender, each.judgement.subject, *_added(each)]
+
+
+def _rows(results: Iterable[Judged], page: Page) -> Iterator[list[str]]:
+    cells = {line.number: line.cells for line in page.lines}
+    width = max(map(len, [page.header, *cells.values()]))
+    if page.header:
+        taken = {cell.strip().casefold() for cell in page.header}
+        suffixes = chain([""], (f"_{number}" for number in count(2)))
+        suffix = next(s for s in suffixes if taken.isdisjoint(name + s for name in _ADDED))
+        yield _padded(page.header, width) + [name + suffix for name in _ADDED]
+    for each in results:
+        yield _padded(cells[int(each.source.rpartition(":")[2])], width) + _added(each)
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))

@@ -1,0 +1,122 @@
+import csv
+import io
+import json
+
+import pytest
+
+from tests.conftest import ROOT, absent
+from tests.samples import BOTH, NEW, json_lines
+
+
+@pytest.fixture
+def inputs():
+    folder = ROOT.parent / "shared" / "inputs"
+    return folder if folder.exists() else absent("needs the shared inputs")
+
+
+def rows_of(done):
+    return list(csv.reader(io.StringIO(done.stdout.decode("utf-8-sig"), newline="")))
+
+
+def test_from_a_file_to_a_scored_sheet_in_two_commands(spamnb, corpus):
+    sheet = corpus("sms") / "spam.csv"
+    said = spamnb("train", "--labelled", sheet).stderr
+    assert b"label from column 'v1' and the text from column 'v2'" in said
+    header, *rows = rows_of(spamnb("classify", "--csv", sheet))
+    with open(sheet, encoding="cp1252", errors="replace", newline="") as file:
+        _, *original = csv.reader(file)
+    assert header == ["v1", "v2", "", "", "", "verdict", "probability"]
+    assert [row[0] for row in rows] == [row[0] for row in original]
+    assert rows[0][:5] == original[0]
+    assert sum((float(row[-1]) > 0.5) == (row[0] == "spam") for row in rows) > 0.99 * len(rows)
+
+
+@pytest.mark.parametrize(("name", "first"), [("sheet.csv", 2), ("sheet.jsonl", 1)])
+def test_a_sheet_gives_one_result_a_row(spamnb, own_model, inputs, name, first):
+    done = spamnb("classify", "--json", inputs / name)
+    assert [line["source"] for line in json_lines(done)] == [
+        f"{inputs / name}:{row}" for row in range(first, first + 6)
+    ]
+    assert b"took the text from column 'text'" in done.stderr
+    assert b"6 spam" in spamnb("update", "--spam", inputs / name).stdout
+
+
+def test_a_total_is_skipped_and_the_label_may_come_first(spamnb, inputs):
+    outputs = []
+    for name in ("attrs.csv", "attrs-label-first.csv"):
+        spamnb("train", "--kind", "gaussian", "--table", inputs / name)
+        done = spamnb("classify", "--csv", "--table", inputs / "total-row.csv")
+        assert b"skipped row 4" in done.stderr
+        outputs.append(rows_of(done))
+    assert outputs[0] == outputs[1]
+    assert [row[3:5] for row in outputs[0][1:]] == [["unknown", "spam"], ["friend", "ham"]]
+
+
+def test_it_says_which_columns_it_took_and_an_option_chooses(spamnb, inputs, tmp_path):
+    train = ("train", "--classic", "--model", model := tmp_path / "m.json", "--labelled")
+    said = spamnb(*train, sheet := inputs / "headerless-extra-column.csv").stderr
+    assert b"label from column 1 and the text from columns 2, 3" in said
+    assert b'"dana"' in model.read_bytes()
+    assert not spamnb(*train, sheet, "--text-column", "2", "--label-column", "1").stderr
+    assert b'"dana"' not in model.read_bytes() and b'"prize"' in model.read_bytes()
+    assert not spamnb(*train, sheet, "--quiet").stderr
+
+
+def test_no_cell_can_run_and_numbers_stay_numbers(spamnb, own_model, tmp_path):
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "＝1", "\n=1", "-1e3+A1"]
+    numbers = ["-5", "+1.5", "-1,5", "-2e-3", "-4%", "007"]
+    with open(sheet := tmp_path / "in.csv", "w", newline="") as file:
+        cells = [*formulas, *numbers, "a;=1+1"]
+        csv.writer(file).writerows([["=id", "text", "Verdict"], *([c, c, "x"] for c in cells)])
+    done = spamnb("classify", "--csv", "--text-column", "text", sheet)
+    header, *rows = rows_of(done)
+    assert header == ["'=id", "text", "Verdict", "verdict_2", "probability_2"]
+    expected = [*(f"'{cell}" for cell in formulas), *numbers, "a;=1+1"]
+    assert [row[0] for row in rows] == [row[1] for row in rows] == expected
+    assert b'"a;=1+1"' in done.stdout
+    mail = b"From: =cmd@example.org\nSubject: @SUM(1)\n\nhello\n"
+    assert rows_of(spamnb("classify", "--csv", input=mail))[1][:3] == [
+        "'-",
+        "'=cmd@example.org",
+        "'@SUM(1)",
+    ]
+
+
+def test_a_row_scores_as_its_text_does_and_an_empty_one_keeps_its_place(spamnb, own_model):
+    text = "무료 대출 상담, 지금 바로 클릭하세요"
+    [alone] = json_lines(spamnb("classify", "--json", input=text.encode()))
+    sheet = f'번호,내용\n1,\n2,"{text}"\n'.encode("cp949")
+    done = spamnb("classify", "--csv", input=sheet)
+    assert done.stdout.startswith(b"\xef\xbb\xbf")
+    assert rows_of(done)[1:] == [
+        ["1", "", "unsure", "0.5000"],
+        ["2", text, alone["verdict"], f"{alone['probability']:.4f}"],
+    ]
+    lines = json_lines(spamnb("classify", "--json", "--lines", input=f"hi\n\n{text}\n".encode()))
+    assert (lines[1]["source"], lines[1]["log_odds"]) == ("-:3", alone["log_odds"])
+
+
+def test_standard_input_is_one_message_unless_asked(spamnb, own_model):
+    sheet = b"label,text\nspam,win a prize\nham,see you\n"
+    done = spamnb("classify", "-", input=sheet)
+    assert done.stdout.count(b"\n") == 1 and b"read as one message" in done.stderr
+    assert spamnb("classify", "--text-column", "text", input=sheet).stdout.count(b"\n") == 2
+    mail = b"From: a@example.org\nSubject: rows\n\n" + sheet
+    for option in ("--lines", "--text-column=text"):
+        assert spamnb("classify", option, "-", input=mail).stdout.count(b"\n") == 1
+
+
+def test_eval_judges_a_saved_model_and_leaves_it_alone(spamnb, own_model, tmp_path):
+    before = {file: file.read_bytes() for file in own_model.parent.iterdir()}
+    ham, spam = sorted(NEW.glob("*-ham.eml")), sorted(NEW.glob("*-spam.eml"))
+    given = ("eval", "--model", own_model, "--ham", *ham, "--spam", *spam)
+    done = spamnb(*given, "--json", "--scores", scores := tmp_path / "scores")
+    assert (json.loads(done.stdout)["accuracy"], done.stderr) == (1, b"")
+    assert [json.loads(line)["log_odds"] for line in scores.read_text().splitlines()] == [
+        pytest.approx(line["log_odds"])
+        for line in json_lines(spamnb("classify", "--json", *ham, *spam))
+    ]
+    seen = spamnb("eval", "--model", own_model, *BOTH, "--report", tmp_path / "page.html")
+    assert b"flatter" in seen.stderr and "a saved model" in (tmp_path / "page.html").read_text()
+    assert b"cannot take --folds" in spamnb(*given, "--folds", "3", status=64).stderr
+    assert {file: file.read_bytes() for file in own_model.parent.iterdir()} == before
