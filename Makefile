@@ -4,12 +4,15 @@ CORPORA ?= corpora/public
 FUZZ_SECONDS ?= 120
 COMPILED = $(shell find spamnb -name '*.pyx' -o -name '*.px[di]')
 
-.PHONY: demo test lint corpora bench bench-accuracy bench-owners bench-imap bench-kinds bench-build faults fuzz clean
+.PHONY: demo picture test lint corpora bench bench-accuracy bench-owners bench-imap bench-kinds bench-build faults fuzz clean
 
 demo: .venv/installed
 	$(BIN)/spamnb train --model build/demo/model.json \
 		--ham corpora/sample/ham.mbox --spam corpora/sample/spam.mbox
 	$(BIN)/spamnb classify --model build/demo/model.json --explain corpora/sample/new
+
+picture: .venv/installed
+	$(BIN)/python docs/picture.py docs/explain.svg
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
