@@ -74,8 +74,11 @@ def test_every_way_of_saving_gives_the_same_texts(
 @pytest.mark.parametrize(
     "content",
     [
-        workbook([], [["Export"], [], ["label", "text"], *([1, text] for text in TEXTS)]),
-        "".join(json.dumps({"text": text, "label": True}) + "\r\n" for text in TEXTS).encode(),
+        workbook(
+            [], [["Notes"]], [["Export"], [], ["label", "text"], *([1, text] for text in TEXTS)]
+        ),
+        b"// exported today\n"
+        + "".join(json.dumps({"text": text, "label": True}) + "\r\n" for text in TEXTS).encode(),
         gzip.compress(b"".join(b'{"label":1,"text":%s}\n' % json.dumps(t).encode() for t in TEXTS)),
     ],
     ids=["xlsx", "jsonl", "packed"],
@@ -109,6 +112,13 @@ def test_a_message_is_not_a_sheet(tmp_path, text):
 def test_a_doubtful_file_is_one_message_but_not_silently(tmp_path, text):
     assert read(tmp_path / "file", text, said := []) == [text]
     assert "was read as one message" in said[0]
+
+
+@pytest.mark.parametrize(
+    "content", ["```csv\nid,text\n1,hi\n```\n", "message id,text\n1234,hi\n\0"]
+)
+def test_a_fence_or_a_stray_nul_does_no_harm(tmp_path, content):
+    assert read(tmp_path / "sheet.csv", content) == ["hi"]
 
 
 def test_a_folder_holds_sheets_and_messages(tmp_path):

@@ -125,7 +125,7 @@ def _with_labels(path: str, lines: list[Line], places: dict[str, int], width: in
         if len(line.cells) != width:
             raise _ragged(path, line.number, len(line.cells), f"{width}, the last being its label")
     labels = with_other_class(LABELS, [line.cells[-1] for line in lines])
-    advice = " in the last column"
+    advice = " in the last column, or in the one that --label-column names"
     return lines, places, {n: label_of(cells[-1], labels, path, n, advice) for n, cells, _ in lines}
 
 

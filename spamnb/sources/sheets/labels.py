@@ -1,5 +1,6 @@
 """The words that sheets use for spam and ham."""
 
+import unicodedata
 from collections import Counter
 
 from spamnb.errors import DataError
@@ -13,7 +14,7 @@ LABELS = {
 
 def spelling(cell: str) -> str:
     """A cell without what does not change its meaning as a label."""
-    return cell.strip().strip("\"'").casefold()
+    return unicodedata.normalize("NFKC", cell).strip().strip("\"'").casefold()
 
 
 def with_other_class(labels: dict[str, str], cells: list[str]) -> dict[str, str]:

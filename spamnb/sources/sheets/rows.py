@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import count, dropwhile, islice
+from itertools import count, dropwhile, filterfalse, islice
 from typing import NamedTuple
 
 from spamnb import limits
@@ -20,6 +20,8 @@ from spamnb.sources.sheets.workbooks import is_workbook, read_workbook
 DELIMITERS = "\t;|,"
 _SAMPLE_ROWS = 200
 _MOST_KEYS = 1000
+# An empty line, a comment or a Markdown fence.
+_NO_RECORD = re.compile(r"\s*+(?:$|//|#|```)")
 _SHEET_BYTES = 4 * limits.MESSAGE_BYTES
 
 
@@ -76,13 +78,15 @@ def parse_sheet(
         rows = read_workbook(path, data, choices.say)
         width = max(map(len, rows), default=0)
         return Grid([line._replace(width=width) for line in _filled(enumerate(rows, 1))])
-    text = to_text(data)
+    text = to_text(data).replace("\0", "")
     if choices.lines:
         return Grid(_filled(enumerate(([row.rstrip("\n")] for row in _text_lines(text)), 1)))
     if is_json_lines(text):
         return Grid(_json_lines(path, text), is_headed=True)
     if re.match(r'\s*(?:\[\s*\{|\{\s*\n)\s*"', text):
         raise DataError(f"{path} is JSON, but not one object a line; `jq -c '.[]'` makes it so.")
+    if fenced := re.match(r"```\w*(?=[\r\n])", text):
+        text = text[fenced.end() :].rstrip().removesuffix("```")
     # Excel's way to name the delimiter.
     if named := re.match(r'"?sep=([^\w"\r\n])"?[\r\n]', text):
         return Grid(*_split(path, text[named.end() - 1 :], named[1]))
@@ -102,7 +106,7 @@ def regularity(rows: list[list[str]]) -> float:
 
 
 def is_json_lines(text: str, fewest: int = 1) -> bool:
-    rows = list(islice(filter(str.strip, _text_lines(text[: 2**20])), fewest))
+    rows = list(islice(filterfalse(_NO_RECORD.match, _text_lines(text[: 2**20])), fewest))
     return len(rows) == fewest and all(re.match(r'\s*\{\s*"[^"]*"\s*:', row) for row in rows)
 
 
@@ -112,7 +116,7 @@ def _json_lines(path: str, text: str) -> list[Line]:
     rows = []
     for number, row in enumerate(_text_lines(text), 1):
         try:
-            record = json.loads(row, strict=False) if row.strip() else {}
+            record = {} if _NO_RECORD.match(row) else json.loads(row, strict=False)
             cells = {places.setdefault(k, len(places)): _json_cell(v) for k, v in record.items()}
         except (ValueError, AttributeError, RecursionError):
             raise DataError(

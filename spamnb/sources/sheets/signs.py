@@ -32,7 +32,9 @@ def is_sheet(path: str, head: bytes, choices: Choices, is_named_so: bool, is_inp
     """What only may be a sheet stays one message, and the user is told."""
     if is_workbook(head):
         return True
-    if not head or foreign.why_not_mail(head):
+    # Fixed-width exports leave a few of these.
+    has_few_nuls = is_named_so and 20 * head.count(0) < len(head) and not foreign.known_format(head)
+    if not head or foreign.why_not_mail(head.replace(b"\0", b"") if has_few_nuls else head):
         return False
     if is_named_so or choices.lines or choices.text_columns or choices.label_column:
         return True

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from typing import Any
 
 from spamnb import limits
 from spamnb.errors import DataError, LimitError
@@ -20,7 +21,7 @@ def is_workbook(head: bytes) -> bool:
 
 
 def read_workbook(path: str, data: bytes, say: Callable[[str], object]) -> list[list[str]]:
-    """Every row of the first visible worksheet that has any. A formula gives its saved value."""
+    """Every row of the longest visible worksheet. A formula gives its saved value."""
     import openpyxl
 
     try:
@@ -31,14 +32,9 @@ def read_workbook(path: str, data: bytes, say: Callable[[str], object]) -> list[
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
             )
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            for sheet in sheets:
-                # Some programs record a wrong size.
-                sheet.reset_dimensions()
-                rows = list(_bounded(path, sheet.iter_rows(values_only=True)))
-                if any(map(any, rows)):
-                    if len(sheets) > 1:
-                        say(f"{path}: read only the worksheet {sheet.title!r}, of {len(sheets)}")
-                    return rows
+            found: dict[str, list[list[str]]] = {}
+            for title, row in _bounded(path, _values(sheets)):
+                found.setdefault(title, []).append(row)
     except (DataError, LimitError, MemoryError):
         raise
     # The library lets through whatever its zip and XML readers raise.
@@ -46,7 +42,21 @@ def read_workbook(path: str, data: bytes, say: Callable[[str], object]) -> list[
         raise DataError(
             f"{path} is a damaged workbook ({str(error)[:80]}); save it again, or as CSV."
         ) from error
-    return []
+    sizes = {title: size for title, rows in found.items() if (size := sum(map(any, rows)))}
+    if not sizes:
+        return []
+    # A cover or a page of notes often comes first.
+    title = max(sizes, key=sizes.__getitem__)
+    if len(sizes) > 1:
+        say(f"{path}: read only the worksheet {title!r}, the longest of {len(sizes)}")
+    return found[title]
+
+
+def _values(sheets: list[Any]) -> Iterator[tuple[str, tuple[object, ...]]]:
+    for sheet in sheets:
+        # Some programs record a wrong size.
+        sheet.reset_dimensions()
+        yield from ((sheet.title, values) for values in sheet.iter_rows(values_only=True))
 
 
 def _check_size(path: str, data: bytes) -> None:
@@ -67,15 +77,17 @@ def _check_size(path: str, data: bytes) -> None:
                         raise _too_large(path)
 
 
-def _bounded(path: str, rows: Iterator[tuple[object, ...]]) -> Iterator[list[str]]:
+def _bounded(
+    path: str, rows: Iterator[tuple[str, tuple[object, ...]]]
+) -> Iterator[tuple[str, list[str]]]:
     cells = characters = 0
-    for values in rows:
+    for title, values in rows:
         row = [_shown(value) for value in values]
         cells += len(row) + 4
         characters += sum(map(len, row))
         if cells > _MOST_CELLS or characters > _UNPACKED_BYTES:
             raise _too_large(path)
-        yield row
+        yield title, row
 
 
 def _shown(value: object) -> str:
