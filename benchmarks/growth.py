@@ -18,6 +18,15 @@ def write_mbox(path: Path, mail: list[Mail], copies: int = 1) -> Path:
     return path
 
 
+def write_maildir(path: Path, mail: list[Mail], copies: int = 1) -> Path:
+    (path / "cur").mkdir(parents=True)
+    for number, each in enumerate(mail):
+        message = without_envelope(each)
+        for copy in range(copies):
+            (path / "cur" / f"{number}.{copy}.host:2,S").write_bytes(_variant(message, copy))
+    return path
+
+
 def without_envelope(mail: Mail) -> bytes:
     return re.sub(rb"\AFrom .*\n", b"", mail.path.read_bytes())
 
@@ -28,7 +37,8 @@ def _variant(message: bytes, copy: int) -> bytes:
         return message
 
     def respell(word: re.Match[bytes]) -> bytes:
-        return word[0] + bytes([ord("a") + copy]) * (zlib.crc32(word[0]) // 7**copy % 3 == 0)
+        is_chosen = zlib.crc32(word[0]) // 7 ** (copy % 10) % 3 == 0
+        return word[0] + bytes([ord("a") + copy]) * is_chosen
 
     head, _, body = message.partition(b"\n\n")
     body = re.sub(rb"(?<= )[A-Za-z]{3,}(?=[ ,.])", respell, body)
