@@ -1,4 +1,4 @@
-"""The filter call goes straight to delivery; everything else to the command line."""
+"""Calls that a mail server waits for go straight to their work; the rest to the command line."""
 
 import gc
 import os
@@ -14,6 +14,11 @@ def main() -> None:
 
         # Skips the interpreter's shutdown, which is slow and may write to standard error.
         os._exit(run(arguments))
+    if arguments[:1] == ["update"] and "--queue" in arguments:
+        from spamnb.queueing import run as run_queueing
+
+        if (status := run_queueing(arguments[1:])) is not None:
+            os._exit(status)
     try:
         from spamnb.cli import run as run_command
 

@@ -7,7 +7,11 @@ import click
 
 from spamnb.cli import options
 from spamnb.cli.output import classes, complain, plain, report_skipped, with_progress
+from spamnb.errors import UsageError
+from spamnb.learn.errand import enqueue
 from spamnb.learn.intake import AWAITING_REVIEW
+from spamnb.learn.plan import IN_BOTH
+from spamnb.learn.queued import learn_queue
 from spamnb.learn.runs import Outcome, update
 from spamnb.store.location import Location
 
@@ -19,12 +23,15 @@ _MOST_FOLDERS = 10
 @options.paths("--forget", "Messages to forget.")
 @click.option("--purge", is_flag=True, help="With --forget: from the undo history too, for good.")
 @click.option("-n", "--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--queue", is_flag=True, help="With --ham - or --spam -: return at once, learn soon.")
 @options.unreviewed
 @options.ham_loss
 @options.ageing
 @options.model
 @options.quiet
-def command(location: Location, purge: bool, dry_run: bool, quiet: bool, **given: Any) -> None:
+def command(
+    location: Location, purge: bool, dry_run: bool, queue: bool, quiet: bool, **given: Any
+) -> None:
     """Learn more, correct a mistake, or forget.
 
     The same message twice changes nothing; under the other label, it moves.
@@ -39,7 +46,18 @@ def command(location: Location, purge: bool, dry_run: bool, quiet: bool, **given
     new_settings = options.chosen(
         {k: given.pop(k) for k in ("ham_loss", "keep_days", "keep_at_least")}
     )
-    sources = options.take_sources(given, required=not new_settings)
+    sources = options.take_sources(given, required=not (new_settings or queue))
+    if queue:
+        labels = [label for label, named in sources.by_label.items() if label and named]
+        if new_settings or dry_run or purge or sources.names != ["-"] * len(labels):
+            raise UsageError("--queue takes one message, as --ham - or --spam -, or else nothing")
+        if labels:
+            enqueue(location, labels[0])
+        elif learned := learn_queue(location):
+            report(learned, quiet)
+        elif not quiet:
+            print("Nothing is waiting to be learned.")
+        return
     outcome = update(
         location,
         sources,
@@ -52,6 +70,9 @@ def command(location: Location, purge: bool, dry_run: bool, quiet: bool, **given
         for step in outcome.plan.steps:
             print(step.action, step.label or "-", plain(step.name), sep="\t")
         print("This is a dry run; nothing has changed. For real, it would say:")
+    # Even under --quiet, as it may show a wrong path; but Dovecot logs standard error as errors.
+    if outcome.is_first:
+        print(plain(f"Created a new model at {location.table}"))
     report(outcome, quiet and not dry_run, sources.unread())
     if not quiet and not dry_run and outcome.after:
         print(f"The model has {classes(outcome.after)}.")
@@ -67,7 +88,9 @@ def report(outcome: Outcome, quiet: bool, unread: Sequence[str] = ()) -> None:
         print((outcome.plan.summary() or "nothing new to learn").capitalize() + ".")
         for reason, count in (+outcome.plan.unchanged).items():
             print(f"{reason.capitalize()}: {count:,}")
-    report_skipped(outcome.skipped, quiet)
+    # A sweep finds these anew every night, and cron would mail them each time.
+    is_nightly = quiet and outcome.is_sweep
+    report_skipped((s for s in outcome.skipped if not is_nightly or s.reason != IN_BOTH), quiet)
     if not quiet:
         _report_doubts(outcome, unread)
 

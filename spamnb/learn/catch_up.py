@@ -2,21 +2,28 @@
 
 A table is always a refit at some run, plus one step for each later change. So a writer can build
 on any table of its ledger, do the work of many writers at once, or make the same table anew.
+
+Steps need the table's lock. A refit that is merely due is made aside, under a lock of its own,
+which whoever rewrites history takes too; lessons go on meanwhile.
 """
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.features.tokens import VERSION
-from spamnb.models.classifier import LearningClassifier, Standing
+from spamnb.learn import errand
+from spamnb.learn.steps import Standings, provenance, take_steps
 from spamnb.models.fitting import fit, refit_is_due
 from spamnb.store import files, history
-from spamnb.store.ledger import Change, Ledger
+from spamnb.store.ledger import Ledger, Run
 from spamnb.store.location import Location, real_path
 from spamnb.store.rendering import render
-from spamnb.store.table import Provenance, Table
+from spamnb.store.table import Table
+
+# A refit of so many messages takes about as long as starting three commands, so anyone waits.
+_SMALL = 5_000
 
 
 def check_table(location: Location, ledger: Ledger, table: Table) -> None:
@@ -29,8 +36,29 @@ def check_table(location: Location, ledger: Ledger, table: Table) -> None:
         )
 
 
+def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> dict[str, int]:
+    """For a caller with no lock. Unless it is patient, a large refit is left to another process."""
+    if due := _due(ledger):
+        is_patient = is_patient or sum(ledger.count_known(due.id).values()) <= _SMALL
+    if due and is_patient:
+        with files.locked_for_refit(location):
+            _refit_aside(location, ledger)
+    with files.locked(location):
+        messages = catch_up(location, ledger)
+    if _due(ledger) and not is_patient and not files.is_being_refitted(location):
+        errand.send(location)
+    return messages
+
+
+def refit_while_due(location: Location, ledger: Ledger) -> None:
+    """Unless somebody is at it."""
+    while _due(ledger) and not files.is_being_refitted(location):
+        with files.locked_for_refit(location):
+            _refit_aside(location, ledger)
+
+
 def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[str, int]:
-    """The caller holds the lock. Gives the number of messages in each class."""
+    """By steps if it can be. The caller holds the lock. Gives the messages in each class."""
     with ledger.transaction(writes=False):
         head, newest, is_void = ledger.head(), ledger.newest(), ledger.table_is_void()
     if head is None:
@@ -40,82 +68,105 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
         return {}
 
     refit = ledger.last_refit(head.id)
-    base = None
-    standings: dict[int, Standing]
     if not rebuild and not is_void:
         with suppress(NoInputError), Table(location.table) as table:
             check_table(location, ledger, table)
             if table.provenance.run == head.key:
                 return table.messages
-            base = _base(table, ledger, refit, head.id)
-    if base:
-        (classifier, done), standings = base, {}
+            # Rows that turn out to be damaged are made anew, like the rest, from the ledger.
+            with suppress(DataError):
+                if _can_build_on(table, ledger, refit):
+                    return _advance(location, ledger, table, head, {})
+    run = head if _refit_is_due(ledger, head.id) else ledger.run(refit)
+    pieces, standings = _refit(ledger, run)
+    if run == head:
+        messages = _publish(location, ledger, pieces, standings, head, run.id)
     else:
-        refit = done = head.id if _refit_is_due(ledger, refit, head.id) else refit
-        classifier, standings = _refit(ledger, refit)
-    _step(classifier, ledger, done, head.id, standings)
-
-    # The standings go first. If we die before the table is in place, it names an older run or
-    # refit, and the next writer does this again.
-    with ledger.transaction():
-        ledger.record_fit(standings, refit)
-        if refit == head.id:
-            history.compact(ledger, time.time(), classifier.settings.keep_days)
-    learned = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(head.time))
-    provenance = Provenance(head.key, refit, learned, VERSION)
-    files.replace(location.table, render(classifier, provenance))
+        with _draft(location, pieces) as table:
+            messages = _advance(location, ledger, table, head, standings)
     if is_void:
         ledger.table_was_rebuilt(newest)
-    return classifier.messages
+    return messages
 
 
-def _base(
-    table: Table, ledger: Ledger, refit: int, head: int
-) -> tuple[LearningClassifier, int] | None:
-    """The table's classifier and the run that it reflects, if steps can take it to the head."""
-    run = ledger.run_with(table.provenance.run) or 0
-    if (
-        # A copy from a backup may hold what has been undone or purged since.
-        table.provenance.refit == refit
-        and ledger.stands(run)
-        and table.messages == ledger.count_known(run)
-        and not _refit_is_due(ledger, refit, head)
-    ):
-        # Rows that turn out to be damaged are made anew, like the rest, from the ledger.
-        with suppress(DataError):
-            return table.resume(), run
-    return None
+def _due(ledger: Ledger) -> Run | None:
+    """The head, if a refit is due there. A void table is not refitted aside, but rebuilt."""
+    with ledger.transaction(writes=False):
+        head = ledger.head()
+        return (
+            head if head and not ledger.table_is_void() and _refit_is_due(ledger, head.id) else None
+        )
 
 
-def _refit_is_due(ledger: Ledger, refit: int, head: int) -> bool:
+def _refit_is_due(ledger: Ledger, head: int) -> bool:
+    refit = ledger.last_refit(head)
     if not refit or ledger.last_to_want_refit(head) > refit:
         return True
     return refit_is_due(ledger.count_changes(refit, head), ledger.count_known(head))
 
 
-def _refit(ledger: Ledger, run: int) -> tuple[LearningClassifier, dict[int, Standing]]:
+def _refit_aside(location: Location, ledger: Ledger) -> None:
+    """The caller holds the lock of refits, so the ledger can only grow meanwhile."""
+    if not (run := _due(ledger)):
+        return
+    pieces, standings = _refit(ledger, run)
+    with _draft(location, pieces) as table, files.locked(location):
+        with suppress(NoInputError), Table(location.table) as old:
+            check_table(location, ledger, old)
+        # A learner that found no table to build on may have got further.
+        if ledger.last_refit() < run.id:
+            _advance(location, ledger, table, ledger.head() or run, standings)
+
+
+def _can_build_on(table: Table, ledger: Ledger, refit: int) -> bool:
+    """A copy from a backup may hold what has been undone or purged since."""
+    run = ledger.run_with(table.provenance.run) or 0
+    return (
+        not table.is_reformatted
+        and table.provenance.refit == refit
+        and ledger.stands(run)
+        and table.messages == ledger.count_known(run)
+    )
+
+
+def _refit(ledger: Ledger, run: Run) -> tuple[Iterator[bytes], Standings]:
+    """The table, whose model is freed once it is read out, and the standing of each change."""
     # Identities are hashes: their order is a shuffle that does not depend on how mail was fed.
-    known = [change for _, change in sorted(ledger.known(run).items())]
-    labels = [change.label or "" for change in known]
-    vouched = [bool(change.is_vouched) for change in known]
-    classifier, standings = fit(ledger.cases(known), labels, ledger.settings(run), vouched)
-    return classifier, {change.id: each for change, each in zip(known, standings, strict=True)}
+    changes, contents, labels, vouched = ledger.columns(run.id)
+    classifier, standings = fit(ledger.contents(contents), labels, ledger.settings(run.id), vouched)
+    return render(classifier, provenance(run, run.id)), dict(zip(changes, standings, strict=True))
 
 
-def _step(
-    classifier: LearningClassifier,
+@contextmanager
+def _draft(location: Location, pieces: Iterable[bytes]) -> Iterator[Table]:
+    with Table(location.table, files.unnamed(location, pieces)) as table:
+        yield table
+
+
+def _advance(
+    location: Location, ledger: Ledger, table: Table, head: Run, standings: Standings
+) -> dict[str, int]:
+    with take_steps(location, ledger, table, head, standings) as pieces:
+        return _publish(location, ledger, pieces, standings, head, table.provenance.refit)
+
+
+def _publish(
+    location: Location,
     ledger: Ledger,
-    after: int,
-    upto: int,
-    standings: dict[int, Standing],
-) -> None:
-    last: dict[bytes, Change] = {}
-    for change in ledger.changes(after, upto):
-        before = last.get(change.identity) or ledger.last_change(change.identity, after)
-        if before and before.label:
-            [case] = ledger.cases([before])
-            classifier.unlearn(case, before.label, standings.get(before.id, before.standing))
-        if change.label:
-            [case] = ledger.cases([change])
-            standings[change.id] = classifier.learn(case, change.label, bool(change.is_vouched))
-        last[change.identity] = change
+    pieces: Iterable[bytes],
+    standings: Standings,
+    head: Run,
+    refit: int,
+) -> dict[str, int]:
+    """The standings go in just before the table does.
+
+    If we die between the two, it names an older run or refit, and the next writer does this again.
+    """
+    with files.replacing(location.table, pieces) as draft:
+        with Table(draft) as table:
+            messages = table.messages
+        with ledger.transaction():
+            ledger.record_fit(standings, refit, head.id, messages)
+            if refit == head.id:
+                history.compact(ledger, time.time(), table.settings.keep_days)
+    return messages

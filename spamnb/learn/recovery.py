@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError, UsageError
 from spamnb.learn.catch_up import catch_up, check_table
+from spamnb.learn.queued import learn_queue
 from spamnb.store import database, files, history
 from spamnb.store.ledger import Ledger, Run, open_ledger
 from spamnb.store.location import Location, real_path
@@ -14,6 +15,7 @@ from spamnb.store.table import NewerFormatError, Table
 
 def undo(location: Location, number: int | None = None) -> tuple[Run, dict[str, int]]:
     """Take back one run, leaving later ones. Gives the run, and the messages that remain."""
+    learn_queue(location)
     with _history(location) as ledger:
         with ledger.transaction():
             head = ledger.head()
@@ -77,7 +79,11 @@ def _history(location: Location) -> Iterator[Ledger]:
     """The ledger, with the table locked."""
     if not database.exists(location):
         raise NoInputError(f"there is no ledger at {location.ledger}, so no history to work from")
-    with files.locked(location), open_ledger(location, create=True) as ledger:
+    with (
+        files.locked_for_refit(location),
+        files.locked(location),
+        open_ledger(location, create=True) as ledger,
+    ):
         # A missing or damaged table has nothing to lose; a sound one from elsewhere has.
         try:
             table = Table(location.table)

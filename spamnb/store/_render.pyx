@@ -57,8 +57,24 @@ cdef inline tuple described(list cache, describe, bint is_spam, Py_ssize_t count
     return cache[2 * count + is_spam]
 
 
+def rows_size(Counts counts, describe):
+    """The length of what `render_rows` gives."""
+    cdef Vocabulary vocabulary = counts.vocabulary
+    cdef Py_ssize_t number, cell, size = 0
+    cdef list cache = [None] * (2 * CACHED)
+    cdef bytes count, share
+    counts.cover_vocabulary()
+    for number in range(vocabulary.size):
+        if counts.cells[2 * number] | counts.cells[2 * number + 1]:
+            size += vocabulary.starts[number + 1] - vocabulary.starts[number] + 9
+            for cell in range(2):
+                count, share = described(cache, describe, cell, counts.cells[2 * number + cell])
+                size += len(count) + len(share)
+    return max(0, size - 1)
+
+
 def render_rows(Counts counts, describe):
-    """The rows of all known tokens, as a list of pieces.
+    """The rows of all known tokens, in pieces.
 
     `describe(is_spam, count)` gives the text of a count and of its probability.
     """
@@ -67,7 +83,7 @@ def render_rows(Counts counts, describe):
     cdef Py_ssize_t last = order.shape[0] - 1
     cdef unsigned char[::1] out = bytearray(PIECE + ROOM)
     cdef Py_ssize_t entry, number, start, at = 0
-    cdef list cache = [None] * (2 * CACHED), pieces = []
+    cdef list cache = [None] * (2 * CACHED)
     cdef bytes ham, spam, ham_share, spam_share
     for entry in range(last + 1):
         number = <unsigned int>order[min(entry + 16, last)]
@@ -87,6 +103,5 @@ def render_rows(Counts counts, describe):
         at = put(out, at, spam_share, len(spam_share), b"]")
         at = put(out, at, b",", entry < last, b"\n")
         if at >= PIECE or entry == last:
-            pieces.append((<char*>&out[0])[:at])
+            yield (<char*>&out[0])[:at]
             at = 0
-    return pieces

@@ -116,6 +116,8 @@ cdef class _Search:
     cdef int descriptor
     cdef _Reader reader
     cdef list wanted
+    # If these are asked for, no counts are read.
+    cdef list places
 
     cdef int within(self, Py_ssize_t first, Py_ssize_t last, long long low, long long high,
                     bytes least, bytes most) except -1:
@@ -133,7 +135,7 @@ cdef class _Search:
             raise ValueError("the file has shrunk")
         reader.size = size
         if middle == low:
-            return self.scan(first, last)
+            return self.scan(first, last, low)
         reader.row(reader.index_of(0, 10) + 1, &row)
         pivot = (<const char*>&reader.text[row.token])[:row.length]
         if not least <= pivot < most:
@@ -146,7 +148,7 @@ cdef class _Search:
         self.within(first, split, low, middle + row.token - 1, least, pivot)
         return self.within(split, last, middle + row.token - 1, high, pivot, most)
 
-    cdef int scan(self, Py_ssize_t first, Py_ssize_t last) except -1:
+    cdef int scan(self, Py_ssize_t first, Py_ssize_t last, long long low) except -1:
         cdef _Reader reader = self.reader
         cdef Row row = Row(0, 0, 0), before
         cdef bytes token
@@ -161,9 +163,14 @@ cdef class _Search:
                 order = compare(token, len(token), &reader.text[row.token], row.length)
                 if order > 0:
                     break
-                if order == 0:
+                if self.places is not None:
+                    start = low + row.token - 1
+                    self.places.append((start, start if order else low + row.next))
+                elif order == 0:
                     reader.row_counts(&row, first)
                 first += 1
+        if self.places is not None:
+            self.places += [(low + reader.size, low + reader.size)] * (last - first)
         return 0
 
 
@@ -178,3 +185,12 @@ def search(int descriptor, long long start, long long stop, bytes tokens, long l
     state.descriptor, state.reader, state.wanted = descriptor, reader, wanted
     state.within(0, len(wanted), start, stop, b"", b"\xff")
     return reader.counts
+
+
+def places(int descriptor, long long start, long long stop, list wanted):
+    """Where the row of each of these sorted tokens starts and stops, or else twice where it would go."""
+    cdef _Search state = _Search()
+    state.descriptor, state.reader, state.wanted, state.places = descriptor, _Reader(), wanted, []
+    state.reader.text = bytearray(2 * BLOCK + 1)
+    state.within(0, len(wanted), start, stop, b"", b"\xff")
+    return state.places

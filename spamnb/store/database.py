@@ -1,4 +1,4 @@
-"""The SQLite file of the ledger: its schema, and opening it safely. See docs/model.md."""
+"""The SQLite file of the ledger: its schema, and opening it safely. See docs/internals.md."""
 
 import os
 import sqlite3
@@ -25,7 +25,9 @@ _SCHEMA = (
         refitted INTEGER NOT NULL DEFAULT 0,  -- the table was refitted just after this run
         voids_table INTEGER NOT NULL,         -- the table must be rebuilt before it is built on
         state TEXT NOT NULL DEFAULT 'open',   -- 'open' to undo, 'sealed' by age, or 'undone'
-        format INTEGER NOT NULL DEFAULT 1     -- of the ledger when the run was made
+        format INTEGER NOT NULL DEFAULT 1,    -- of the ledger when the run was made
+        teacher TEXT,
+        messages TEXT                         -- JSON, to spare counting: by label, just after it
     )""",
     # What a model knows of a message is its last change since the last train.
     """CREATE TABLE changes (
@@ -41,12 +43,11 @@ _SCHEMA = (
         doubted INTEGER NOT NULL DEFAULT 0,
         vouched INTEGER NOT NULL DEFAULT 0,   -- the owner's word, also where the label is NULL
         dated REAL,                           -- the day of the mail itself
-        wrapper BLOB                          -- the identity of the report that it came in
+        wrapper BLOB,                         -- the identity of the report that it came in
+        class TEXT                            -- of good mail that has one
     )""",
     "CREATE INDEX changes_by_identity ON changes (identity)",
     "CREATE INDEX changes_by_run ON changes (run)",
-    "CREATE INDEX changes_by_wrapper ON changes (wrapper) WHERE wrapper NOT NULL",
-    "CREATE INDEX changes_doubted ON changes (run) WHERE doubted",
     "CREATE TABLE purged (identity BLOB PRIMARY KEY) WITHOUT ROWID",
     """CREATE TABLE contents (
         id INTEGER PRIMARY KEY,
@@ -71,6 +72,7 @@ _SCHEMA = (
         since REAL NOT NULL DEFAULT 0,
         gone INTEGER NOT NULL DEFAULT 0
     )""",
+    *(f"CREATE INDEX {index}" for index in migration.NEW_INDEXES),
     f"PRAGMA user_version = {FORMAT}",
 )
 

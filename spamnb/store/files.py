@@ -4,7 +4,7 @@ import fcntl
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from spamnb.errors import WriteError
 from spamnb.owners import opener
@@ -36,6 +36,13 @@ def ensure(path: str) -> None:
 
 def replace(path: str, pieces: Iterable[bytes]) -> None:
     """Put new content in place all at once, with the group and mode of the old."""
+    with replacing(path, pieces):
+        pass
+
+
+@contextmanager
+def replacing(path: str, pieces: Iterable[bytes]) -> Iterator[str]:
+    """The same, as the block ends. It is given the draft, which is whole and on the disk."""
     target = real_path(path)
     draft = f"{target}.new"
     with writing(path):
@@ -51,11 +58,21 @@ def replace(path: str, pieces: Iterable[bytes]) -> None:
                 file.writelines(pieces)
                 file.flush()
                 os.fsync(file.fileno())
+            yield draft
             os.replace(draft, target)
         except BaseException:
             with suppress(OSError):
                 os.unlink(draft)
             raise
+
+
+def unnamed(location: Location, pieces: Iterable[bytes]) -> int:
+    """Open a file of this content beside the table. Closing it, or a crash, leaves nothing."""
+    from tempfile import TemporaryFile
+
+    with writing(location.table), TemporaryFile(dir=os.path.dirname(location.ledger)) as file:
+        file.writelines(pieces)
+        return os.dup(file.fileno())
 
 
 def write_private(path: str, text: str) -> None:
@@ -64,18 +81,47 @@ def write_private(path: str, text: str) -> None:
         file.write(text)
 
 
+def locked(location: Location) -> AbstractContextManager[None]:
+    """Wait to be the only writer of the table."""
+    return holding(location.beside(".lock"))
+
+
+def locked_for_refit(location: Location) -> AbstractContextManager[None]:
+    """Wait to be the only one who refits or rewrites history. Take it before `locked`."""
+    return holding(location.beside(".refit.lock"))
+
+
+def is_being_refitted(location: Location) -> bool:
+    descriptor = open_lock(location.beside(".refit.lock"))
+    try:
+        return not try_lock(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
-def locked(location: Location) -> Iterator[None]:
-    """Wait to be the only writer of the table. The system frees the lock of a process that dies."""
-    path = location.beside(".lock")
-    ensure(path)
-    with writing(path):
-        descriptor = os.open(path, os.O_RDWR | os.O_NOFOLLOW)
+def holding(path: str) -> Iterator[None]:
+    """Wait for a lock. The system frees that of a process that dies."""
+    descriptor = open_lock(path)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)
+
+
+def open_lock(path: str) -> int:
+    ensure(path)
+    with writing(path):
+        return os.open(path, os.O_RDWR | os.O_NOFOLLOW)
+
+
+def try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _make_folder(folder: str) -> None:

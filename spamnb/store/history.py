@@ -15,6 +15,7 @@ def take_back(ledger: Ledger, run: int) -> None:
     """Leave the ledger as if a run had never been."""
     execute = ledger.database.execute
     execute("UPDATE runs SET state = 'undone', voids_table = 1 WHERE id = ?", (run,))
+    execute("UPDATE runs SET messages = NULL")
     execute("DELETE FROM changes WHERE run = ?", (run,))
     execute("DELETE FROM sightings WHERE run = ?", (run,))
     # A later train has outdated them all the same.
@@ -40,6 +41,7 @@ def purge(ledger: Ledger, identities: Iterable[bytes]) -> int:
         execute("DELETE FROM changes WHERE identity = ?", (key,))
         execute("INSERT OR IGNORE INTO purged VALUES (?)", (key,))
     if purged:
+        execute("UPDATE runs SET messages = NULL")
         execute("UPDATE runs SET voids_table = 1 WHERE id = ?", (ledger.last_run("1"),))
         _drop_unused_contents(ledger)
     return purged

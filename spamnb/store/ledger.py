@@ -2,7 +2,10 @@
 
 import json
 import sqlite3
+import sys
 import time
+from array import array
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from operator import attrgetter
@@ -15,7 +18,7 @@ from spamnb.store.lesson import Lesson, unpack
 from spamnb.store.location import Location
 
 _LAST = 2**62
-_CONTENTS_PER_READ = 256
+_PER_QUERY = 256
 
 
 class Run(NamedTuple):
@@ -25,6 +28,8 @@ class Run(NamedTuple):
     time: float
     command: str
     summary: str
+    # Who taught it. Format 1 did not say.
+    teacher: str | None
 
 
 class Change(NamedTuple):
@@ -49,13 +54,21 @@ class Change(NamedTuple):
         return Standing(self.weight, self.log_odds, bool(self.is_doubted))
 
 
-_RUNS = "SELECT id, stamp, time, command, summary FROM runs WHERE "
+_RUNS = "SELECT id, stamp, time, command, summary, teacher FROM runs WHERE "
 _CHANGES = """SELECT changes.id, changes.identity, label, content, learned, recipe,
     vouched, wrapper, dated, weight, log_odds, doubted
     FROM changes LEFT JOIN contents ON contents.id = content WHERE """
-# The changes that say how things stand. It takes the number of the last train.
-_STANDS = """run >= ? AND NOT EXISTS (SELECT 1 FROM changes later
+# The changes that say how things stand. It takes the number of the last train. The plus keeps
+# SQLite from the index of runs, which would lead it through nearly all changes.
+_STANDS = """+run >= ? AND NOT EXISTS (SELECT 1 FROM changes later
     WHERE later.identity = changes.identity AND later.run > changes.run) """
+
+
+def in_parts(values: Sequence[Any]) -> Iterator[tuple[Sequence[Any], str]]:
+    """As many at a time as one query should take, with the marks that stand for them."""
+    for start in range(0, len(values), _PER_QUERY):
+        part = values[start : start + _PER_QUERY]
+        yield part, ",".join("?" * len(part))
 
 
 class Ledger:
@@ -75,6 +88,9 @@ class Ledger:
         """The last run that stands."""
         row = self.database.execute(_RUNS + "state != 'undone' ORDER BY id DESC").fetchone()
         return Run(*row) if row else None
+
+    def run(self, number: int) -> Run:
+        return Run(*self.database.execute(_RUNS + "id = ?", (number,)).fetchone())
 
     def run_with(self, key: str) -> int | None:
         """The number of a run, undone or not."""
@@ -138,14 +154,28 @@ class Ledger:
         train = self.last_train()
         return {
             change.identity: change
-            for key in identities
+            for keys, marks in in_parts(list(identities))
             for column in ("changes.identity", "wrapper")
-            for change in self._standing(f"{column} = ?", train, key)
+            for change in self._standing(f"{column} IN ({marks})", train, *keys)
         }
 
     def known(self, upto: int = _LAST) -> dict[bytes, Change]:
         """The messages that the model holds, by identity."""
         return {identity: change for identity, change in self.latest(upto).items() if change.label}
+
+    def columns(self, upto: int) -> tuple["array[int]", "array[int]", list[str], list[bool]]:
+        """The same in little memory, by identity: change, content, label, and whether vouched."""
+        query = """SELECT id, content, label, vouched, max(run) FROM changes
+            WHERE +run BETWEEN ? AND ? GROUP BY identity ORDER BY identity"""
+        changes, contents, labels, vouched = array("q"), array("q"), [], []
+        rows = self.database.execute(query, (self.last_train(upto), upto))
+        for change, content, label, is_vouched, _ in rows:
+            if label:
+                changes.append(change)
+                contents.append(content or 0)
+                labels.append(sys.intern(label))
+                vouched.append(bool(is_vouched))
+        return changes, contents, labels, vouched
 
     def vouched(self) -> list[Change]:
         """All that the owner has said, and that still stands."""
@@ -154,61 +184,78 @@ class Ledger:
     def oldest(self, label: str, learned_before: float, count: int) -> list[Change]:
         """By the age of the mail, then its place in its folder; the owner's word comes last."""
         order = "ORDER BY vouched, coalesce(dated, learned), length(source), source LIMIT ?"
-        condition = f"label = ? AND learned < ? {order}"
+        condition = f"label = ? AND +learned < ? {order}"
         return self._standing(condition, self.last_train(), label, learned_before, count)
 
     def _standing(self, condition: str, train: int, *parameters: object) -> list[Change]:
         query = f"{_CHANGES}{_STANDS} AND {condition}"
         return list(map(Change._make, self.database.execute(query, (train, *parameters))))
 
+    def count_doubted(self) -> dict[str, int]:
+        query = f"""SELECT label, count(*) FROM changes INDEXED BY changes_doubted
+            WHERE {_STANDS} AND doubted GROUP BY 1"""
+        return dict.fromkeys(CLASSES, 0) | dict(self.database.execute(query, (self.last_train(),)))
+
     def count_by_class(self, only_doubted: bool = False) -> dict[str, int]:
-        condition = "doubted" if only_doubted else "1"
-        query = f"SELECT label, count(*) FROM changes WHERE {_STANDS} AND {condition} GROUP BY 1"
-        counts = dict(self.database.execute(query, (self.last_train(),)).fetchall())
-        return {label: counts.get(label, 0) for label in CLASSES}
+        return self.count_doubted() if only_doubted else self.count_known()
 
     def count_changes(self, after: int, upto: int) -> dict[str | None, int]:
-        query = "SELECT label, count(*) FROM changes WHERE run > ? AND run <= ? GROUP BY label"
+        query = "SELECT label, count(*) FROM changes WHERE run > ? AND run <= ? GROUP BY +label"
         return dict(self.database.execute(query, (after, upto)))
 
     def purged(self) -> set[bytes]:
         return {identity for (identity,) in self.database.execute("SELECT identity FROM purged")}
 
-    def count_known(self, upto: int) -> dict[str, int]:
-        query = """SELECT label, count(*) FROM
-            (SELECT label, max(run) FROM changes WHERE run BETWEEN ? AND ? GROUP BY identity)
-            WHERE label NOT NULL GROUP BY label"""
-        counts = self.database.execute(query, (self.last_train(upto), upto))
-        return dict.fromkeys(CLASSES, 0) | dict(counts)
+    def count_known(self, upto: int = _LAST) -> dict[str, int]:
+        """The last count that a run has kept, with what has changed since."""
+        train, counted = self.last_train(upto), self.last_run("messages NOT NULL", upto)
+        counts = Counter(dict.fromkeys(CLASSES, 0))
+        if counted and counted >= train:
+            counts.update(json.loads(self.value("SELECT messages FROM runs WHERE id = ?", counted)))
+        query = """SELECT label, (SELECT label FROM changes earlier
+                WHERE earlier.identity = changes.identity AND +earlier.run >= ?1
+                AND +earlier.run < changes.run ORDER BY +earlier.run DESC), count(*)
+            FROM changes WHERE run BETWEEN max(?1, ?2) AND ?3 GROUP BY 2, 1"""
+        for label, before, count in self.database.execute(query, (train, counted + 1, upto)):
+            counts[label] += count
+            counts[before] -= count
+        return {label: count for label, count in counts.items() if label}
 
     def has_learned_before(self, moment: float) -> bool:
-        query = "SELECT 1 FROM changes WHERE run >= ? AND learned < ?"
+        query = "SELECT 1 FROM changes WHERE +run >= ? AND learned < ? LIMIT 1"
         return bool(self.value(query, self.last_train(), moment))
 
     def last_change(self, identity: bytes, upto: int = _LAST) -> Change | None:
         """How the model holds one message, if it does."""
-        query = _CHANGES + "changes.identity = ? AND run BETWEEN ? AND ? ORDER BY run DESC"
+        query = _CHANGES + "changes.identity = ? AND +run BETWEEN ? AND ? ORDER BY +run DESC"
         row = self.database.execute(query, (identity, self.last_train(upto), upto)).fetchone()
         return Change(*row) if row and row[2] else None
 
     def cases(self, changes: Sequence[Change]) -> Iterator[Case]:
+        return self.contents([change.content for change in changes])
+
+    def contents(self, numbers: Sequence[int]) -> Iterator[Case]:
         """Read a few at a time, so that a long refit does not lock out other learners."""
-        for start in range(0, len(changes), _CONTENTS_PER_READ):
-            wanted = [change.content for change in changes[start : start + _CONTENTS_PER_READ]]
-            marks = ",".join("?" * len(wanted))
+        for wanted, marks in in_parts(numbers):
             query = f"SELECT id, attributes, tokens FROM contents WHERE id IN ({marks})"
             found = {row[0]: row[1:] for row in self.database.execute(query, wanted)}
             yield from unpack(found.get(number, (None, b"lost")) for number in wanted)
 
     def add_run(
-        self, key: str, command: str, summary: str, settings: dict[str, Any], wants_refit: bool
+        self,
+        key: str,
+        command: str,
+        summary: str,
+        settings: dict[str, Any],
+        wants_refit: bool,
+        teacher: str,
     ) -> int:
         """Record a run, and give it its number. A train voids the table and all sightings."""
         cursor = self.database.execute(
             f"""INSERT INTO runs
-            (stamp, time, command, summary, settings, wants_refit, voids_table, format)
-            VALUES (?1, ?2, ?3, ?4, nullif(?5, '{{}}'), ?6, ?3 = 'train', {FORMAT})""",
-            (key, time.time(), command, summary, json.dumps(settings), wants_refit),
+            (stamp, time, command, summary, settings, wants_refit, voids_table, format, teacher)
+            VALUES (?1, ?2, ?3, ?4, nullif(?5, '{{}}'), ?6, ?3 = 'train', {FORMAT}, ?7)""",
+            (key, time.time(), command, summary, json.dumps(settings), wants_refit, teacher),
         )
         if command == "train":
             query = "UPDATE sightings SET ended_by = ? WHERE ended_by IS NULL"
@@ -234,11 +281,16 @@ class Ledger:
             ),
         )
 
-    def record_fit(self, standings: dict[int, Standing], refitted: int) -> None:
-        """Keep the standing of each change, and the run at which the table was refitted."""
+    def record_fit(
+        self, standings: dict[int, Standing], refitted: int, head: int, messages: dict[str, int]
+    ) -> None:
+        """Keep the standing of each change, the run of the refit, and the count at the head."""
+        self.database.execute(
+            "UPDATE runs SET messages = ? WHERE id = ?", (json.dumps(messages), head)
+        )
         self.database.executemany(
             "UPDATE changes SET weight = ?, log_odds = ?, doubted = ? WHERE id = ?",
-            ((s.weight, s.log_odds, s.is_doubted, key) for key, s in sorted(standings.items())),
+            ((*standings[key], key) for key in sorted(standings)),
         )
         self.database.execute("UPDATE runs SET refitted = 1 WHERE id = ?", (refitted,))
 

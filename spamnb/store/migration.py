@@ -5,13 +5,14 @@ import sqlite3
 from collections import Counter
 
 _NEW_COLUMNS = {
-    "runs": ["format INTEGER NOT NULL DEFAULT 1"],
+    "runs": ["format INTEGER NOT NULL DEFAULT 1", "teacher TEXT", "messages TEXT"],
     "changes": [
         "log_odds REAL NOT NULL DEFAULT 0",
         "doubted INTEGER NOT NULL DEFAULT 0",
         "vouched INTEGER NOT NULL DEFAULT 0",
         "dated REAL",
         "wrapper BLOB",
+        "class TEXT",
     ],
     "sightings": [
         "held INTEGER NOT NULL DEFAULT 0",
@@ -20,6 +21,13 @@ _NEW_COLUMNS = {
         "gone INTEGER NOT NULL DEFAULT 0",
     ],
 }
+NEW_INDEXES = (
+    "changes_by_wrapper ON changes (wrapper) WHERE wrapper NOT NULL",
+    "changes_doubted ON changes (run) WHERE doubted",
+    "changes_by_time ON changes (learned)",
+    "changes_by_age ON changes (label, vouched, coalesce(dated, learned), learned)",
+    "sightings_by_identity ON sightings (identity) WHERE ended_by IS NULL",
+)
 _MOST_NAMED = 20
 _PIPED = ("-", "spamd")
 _IN_A_FOLDER = r"(^|/)(cur|new)/|:\d+$"
@@ -38,8 +46,8 @@ def from_format_1(database: sqlite3.Connection, in_place: bool) -> None:
     for table, columns in _NEW_COLUMNS.items():
         for column in columns:
             execute(f"ALTER TABLE {schema}.{table} ADD COLUMN {column}")
-    execute(f"CREATE INDEX {schema}.changes_by_wrapper ON changes (wrapper) WHERE wrapper NOT NULL")
-    execute(f"CREATE INDEX {schema}.changes_doubted ON changes (run) WHERE doubted")
+    for index in NEW_INDEXES:
+        execute(f"CREATE INDEX {schema}.{index}")
     execute(f"CREATE TABLE {schema}.purged (identity BLOB PRIMARY KEY) WITHOUT ROWID")
     database.executemany("UPDATE changes SET vouched = 1 WHERE id = ?", zip(_corrections(database)))
     execute(f"PRAGMA {schema}.user_version = 2")

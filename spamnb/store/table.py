@@ -46,14 +46,18 @@ class Provenance(NamedTuple):
 class Table:
     """An open table. It stays the same when a writer puts another in its place."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, descriptor: int | None = None) -> None:
+        """With a `descriptor`, which it takes over, that file stands in for the one named."""
         self.path = path
         self._searches = 0
         self._whole: Classifier | None = None
         try:
-            self._file = open(path, "rb", buffering=0)  # noqa: SIM115
+            self._file = open(path if descriptor is None else descriptor, "rb", 0)  # noqa: SIM115
         except FileNotFoundError:
-            raise NoInputError(f"there is no model at {path}; run 'spamnb train' first") from None
+            raise NoInputError(
+                f"there is no model at {path}; "
+                "start one with 'spamnb update --ham FOLDER', or 'spamnb train'"
+            ) from None
         except OSError as error:
             raise NoInputError(f"cannot read the model {path}: {error.strerror}") from None
         try:
@@ -84,9 +88,23 @@ class Table:
         self._whole = self._whole or Classifier(*self._restore(self._parse))
         return self._whole
 
-    def resume(self) -> LearningClassifier:
-        """The caller's own classifier, to learn on from where this table stands."""
-        return LearningClassifier(*self._restore(self._parse))
+    def resume(self, tokens: bytes | None = None) -> LearningClassifier:
+        """The caller's own classifier, to learn on from any case, or only those of these tokens."""
+        # The classic Bernoulli score has a term for every token that is absent.
+        needs_all = self.settings.classic and self.settings.kind == "bernoulli"
+        if tokens is None or needs_all or self.is_reformatted:
+            return LearningClassifier(*self._restore(self._parse))
+        return LearningClassifier(*self._restore(partial(self._search, tokens)))
+
+    def places(self, tokens: list[bytes]) -> list[tuple[int, int]]:
+        """Where the rows of these sorted tokens start and stop in `rows`, or would be put."""
+        with self._reporting_damage():
+            found = _rows.places(self._file.fileno(), self._start, self._stop, tokens)
+        return [(start - self._start, stop - self._start) for start, stop in found]
+
+    def rows(self) -> tuple[int, Iterator[bytes]]:
+        """The length of the rows, and their text in pieces."""
+        return self._stop - self._start, self._pieces()
 
     def _restore(self, read: RowReader) -> tuple[Settings, Model, Calibration, dict[str, int]]:
         with self._reporting_damage():

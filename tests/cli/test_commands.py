@@ -57,7 +57,8 @@ def test_train_says_what_it_did_and_keeps_its_files_private(spamnb, tmp_path):
 
 
 def test_update_always_says_that_it_created_a_model_and_is_otherwise_quiet(spamnb):
-    assert b"created a new model" in spamnb("update", "--quiet", "--ham", HAM).stderr
+    first = spamnb("update", "--quiet", "--ham", HAM)
+    assert (first.stdout[:19], first.stderr) == (b"Created a new model", b"")
     for _ in range(2):
         done = spamnb("update", "--quiet", "--spam", "-", input=SPAM.read_bytes())
         assert (done.stdout, done.stderr) == (b"", b"")

@@ -24,6 +24,13 @@ cdef class Counts:
             self.cells = self.cells.base + zeros("I", 2 * self.vocabulary.size)
         return 0
 
+    def of(self, Py_ssize_t number):
+        """A token's counts in ham and in spam."""
+        self.cover_vocabulary()
+        if number < 0:
+            return 0, 0
+        return self.cells[2 * number], self.cells[2 * number + 1]
+
     def add(self, const int[::1] numbers, bint is_spam, long long weight):
         """Count each token `weight` more times, or fewer if it is negative."""
         self.cover_vocabulary()

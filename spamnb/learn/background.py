@@ -1,0 +1,32 @@
+"""The process that `errand` starts. Its arguments are the table and the lock that summoned it."""
+
+import gc
+import sys
+import time
+
+from spamnb.learn.catch_up import refit_while_due
+from spamnb.learn.queued import learn_queue
+from spamnb.store import queue
+from spamnb.store.ledger import open_ledger
+from spamnb.store.location import Location
+
+# A bulk move comes one message at a time, and is over when none has come for so long.
+_STILL_SECONDS = 2
+_MOST_SECONDS = 40
+
+
+def main(location: Location, summons: int) -> None:
+    deadline = time.monotonic() + _MOST_SECONDS
+    seen: list[str] = []
+    while (now := queue.waiting(location)) != seen and time.monotonic() < deadline:
+        seen = now
+        time.sleep(_STILL_SECONDS)
+    queue.answer(summons)
+    learn_queue(location)
+    with open_ledger(location) as ledger:
+        refit_while_due(location, ledger)
+
+
+if __name__ == "__main__":
+    gc.set_threshold(100_000)
+    main(Location(sys.argv[1]), int(sys.argv[2]))

@@ -1,0 +1,90 @@
+"""Messages that wait to be learned, one a file, in a folder beside the table.
+
+A mail client waits while one is put here, so this imports next to nothing.
+"""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+
+from spamnb.store import files
+from spamnb.store.location import Location
+
+_LABELS = (".ham", ".spam")
+_DRAFT = ".new"
+_DIGITS = 20
+# A draft that has lain so long was left by a crash.
+_STALE_SECONDS = 3600
+
+
+def put(location: Location, label: str, teacher: str, raw: bytes) -> None:
+    """Once this returns, the message outlives a power cut."""
+    # Names give the order, even where the clock has been set back.
+    last = [int(os.path.basename(path)[:_DIGITS]) + 1 for path in waiting(location)[-1:]]
+    name = f"{max([time.time_ns(), *last]):0{_DIGITS}}-{os.getpid()}.{label}"
+    path = os.path.join(_folder(location), name)
+    files.replace(path, [teacher.encode(errors="replace").replace(b"\n", b" "), b"\n", raw])
+    with files.writing(path):
+        folder = os.open(os.path.dirname(path), os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def waiting(location: Location) -> list[str]:
+    """The files, oldest first."""
+    return _listed(location, _LABELS)
+
+
+def read(path: str) -> tuple[str, str, bytes]:
+    """The label, the teacher and the message."""
+    with open(path, "rb") as file:
+        teacher = file.readline().decode(errors="replace").strip()
+        return path.rpartition(".")[2], teacher, file.read()
+
+
+def remove(location: Location, paths: list[str]) -> None:
+    """Oldest first: to learn the rest again after a crash must not bring back an earlier label."""
+    for path in paths:
+        with files.writing(path), suppress(FileNotFoundError):
+            os.unlink(path)
+    for draft in _listed(location, (_DRAFT,)):
+        with suppress(OSError):
+            if os.path.getmtime(draft) < time.time() - _STALE_SECONDS:
+                os.unlink(draft)
+
+
+def taking(location: Location) -> AbstractContextManager[None]:
+    """Held from listing the messages until they are removed."""
+    return files.holding(os.path.join(_folder(location), "taking.lock"))
+
+
+@contextmanager
+def summons(location: Location) -> Iterator[int | None]:
+    """A lock to hand to a new learner, or None while one that has yet to list the queue has it."""
+    descriptor = files.open_lock(os.path.join(_folder(location), "summons.lock"))
+    try:
+        yield descriptor if files.try_lock(descriptor) else None
+    finally:
+        os.close(descriptor)
+
+
+def answer(summons: int) -> None:
+    """What comes from now on needs another learner."""
+    fcntl.flock(summons, fcntl.LOCK_UN)
+
+
+def _folder(location: Location) -> str:
+    return location.beside(".queue")
+
+
+def _listed(location: Location, endings: tuple[str, ...]) -> list[str]:
+    folder = _folder(location)
+    try:
+        names = sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
+    return [f"{folder}/{n}" for n in names if n.endswith(endings) and n[:_DIGITS].isdecimal()]
