@@ -61,10 +61,10 @@ def spam_thrown_out(
         for key in map(identify, open_source(folder).trash())
         if key in changes
     }
-    return _unlike_ham(location, ledger, list(trashed.values())) if trashed else []
+    return unlike_ham(location, ledger, list(trashed.values())) if trashed else []
 
 
-def _unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
+def unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
     """Judged without any of them, since copies of one spam would speak for each other."""
     with suppress(DataError, NoInputError), Table(location.table) as table:
         if not ledger.table_is_behind(table.provenance.run):

@@ -14,14 +14,19 @@ _PERSIST = '{ "$@" || "$@" || "$@"; } &'
 
 
 def enqueue(location: Location, label: str) -> None:
-    """Put the message on standard input in the queue, and see that somebody will learn it."""
+    """Queue the message on standard input."""
     with open(0, "rb", closefd=False) as source:
         raw = source.read(limits.MESSAGE_BYTES + 1)
         while source.read(2**20):
             pass
     if not raw or raw.isspace():
         raise DataError("there is no message on standard input")
-    queue.put(location, label, login_name(), raw)
+    learn_soon(location, label, raw)
+
+
+def learn_soon(location: Location, label: str, raw: bytes, teacher: str | None = None) -> None:
+    """Put a message in the queue, and see that somebody will learn it."""
+    queue.put(location, label, teacher or login_name(), raw)
     send(location)
 
 

@@ -1,7 +1,6 @@
 """The refit: a classifier from all cases at once, calibrated on scores of cases held out."""
 
 import random
-from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from spamnb.models.contract import AttributeModel, Model
 from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.model import CountingModel
+from spamnb.models.counting.shelf import Shelf
 from spamnb.models.doubts import Doubts, find_doubts
 from spamnb.models.kinds import TOKEN_KINDS, model_class
 from spamnb.models.thresholds import calibrate
@@ -64,21 +64,27 @@ def _fit_counts(
 ) -> _Fit:
     kind: type[CountingModel] = model_class(settings.kind)
     model = kind(settings, Counts(Vocabulary(min(100 * len(is_spam), 10**6))))
-    numbered = [model.numbers(case, add=True) for case in cases]
-    if model.selects_tokens(settings):
-        from spamnb.models.counting.top_tokens import keep_informative
+    with Shelf() as whole, Shelf() as selected:
+        numbered, vocabulary = whole, model.counts.vocabulary
+        numbered.fill(model.numbers(case, add=True) for case in cases)
+        if numbered.overflows:
+            vocabulary.shed()
+        if model.selects_tokens(settings):
+            from spamnb.models.counting.top_tokens import keep_informative
 
-        numbered = keep_informative(numbered, is_spam, model.counts.vocabulary.size, settings)
-    fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
-    if not settings.classic:
-        fitted = _weigh_in_rounds(model, numbered, is_spam, vouched)
-    for numbers, spam, weight in zip(numbered, is_spam, fitted.weights, strict=True):
-        model.count(numbers, spam, weight)
+            numbered = selected
+            numbered.fill(keep_informative(whole, is_spam, vocabulary.size, settings))
+        fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
+        if not settings.classic:
+            fitted = _weigh_in_rounds(model, numbered, is_spam, vouched)
+        for index, weight in enumerate(fitted.weights):
+            if weight:
+                model.count(numbered[index], is_spam[index], weight)
     return fitted
 
 
 def _weigh_in_rounds(
-    empty: CountingModel, numbered: list["array[int]"], is_spam: list[bool], vouched: Sequence[bool]
+    empty: CountingModel, numbered: Shelf, is_spam: list[bool], vouched: Sequence[bool]
 ) -> _Fit:
     """Strays shelter one another, so each round without some of them shows more."""
     doubts = Doubts()
@@ -92,7 +98,7 @@ def _weigh_in_rounds(
 
 
 def _weigh(
-    empty: CountingModel, numbered: list["array[int]"], is_spam: list[bool], left_out: Set[int]
+    empty: CountingModel, numbered: Shelf, is_spam: list[bool], left_out: Set[int]
 ) -> tuple[list[int], list[float]]:
     """Learn the cases in several orders, and average what each weighed and scored.
 
@@ -107,12 +113,15 @@ def _weigh(
         for order, late in ((forward, middle), (forward[::-1], len(forward) - middle)):
             trial = type(empty)(empty.settings, Counts(empty.counts.vocabulary))
             for position, index in enumerate(order):
-                score, weight = trial.weigh(numbered[index], is_spam[index])
+                numbers = numbered[index]
+                score, weight = trial.weigh(numbers, is_spam[index])
                 if index not in left_out:
-                    trial.count(numbered[index], is_spam[index], weight)
+                    trial.count(numbers, is_spam[index], weight)
                 weights[index] += weight
                 if position >= late:
                     scores[index] += score / shuffles
+            # Or there would be two while the next is made.
+            del trial
     return [round(weight / (2 * shuffles)) for weight in weights], scores
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from spamnb.errors import DataError
 from spamnb.features.cases import recipe
-from spamnb.learn.dropping import _unlike_ham
+from spamnb.learn.dropping import unlike_ham
 from spamnb.learn.intake import TRASHED, awaits_review, study
 from spamnb.learn.runs import current_settings, teach
 from spamnb.models.base import CLASSES, Settings
@@ -92,7 +92,7 @@ def _look_in_the_trash(visit: Visit, settings: Settings) -> None:
     with open_ledger(visit.location) as ledger:
         changes = ledger.latest_of(() if settings.classic else identities).values()
         ham = [change for change in changes if change.label == "ham" and not change.is_vouched]
-        dropped = {c.identity for c in _unlike_ham(visit.location, ledger, ham)} if ham else set()
+        dropped = {c.identity for c in unlike_ham(visit.location, ledger, ham)} if ham else set()
     lessons = [Lesson("(trashed)", key, None, None, action=TRASHED) for key in dropped]
     _apply(visit, settings, lessons)
     with visit.tracker.transaction():

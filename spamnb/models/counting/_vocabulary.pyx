@@ -29,6 +29,12 @@ def zeros(str typecode, Py_ssize_t length):
     return array.clone(EMPTY[typecode], length, True)
 
 
+cdef array.array grown(array.array old, size_t length):
+    """In place, as a copy would need the room twice. Any view of it must be replaced."""
+    array.resize(old, length + length // 8 + 16)
+    return old
+
+
 cdef inline Code mix(Code state, Code word) noexcept:
     state = (state ^ word) * 0x9E3779B97F4A7C15ULL
     return (state ^ (state >> 32)) * SEED
@@ -77,6 +83,7 @@ cdef class Vocabulary:
         cdef Code[BATCH] codes
         cdef int[BATCH] numbers
         cdef size_t count, at, length
+        self.make_room(0, 0)
         while line < end:
             count = 0
             while line < end and count < BATCH:
@@ -111,14 +118,19 @@ cdef class Vocabulary:
 
     cdef int make_room(self, size_t tokens, size_t length) except -1:
         """For so many more tokens, of this length in all."""
-        cdef size_t number, place, mask = 2 * self.slots.shape[0] - 1
+        cdef size_t number, place, mask = self.slots.shape[0] - 1
+        cdef size_t needed = self.starts[self.size] + length + 8
         cdef Code code
-        if self.starts[self.size] + length + 8 >= <size_t>self.text.shape[0]:
-            if self.text.shape[0] + length >= 2**31:
+        if needed >= <size_t>self.text.shape[0]:
+            if needed >= 2**31:
                 raise MemoryError("too many different tokens")
-            self.text = self.text.base + zeros("B", self.text.shape[0] // 2 + length)
-        if 4 * (self.size + tokens) > mask + 1:
-            self.starts = self.starts.base + zeros("I", self.slots.shape[0] // 2)
+            self.text = grown(self.text.base, needed)
+        if self.size + tokens + 2 >= <size_t>self.starts.shape[0]:
+            self.starts = grown(self.starts.base, self.size + tokens + 2)
+        if 4 * (self.size + tokens) > 3 * mask:
+            while 4 * (self.size + tokens) > 3 * mask:
+                mask = 2 * mask + 1
+            self.shed()
             self.slots = zeros("Q", mask + 1)
             for number in range(<size_t>self.size):
                 scan(&self.text[self.starts[number]], &code)
@@ -127,6 +139,10 @@ cdef class Vocabulary:
                     place = (place + 1) & mask
                 self.slots[place] = code & ~mask | number + 1
         return 0
+
+    def shed(self):
+        """Free what finds a token's number, which is half of the memory, until that is next asked."""
+        self.slots = zeros("Q", 1)
 
     def token(self, Py_ssize_t number):
         """The token with this number."""
