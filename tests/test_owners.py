@@ -76,7 +76,7 @@ def test_on_a_terminal_one_key_settles_each(planted, spamnb):
             os.write(ours, key.encode())
         assert process.wait(60) == 0
     screen += os.read(ours, 2**16).decode(errors="replace")
-    assert re.search(r"From .*Subject .*Folder +inbox.*Why +doubted.*others\)", screen, re.S)
+    assert re.search(r"From .*Subject .*Folder +inbox.*Why +doubted.*Strongest signs", screen, re.S)
     assert "Settled 2 of" in screen
 
     spamnb("update", *sources)

@@ -148,7 +148,7 @@ ROWS = f'<worksheet xmlns="{NAMESPACE}"><sheetData>{{}}</sheetData></worksheet>'
         (lambda: b'[{"text": "a"}]', DataError, "not one object a line"),
         (lambda: workbook([["text"]])[:-300], DataError, "damaged workbook"),
         (lambda: with_worksheet('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'), DataError, "damaged"),
-        (lambda: with_worksheet(ROWS.format("<row>" + "<c/>" * 6_000_000)), LimitError, "too much"),
+        (lambda: with_worksheet(ROWS.format("<row>" + "<c/>" * 1_000_000)), LimitError, "too much"),
         (lambda: with_worksheet(ROWS.format('<row><c r="XFD1"/></row>' * 400)), LimitError, "much"),
     ],
 )

@@ -11,7 +11,9 @@ from spamnb.errors import DataError, LimitError
 
 # The library builds a tree of some parts, so memory grows with the tags as well as the bytes.
 _UNPACKED_BYTES = 2 * limits.MESSAGE_BYTES
-_MOST_MARKUP = 5_000_000
+_MOST_MARKUP = 2_000_000
+# Real cells differ in their addresses, so they do not pack nearly this well.
+_MARKUP_PER_BYTE = 20
 # A row is filled out to its last cell, and many cells can refer to one long text.
 _MOST_CELLS = 5_000_000
 
@@ -73,7 +75,7 @@ def _check_size(path: str, data: bytes) -> None:
             with archive.open(member) as file:
                 while chunk := file.read(2**20):
                     markup += chunk.count(b"<") + chunk.count(b"=")
-                    if markup > _MOST_MARKUP:
+                    if markup > min(_MOST_MARKUP, _MARKUP_PER_BYTE * len(data)):
                         raise _too_large(path)
 
 
