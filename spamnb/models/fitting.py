@@ -75,7 +75,10 @@ def _fit_counts(
             numbered = selected
             numbered.fill(keep_informative(whole, is_spam, vocabulary.size, settings))
         fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
-        if not settings.classic:
+        if len(set(is_spam)) < 2:
+            weights = [model.unscored_weight(numbered[index]) for index in range(len(numbered))]
+            fitted = fitted._replace(weights=weights)
+        elif not settings.classic:
             fitted = _weigh_in_rounds(model, numbered, is_spam, vouched)
         for index, weight in enumerate(fitted.weights):
             if weight:

@@ -95,7 +95,10 @@ class CountingModel(Model):
         if self.selects_tokens(self.settings):
             return 0
         numbers = self.numbers(case, add=True)
-        weight = 1 if self.settings.classic else self.weigh(numbers, is_spam)[1]
+        if self.settings.classic or not self.cases[not is_spam]:
+            weight = self.unscored_weight(numbers)
+        else:
+            weight = self.weigh(numbers, is_spam)[1]
         self.count(numbers, is_spam, weight)
         return weight
 
@@ -103,6 +106,10 @@ class CountingModel(Model):
         """The score of a case that is yet to be counted, and the weight that it is due."""
         score = self.score_numbers(numbers)
         return score, weighted.weight(score if is_spam else -score, len(weighted.counted(numbers)))
+
+    def unscored_weight(self, numbers: "array[int]") -> int:
+        """The textbook's; or that in a model of one class, whose scores say nothing."""
+        return 1 if self.settings.classic else weighted.weight(0, len(weighted.counted(numbers)))
 
     def unlearn(self, case: Case, is_spam: bool, weight: int) -> None:
         self.count(self.numbers(case), is_spam, -weight)
