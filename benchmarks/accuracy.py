@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from command import evaluate
 from data import NAMES, Corpora, argument_parser
 from peers import PEERS, ranking_errors, require_peers
+from site_models import site_models
 from tables import marked, print_table
 from tricks import tricks
 from verdicts import verdicts
@@ -82,7 +83,9 @@ def metsis(corpora: Corpora) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (ranking, verdicts, tricks, metsis)}
+    sections = {
+        section.__name__: section for section in (ranking, verdicts, tricks, site_models, metsis)
+    }
     parser = argument_parser(__doc__)
     choices = ", ".join(sections)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{choices} (default: all)")

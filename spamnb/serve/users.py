@@ -54,7 +54,8 @@ class Users:
 
 def anyone(connection: socket.socket, request: Request) -> Caller:
     """Where all share one model, the names serve only the log."""
-    uid = _peer(connection)
+    # Looking up an account may ask another machine, and only a lesson needs it.
+    uid = _peer(connection) if request.verb == "TELL" else None
     return Caller(None if uid is None else _account(uid), valid_name(_claim(request)))
 
 
