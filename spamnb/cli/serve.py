@@ -38,6 +38,9 @@ from spamnb.store.privileges import become_owner
 @click.option(
     "--allow-any-user", is_flag=True, help="Let whoever can connect by TCP ask for any user."
 )
+@click.option(
+    "--queue", "queues", is_flag=True, help="Answer TELL at once, and learn within seconds."
+)
 @options.model_option(lambda location: location)
 @options.base
 @options.rules
@@ -50,6 +53,7 @@ def command(
     folder: str | None,
     trusted: tuple[str, ...],
     allow_any_user: bool,
+    queues: bool,
     location: Location,
     base_path: str | None,
     rules_path: str | None,
@@ -100,5 +104,5 @@ def command(
         models = Users(folder, trusted, allow_any_user) if folder else location.table
         if folder and address and not allow_any_user:
             log.remark("over TCP all get the site's verdicts, unless you add --allow-any-user")
-        learner = Learner(has_users=bool(folder)) if path or allow_tell else None
+        learner = Learner(bool(folder), queues) if path or allow_tell else None
         asyncio.run(Server(Scorer(shared, log.remark), learner, models, log).serve(listener))

@@ -45,6 +45,7 @@ def command(
         print(json.dumps(health))
     else:
         _print_facts(health)
+        _print_days(health["days"])
         _print_runs(health["runs"], all_runs)
     if fault:
         raise fault
@@ -107,11 +108,21 @@ def _print_facts(health: dict[str, Any]) -> None:
         print(f"  - {plain(problem)}")
 
 
+def _print_days(days: list[dict[str, Any]]) -> None:
+    if days:
+        print("\nThe last days: verdicts on the new mail that a sweep found, and your corrections:")
+    for day in days:
+        verdicts = ", ".join(f"{n:,} {verdict}" for verdict, n in (day["verdicts"] or {}).items())
+        corrections = ", ".join(f"{n:,} to {label}" for label, n in day["corrections"].items())
+        print(f"  {day['date']}  {verdicts or 'verdicts not known'}; corrected {corrections}")
+
+
 def _print_runs(runs: list[dict[str, Any]], all_runs: bool) -> None:
     if runs:
         print("\nRuns that 'spamnb undo' can take back:")
     for run in runs if all_runs else runs[:_RUNS_SHOWN]:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(run["time"]))
-        print(f"{run['run']:>6}  {when}  {run['command']:<6}  {run['summary']}")
+        teacher = f" (by {plain(run['teacher'])})" if run["teacher"] else ""
+        print(f"{run['run']:>6}  {when}  {run['command']:<6}  {run['summary']}{teacher}")
     if not all_runs and len(runs) > _RUNS_SHOWN:
         print(f"        and {len(runs) - _RUNS_SHOWN:,} more; see --all-runs")

@@ -30,7 +30,7 @@ def aged_out(
     steps = plan.steps
     arriving = Counter(step.label for step in steps if step.action == "learned")
     leaving = sum(step.action == "moved" or not step.label for step in steps)
-    counts = ledger.count_by_class()
+    counts = ledger.count_known()
     share = _DAILY_SHARE * max(0, seconds_idle) / DAY
     found = []
     for label in CLASSES:

@@ -3,6 +3,7 @@
 import os
 import pwd
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -10,16 +11,23 @@ from typing import Any
 from spamnb.errors import SpamnbError
 from spamnb.features.tokens import VERSION
 from spamnb.learn.catch_up import check_table
+from spamnb.models.base import CLASSES
 from spamnb.models.calibration import Calibration, probability
 from spamnb.owners import folders_above
-from spamnb.store.ledger import open_ledger
+from spamnb.store import queue
+from spamnb.store.corrections import corrections_by_day
+from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
+from spamnb.store.tallies import verdicts_by_day
 
 # Below this many messages of a class, much mail is called unsure.
 _FEW = 200
 # A model that expects to catch less of the spam than this is not working.
 _NEXT_TO_NOTHING = 0.1
+_DAYS = 7
+# The queue's learner starts well within this.
+_QUEUE_SECONDS = 120
 
 
 def examine(
@@ -63,6 +71,7 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
         "can_learn": False,
         "problems": [],
         "runs": [],
+        "days": [],
     }
     try:
         with Table(location.table) as table:
@@ -92,11 +101,18 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
         with open_ledger(location) as ledger:
             check_table(location, ledger, table)
             health["can_learn"] = not _unwritable(location)
-            health["doubted"] = ledger.count_by_class(only_doubted=True)
+            health["doubted"] = ledger.count_doubted()
             health["runs"] = [
-                {"run": run.id, "time": run.time, "command": run.command, "summary": run.summary}
+                {
+                    "run": run.id,
+                    "time": run.time,
+                    "command": run.command,
+                    "summary": run.summary,
+                    "teacher": run.teacher,
+                }
                 for run in ledger.undoable()
             ]
+            health["days"] = _days(ledger)
             if ledger.table_is_behind(table.provenance.run):
                 health["problems"].append(
                     "the table is behind the ledger; the next update or repair brings it up to date"
@@ -104,6 +120,25 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
     except SpamnbError as error:
         health["problems"].append(str(error))
     return health, None
+
+
+def _days(ledger: Ledger) -> list[dict[str, Any]]:
+    """Each of the last days of which anything is known, the latest first."""
+    year, month, today = time.localtime()[:3]
+    since = time.mktime((year, month, today - _DAYS + 1, 0, 0, 0, 0, 0, -1))
+    verdicts, corrections = verdicts_by_day(ledger, since), corrections_by_day(ledger, since)
+    return [
+        {
+            "date": day,
+            "verdicts": {v: verdicts[day][v] for v in ("ham", "unsure", "spam")}
+            if day in verdicts
+            else None,
+            "corrections": {
+                label: corrections[day][label] if day in corrections else 0 for label in CLASSES
+            },
+        }
+        for day in sorted({*verdicts, *corrections}, reverse=True)
+    ]
 
 
 def _file(path: str) -> dict[str, Any]:
@@ -145,6 +180,10 @@ def _file_problems(location: Location) -> Iterator[str]:
             yield f"anyone may read {path}, which reveals private mail"
     if len({status.st_uid for status in present.values()}) > 1:
         yield "the table and the ledger have different owners, so learning may fail"
+    with suppress(OSError):
+        waiting = queue.waiting(location)
+        if waiting and os.path.getmtime(waiting[0]) < time.time() - _QUEUE_SECONDS:
+            yield f"lessons are stuck in its queue ({len(waiting):,}); run 'spamnb update --queue'"
     for path in _unwritable(location):
         yield f"you may not write to {path}, so the model cannot learn"
 

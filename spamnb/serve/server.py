@@ -160,11 +160,10 @@ class Server:
             raise Refusal("TELL needs a User that is valid, and believed", os.EX_NOPERM)
         label = label_to_learn(request)
         teacher = f"{account or 'a TCP client'} through serve"
-        has_changed = await self._learner.learn(model, raw, label, teacher)
-        changed = "yes" if has_changed else "no"
+        changed = await self._learner.learn(model, raw, label, teacher)
         self._log_message(
             "learned", user, raw, began, label=label or "forget", changed=changed, by=account
         )
         # Whoever told us may ask next, and should meet the new model.
         await self._scorer.refresh()
-        return [replies.told(label, has_changed)]
+        return [replies.told(label, changed != "no")]

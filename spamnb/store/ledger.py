@@ -196,9 +196,6 @@ class Ledger:
             WHERE {_STANDS} AND doubted GROUP BY 1"""
         return dict.fromkeys(CLASSES, 0) | dict(self.database.execute(query, (self.last_train(),)))
 
-    def count_by_class(self, only_doubted: bool = False) -> dict[str, int]:
-        return self.count_doubted() if only_doubted else self.count_known()
-
     def count_changes(self, after: int, upto: int) -> dict[str | None, int]:
         query = "SELECT label, count(*) FROM changes WHERE run > ? AND run <= ? GROUP BY +label"
         return dict(self.database.execute(query, (after, upto)))

@@ -1,11 +1,13 @@
 """A model for each user, who may be whom, and the log."""
 
+import json
 import os
 import pwd
 import re
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -42,6 +44,19 @@ def test_a_lesson_is_for_its_user_alone(serve, users, model, spamnb):
     assert sorted(os.listdir(users)) == ["ann@example.org", "민수"]
     spamnb("undo", "--model", users / "민수" / "model.json")
     assert verdict(server, "민수") == "spam"
+
+
+def test_queued_lessons_are_one_run_that_names_its_teacher(serve, users, spamnb):
+    server, model = serve("--users", users, "--queue"), users / "ann" / "model.json"
+    for raw in (SPAM, KOREAN_SPAM):
+        assert b"DidSet" in server.send(request("TELL", raw, "User: ann", *AS_HAM))
+    assert " changed=queued " in server.wait_for("learned")
+    deadline = time.monotonic() + 60
+    while list(users.glob("ann/*.queue/*.ham")) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert verdict(server, "ann") == "ham"
+    [run] = json.loads(spamnb("status", "--json", "--model", model).stdout)["runs"]
+    assert run["teacher"] == f"{pwd.getpwuid(os.getuid()).pw_name} through serve"
 
 
 def test_a_name_that_is_not_valid_is_filtered_and_cannot_teach(serve, users):
