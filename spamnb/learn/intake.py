@@ -33,11 +33,12 @@ Watcher = Callable[[Iterator[Any]], Iterable[Any]]
 class Memory:
     """What the ledger knows already, so that a sweep reads and tokenizes only what is new."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        known = {key: change for key, change in ledger.latest().items() if change.label}
+    def __init__(self, ledger: Ledger, is_whole: bool = True) -> None:
+        """Unless it `is_whole`, it knows only what a watch has placed."""
+        known = ledger.known() if is_whole else {}
         self._known = {c.wrapper: c for c in known.values() if c.wrapper} | known
         self._recipe = recipe(ledger.settings())
-        settled = [sighting for sighting in sightings.current(ledger) if not sighting.is_held]
+        settled = [s for s in sightings.current(ledger) if not s.is_held] if is_whole else []
         self._identities = {(s.folder, s.fingerprint): s.identity for s in settled if s.fingerprint}
         self.placed = moves.placed(ledger)
         self._places = {sighting[:3] for sighting in settled}

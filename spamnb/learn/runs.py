@@ -15,6 +15,7 @@ from spamnb.learn.plan import Plan
 from spamnb.learn.queued import learn_queue
 from spamnb.learn.recovery import set_aside
 from spamnb.learn.teaching import Outcome, apply, completing, current_settings, record
+from spamnb.learn.unchanged import Unchanged
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import CLASSES, Settings
 from spamnb.sources import Sources
@@ -88,22 +89,33 @@ def update(
     if purge and not sources.forget:
         raise UsageError("--purge goes with --forget")
     queued = None if dry_run else learn_queue(location)
-    exists, settings, memory = os.path.exists(location.table), current_settings(location), None
-    with open_ledger(location) as ledger, ledger.transaction(writes=False):
-        little = max(_LITTLE_BYTES, _LITTLE_EACH * sum(ledger.count_known().values()))
-        if sum(source.size for source in sources.mail) >= little:
-            memory = Memory(ledger)
+    exists, settings = os.path.exists(location.table), current_settings(location)
     if not exists and (sources.forget or not sources.mail):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
+    unchanged, memory = _survey(location, sources)
     lessons, skipped = parted(watch(read_lessons(sources, settings, memory)))
     # A Maildir that is empty tonight is no fault, but a model is never made of nothing.
     may_be_empty = not sources.sheet and all(source.may_be_empty for source in sources.mail)
-    if not lessons and not (may_be_empty and (exists or skipped)):
+    if not lessons and not unchanged and not (may_be_empty and (exists or skipped)):
         raise sources.nothing_found(skipped)
     del memory
     swept = _swept(sources, lessons)
-    outcome = apply(location, settings, lessons, swept, new_settings, dry_run, purge, teacher)
+    outcome = apply(
+        location, settings, lessons, swept, unchanged, new_settings, dry_run, purge, teacher
+    )
     return outcome._replace(skipped=(queued.skipped if queued else []) + skipped + outcome.skipped)
+
+
+def _survey(location: Location, sources: Sources) -> tuple[Unchanged, Memory | None]:
+    """What need not be read or tokenized, as far as it pays to ask."""
+    unchanged = Unchanged()
+    with open_ledger(location) as ledger:
+        if sources.folders():
+            unchanged.take_from(sources, ledger)
+        with ledger.transaction(writes=False):
+            little = max(_LITTLE_BYTES, _LITTLE_EACH * sum(ledger.count_known().values()))
+            is_much = sum(source.size for source in sources.mail) >= little
+            return unchanged, Memory(ledger, is_much) if is_much or sources.folders() else None
 
 
 def teach(

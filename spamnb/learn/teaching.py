@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from spamnb.learn import errand
 from spamnb.learn.catch_up import bring_up_to_date, catch_up, check_table
 from spamnb.learn.dropping import aged_out, spam_thrown_out
 from spamnb.learn.plan import Plan
+from spamnb.learn.unchanged import Unchanged
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import Settings
 from spamnb.sources import Skipped
@@ -57,6 +59,7 @@ def apply(
     settings: Settings,
     lessons: list[Lesson],
     swept: Mapping[str, str | None] = {},
+    unchanged: Unchanged | None = None,
     new_settings: Mapping[str, Any] = {},
     dry_run: bool = False,
     purge: bool = False,
@@ -68,15 +71,18 @@ def apply(
     `swept` has the folders that were read whole, each with its label if it has just one. A caller
     that `is_patient` waits for the refit of a large model; by default, all but a few lessons do.
     """
+    unchanged = Unchanged() if unchanged is None else unchanged
     had_table = os.path.exists(location.table)
-    with open_ledger(location, create=not dry_run and bool(lessons or had_table)) as ledger:
+    with open_ledger(
+        location, create=not dry_run and bool(lessons or unchanged or had_table)
+    ) as ledger:
         with ledger.transaction(writes=not dry_run):
             head, now, stored = ledger.head(), time.time(), ledger.settings()
             if recipe(stored) != recipe(settings):
                 raise SpamnbError(f"{location.table} was trained anew meanwhile; try again")
             new_settings = {k: v for k, v in new_settings.items() if v != getattr(stored, k)}
             settings = stored._replace(**new_settings)
-            plan = _plan(location, ledger, lessons, swept, settings, now)
+            plan = _plan(location, ledger, lessons, swept, unchanged, settings, now)
             is_run = bool(plan.steps or new_settings)
             if head and is_run:
                 plan.drop(aged_out(ledger, settings, plan, now - head.time, now), "aged out")
@@ -116,14 +122,20 @@ def _plan(
     ledger: Ledger,
     lessons: list[Lesson],
     swept: Mapping[str, str | None],
+    unchanged: Unchanged,
     settings: Settings,
     now: float,
 ) -> Plan:
-    """Without a sweep, only the messages at hand are looked up."""
-    latest = ledger.latest() if swept else ledger.latest_of(_identities(lessons))
-    seen = sightings.current(ledger) if swept else []
-    where = Whereabouts(lessons, swept, seen, set(sightings.folders(ledger).values()), now)
+    """Only the messages at hand are looked up, and those that a sweep may have missed."""
+    keys = _identities(lessons) | (unchanged.to_look_at(ledger, swept, now) if swept else set())
+    latest = ledger.latest_of(keys.union(it.identity for each in lessons for it in each.attached))
+    seen = sightings.current(ledger, keys) if swept else []
+    recalled = unchanged.recall(seen)
+    swept_before = set(sightings.folders(ledger).values())
+    where = Whereabouts([*lessons, *recalled], swept, seen, swept_before, now)
     plan = Plan(where, latest, ledger.purged(), recipe(settings), now)
+    plan.unchanged += Counter({"already known": len(unchanged) - len(recalled)})
+    unchanged.let_go()
     if not settings.classic:
         plan.drop(spam_thrown_out(location, ledger, where, latest), "trashed")
     return plan

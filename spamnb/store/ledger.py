@@ -181,6 +181,20 @@ class Ledger:
         """All that the owner has said, and that still stands."""
         return self._standing("vouched", self.last_train())
 
+    def made_otherwise(self, recipe: str) -> set[bytes]:
+        """The messages whose tokens another tokenizer made, and the reports that they came in."""
+        if not self.value("SELECT 1 FROM contents WHERE recipe != ? LIMIT 1", recipe):
+            return set()
+        stale = self._standing("recipe != ?", self.last_train(), recipe)
+        return {key for change in stale for key in (change.identity, change.wrapper) if key}
+
+    def out_of_the_ordinary(self) -> set[bytes]:
+        """The messages whose label may not be that of the folder they were learned from."""
+        query = """SELECT identity FROM changes WHERE label IS NULL
+            UNION ALL SELECT identity FROM changes INDEXED BY changes_by_age WHERE vouched
+            UNION ALL SELECT identity FROM purged"""
+        return {identity for (identity,) in self.database.execute(query)}
+
     def oldest(self, label: str, learned_before: float, count: int) -> list[Change]:
         """By the age of the mail, then its place in its folder; the owner's word comes last."""
         order = "ORDER BY vouched, coalesce(dated, learned), length(source), source LIMIT ?"

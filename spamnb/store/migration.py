@@ -26,7 +26,7 @@ NEW_INDEXES = (
     "changes_doubted ON changes (run) WHERE doubted",
     "changes_by_time ON changes (learned)",
     "changes_by_age ON changes (label, vouched, coalesce(dated, learned), learned)",
-    "sightings_by_identity ON sightings (identity) WHERE ended_by IS NULL",
+    "sightings_by_identity ON sightings (identity, ended_by) WHERE ended_by IS NULL",
 )
 _MOST_NAMED = 20
 _PIPED = ("-", "spamd")

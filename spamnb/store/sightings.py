@@ -1,10 +1,10 @@
 """Where sweeps found each message. It is how a move is told from mail that merely lies there."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from typing import NamedTuple
 
-from spamnb.store.ledger import Ledger
+from spamnb.store.ledger import Ledger, in_parts
 
 # In place of a label: the folder was given to be forgotten.
 FORGET = "forget"
@@ -47,15 +47,55 @@ def folders(ledger: Ledger) -> dict[int, str]:
     return {number: os.fsdecode(path) for number, path in rows}
 
 
-def current(ledger: Ledger) -> list[Sighting]:
-    """The sightings that no later one has outdated, oldest first."""
-    paths = folders(ledger)
+def current(ledger: Ledger, of: Collection[bytes] | None = None) -> list[Sighting]:
+    """The sightings that no later one has outdated, oldest first: all, or of some messages."""
+    paths, execute = folders(ledger), ledger.database.execute
     query = """SELECT folder, identity, label, stamp, held, verdict, gone, since, id
-        FROM sightings WHERE ended_by IS NULL ORDER BY id"""
-    return [
+        FROM sightings WHERE ended_by IS NULL """
+    parts = (
+        [execute(query)]
+        if of is None
+        else (
+            execute(f"{query} AND identity IN ({marks})", keys)
+            for keys, marks in in_parts(list(of))
+        )
+    )
+    found = (
         Sighting(paths[folder], identity, label, os.fsdecode(mark), *rest)
-        for folder, identity, label, mark, *rest in ledger.database.execute(query)
-    ]
+        for rows in parts
+        for folder, identity, label, mark, *rest in rows
+    )
+    return sorted(found, key=lambda sighting: sighting.id)
+
+
+def in_folder(
+    ledger: Ledger, folder: str, label: str, but: Set[bytes]
+) -> tuple[dict[str, bytes], list[bytes]]:
+    """Identities in a Maildir: by fingerprint, those settled under this label; and the others."""
+    query = """SELECT CAST(stamp AS TEXT), identity, label = ? AND NOT held
+        FROM sightings NOT INDEXED
+        WHERE folder = (SELECT id FROM folders WHERE path = ?) AND ended_by IS NULL AND NOT gone"""
+    settled, others = {}, []
+    for mark, identity, is_settled in ledger.database.execute(query, (label, os.fsencode(folder))):
+        if is_settled and identity not in but and mark not in settled:
+            settled[mark] = identity
+        else:
+            others.append(identity)
+    return settled, others
+
+
+def identities(ledger: Ledger, paths: Set[str], now: float) -> set[bytes]:
+    """Of the messages in these folders, and of recent arrivals in any."""
+    numbers = ",".join(str(number) for number, path in folders(ledger).items() if path in paths)
+    query = f"""SELECT identity FROM sightings NOT INDEXED WHERE ended_by IS NULL
+        AND (folder IN ({numbers}) AND NOT gone OR verdict NOT NULL AND since > ?)"""
+    return {identity for (identity,) in ledger.database.execute(query, (now - RECENT,))}
+
+
+def repeated(ledger: Ledger) -> set[bytes]:
+    """The identities that were seen in more than one place."""
+    query = "SELECT identity FROM sightings WHERE ended_by IS NULL GROUP BY 1 HAVING count(*) > 1"
+    return {identity for (identity,) in ledger.database.execute(query)}
 
 
 def record(ledger: Ledger, run: int, now: float, sweep: Sweep) -> None:

@@ -35,8 +35,8 @@ class Learner:
     def train(self, settings=None, **given):
         return runs.train(self.location, self._sources(given), settings or Settings(), iter)
 
-    def update(self, dry_run=False, purge=False, **given):
-        return runs.update(self.location, self._sources(given), {}, iter, dry_run, purge)
+    def update(self, dry_run=False, purge=False, teacher=None, **given):
+        return runs.update(self.location, self._sources(given), {}, iter, dry_run, purge, teacher)
 
     def undo(self, number=None):
         return recovery.undo(self.location, number)

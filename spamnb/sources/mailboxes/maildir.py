@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ from spamnb.owners import may_read, owner_of
 from spamnb.sources.chunks import reading
 from spamnb.sources.mailboxes import files
 from spamnb.sources.mailboxes.roles import role_of_file
-from spamnb.sources.source import Item, Skipped, Source
+from spamnb.sources.source import Item, Skipped, Source, size_of
 
 # In the order that messages move, so that one on its way is listed twice rather than missed.
 PARTS = ("new", "cur")
@@ -23,10 +23,31 @@ class Maildir(Source):
 
     def __init__(self, path: str) -> None:
         self.name, self.folder = path, os.path.realpath(path)
+        self._rest: list[Item | Skipped] | None = None
 
     def items(self) -> Iterator[Item | Skipped]:
+        rest, self._rest = self._rest, None
         with reading(self.name):
-            yield from read_maildir(self.name)
+            yield from read_maildir(self.name) if rest is None else rest
+
+    def pass_over(self, known: Container[str]) -> dict[str, str]:
+        """The files that have these fingerprints. The next `items`, and `size`, are of the rest."""
+        passed, rest = {}, {}
+        with reading(self.name):
+            for folder in _parts(self.name):
+                for entry in _entries(folder):
+                    unique, flags = parse_name(entry.name)
+                    try:
+                        mark = "" if "T" in flags else _fingerprint(unique, entry.stat())
+                    except OSError:
+                        mark = ""
+                    if mark and mark in known:
+                        passed[mark] = f"{folder}/{entry.name}"
+                    else:
+                        rest[unique, entry.inode()] = f"{folder}/{entry.name}", flags
+            self._rest = list(_in_order(rest, self.folder))
+        self.size = sum(map(size_of, self._rest))
+        return passed
 
     def subfolders(self) -> list[Source]:
         found = subfolders(self.name).items()
@@ -64,7 +85,22 @@ def read_maildir(path: str, only: str | None = None) -> Iterator[Item | Skipped]
             for entry in entries:
                 unique, flags = parse_name(entry.name)
                 found[unique, entry.inode()] = entry.path, flags
-    maildir = os.path.realpath(path)
+    return _in_order(found, os.path.realpath(path))
+
+
+def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
+    """Through a descriptor, so that the system need not follow the whole path for each."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with os.scandir(descriptor) as entries:
+            yield from entries
+    finally:
+        os.close(descriptor)
+
+
+def _in_order(
+    found: dict[tuple[str, int], tuple[str, str]], maildir: str
+) -> Iterator[Item | Skipped]:
     return (
         _listed(file, unique, flags, maildir)
         for (unique, _), (file, flags) in sorted(found.items())
@@ -123,10 +159,14 @@ def _listed(file: str, unique: str, flags: str, maildir: str) -> Item | Skipped:
         return Skipped(file, "neither mail nor text", is_fault=True)
     if not size:
         return files.empty(file)
-    # A name need not be valid text, and the fingerprint is stored.
-    fingerprint = f"{unique!a} {size} {status.st_mtime_ns}"
+    fingerprint = _fingerprint(unique, status)
     unread = None if "S" in flags else arrived
     return Item(file, None, None, False, maildir, file, fingerprint, arrived, unread, _read, size)
+
+
+def _fingerprint(unique: str, status: os.stat_result) -> str:
+    """A name need not be valid text, and this is stored."""
+    return f"{unique!a} {status.st_size} {status.st_mtime_ns}"
 
 
 def parse_name(name: str) -> tuple[str, str]:
