@@ -41,6 +41,7 @@ def command(
       spamnb update --spam missed.eml
       spamnb update --ham - < wrongly-junked.eml
       spamnb update --quiet --ham ~/Maildir --spam ~/Maildir/.Junk
+      spamnb update --queue --spam - < moved-to-junk.eml
       spamnb update --forget private.eml --purge
     """
     new_settings = options.chosen(
