@@ -16,6 +16,8 @@ def wrapped(inner, report=b"The enclosed message was held.", mark=b"; x-spam-typ
 
 def judged(spamnb, raw, *options):
     [verdict] = json_lines(spamnb("classify", "--json", *options, "-", input=raw))
+    # These name the message as it came, wrapper and all.
+    del verdict["from"], verdict["subject"]
     return verdict
 
 

@@ -94,6 +94,7 @@ def test_two_messages_are_enough(spamnb, tmp_path, protocol):
     sheet, report = tmp_path / "two.tsv", tmp_path / "report.html"
     sheet.write_text("ham\tlunch at noon\nspam\twin a prize\n")
     options = ["--protocol", protocol, "--batch-size=1", "--report", report]
+    options += ["--label-column=1", "--text-column=2"]
     assert spamnb("eval", "--labelled", sheet, *options).stderr == b""
     assert "No model had learned both ham and spam." in report.read_text("utf-8")
 
