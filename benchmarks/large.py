@@ -9,7 +9,6 @@ import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
 from data import Mail, only
 from growth import write_maildir
@@ -89,14 +88,13 @@ def time_bulk_move(large: Large, count: int = 200) -> Iterator[Row]:
     large.afresh()
     before = large.header()
     command = large.spamnb("update", "--queue", "--spam", "-")
-    bare = median(run(*PYTHON) for _ in range(21))
     start = time.perf_counter()
     # Only the first starts a learner, which inherits its limit.
     confined(*command, stdin=large.new(0))
     yield compare(
         *(f"queueing each of {count}", "python -c pass", 3, count - 1),
         lambda turn: run(*command, stdin=large.new(turn + 1)),
-        lambda _: bare,
+        lambda _: run(*PYTHON),
     )
     while large.header()["messages"]["spam"] < before["messages"]["spam"] + count:
         if time.perf_counter() - start > 600:

@@ -12,7 +12,8 @@ from spamnb.store.location import Location
 
 # A bulk move comes one message at a time, and is over when none has come for so long.
 _STILL_SECONDS = 2
-_MOST_SECONDS = 40
+# However long it lasts, its first message takes effect within a minute.
+_MOST_SECONDS = 50
 
 
 def main(location: Location, summons: int) -> None:
