@@ -24,6 +24,7 @@ COMMANDS = (
     "review",
     "undo",
     "serve",
+    "sweep-dovecot",
     "repair",
     "rules",
     "network",
@@ -42,7 +43,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"spamnb.cli.{cmd_name}").command
+        module = cmd_name.replace("-", "_")
+        command: click.Command = import_module(f"spamnb.cli.{module}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,0 +1,79 @@
+"""spamnb sweep-dovecot"""
+
+import multiprocessing
+import os
+import sys
+
+import click
+
+from spamnb.cli import options
+from spamnb.cli.output import complain, plain, report_skipped
+from spamnb.errors import DataError, SpamnbError
+from spamnb.learn.runs import update
+from spamnb.serve.users import Users, refuse_links, valid_name
+from spamnb.sources import dovecot
+from spamnb.store.location import Location
+from spamnb.store.privileges import become_owner
+
+
+@click.command("sweep-dovecot")
+@click.argument("names", nargs=-1, metavar="[USER]...")
+@click.option(
+    "--users",
+    "folder",
+    required=True,
+    type=options.ANY_PATH,
+    metavar="DIR",
+    help="The folder of personal models, as for serve.",
+)
+@options.quiet
+def command(names: tuple[str, ...], folder: str, quiet: bool) -> int:
+    """Learn the inbox and Junk of all Dovecot's users, or of those named.
+
+    Run it as root, where Dovecot runs. A user for whom it fails does not stop the others.
+
+    \b
+    Examples:
+      spamnb sweep-dovecot --users /var/lib/spamnb/users
+      spamnb sweep-dovecot --users /var/lib/spamnb/users ann bob
+    """
+    users, status = Users(folder, trusted=(), believes_tcp=False), os.EX_OK
+    for name in names or dovecot.users():
+        # A process for each, since it stops being root once Dovecot has opened the mail.
+        process = multiprocessing.get_context("fork").Process(
+            target=_sweep_or_exit, args=(name, users.model_of(valid_name(name)), quiet)
+        )
+        process.start()
+        process.join()
+        if code := process.exitcode:
+            status = os.EX_UNAVAILABLE
+            if code < 0:
+                complain(f"{name}: the sweep was killed by signal {-code}")
+    return status
+
+
+def _sweep_or_exit(name: str, model: str | None, quiet: bool) -> None:
+    try:
+        if not model:
+            raise DataError("a user with such a name cannot have a personal model")
+        summary = _sweep(name, model, quiet)
+        if not quiet:
+            print(plain(f"{name}: {summary or 'nothing new to learn'}"))
+    except (SpamnbError, OSError, MemoryError) as error:
+        complain(f"{name}: {str(error) or 'out of memory'}")
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(1)
+
+
+def _sweep(name: str, model: str, quiet: bool) -> str:
+    sources = dovecot.mail_of(name)
+    location = become_owner(Location(model))
+    refuse_links(model)
+    if not os.path.exists(model) and not any(any(each.items()) for each in sources.mail):
+        return ""
+    outcome = update(location, sources, teacher="sweep-dovecot")
+    for notice in outcome.notices:
+        complain(notice)
+    report_skipped(outcome.skipped, quiet=True)
+    return outcome.plan.summary()
