@@ -1,8 +1,8 @@
 # On delivery: add the verdict, and file spam into Junk.
-require ["vnd.dovecot.filter", "fileinto", "mailbox"];
+require ["vnd.dovecot.filter", "fileinto", "mailbox", "special-use"];
 
 filter "spamnb" ["classify", "--filter"];
 
 if header :matches "X-Spamnb-Status" "spam *" {
-  fileinto :create "Junk";
+  fileinto :specialuse "\\Junk" :create "Junk";
 }

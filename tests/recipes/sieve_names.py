@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spamnb.sources.mailboxes.roles import names_of
 
-SCRIPT = Path(__file__).resolve().parents[2] / "contrib/dovecot/learn-ham.sieve"
+SCRIPT = Path(__file__).resolve().parents[2] / "contrib/dovecot/learn.sieve"
 
 
 def spellings(name):
@@ -19,13 +19,20 @@ def spellings(name):
     return {form.encode().lower().decode() for form in forms}
 
 
-def renewed(script):
-    names = [name for role in ("junk", "trash", "sent", "draft") for name in names_of(role)]
+def listed(roles):
+    names = [name for role in roles for name in names_of(role)]
     quoted = ", ".join(
         f'"{form}"'.replace(" ", "\0") for name in names for form in sorted(spellings(name))
     )
     lines = textwrap.indent(textwrap.fill(quoted, 96, break_on_hyphens=False), "  ")
-    return re.sub(r"(?ms)(?<= \[\n).*?^(?=\] \{)", lines.replace("\0", " ") + "\n", script)
+    return lines.replace("\0", " ") + "\n"
+
+
+def renewed(script):
+    """A comment at the start of each list names its roles."""
+    return re.sub(
+        r"(?ms)(\[ # ([a-z ]+)\n).*?^(?=\])", lambda m: m[1] + listed(m[2].split()), script
+    )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import pytest
 from tests.recipes import sieve_names
 from tests.serve.running import HAM, KOREAN_SPAM, SPAM
 
-SCRIPTS = ("filter.sieve", "learn-spam.sieve", "learn-ham.sieve")
+SCRIPTS = ("filter.sieve", "learn.sieve")
 
 
 def on_the_wire(name):
@@ -66,10 +66,11 @@ def gained(spamnb):
     """The ham and spam learned since the test began."""
 
     def count():
+        spamnb("update", "--queue")
         return json.loads(spamnb("status", "--json").stdout)["messages"]
 
     before = count()
-    return lambda: tuple(count()[label] - before[label] for label in ("ham", "spam"))
+    return lambda: tuple(now - before[label] for label, now in sorted(count().items()))
 
 
 def test_delivery_sorts_mail_and_leaves_it_unchanged(home, deliver):
@@ -115,12 +116,11 @@ def test_moves_into_and_out_of_junk_teach(home, deliver, move, gained):
         "Papierkorb",
         "Éléments supprimés",
         "Удаленные",
-        "垃圾箱",
+        "垃圾桶",
         "INBOX.Corbeille",
         "Papierkorb.2025",
         "Mail.Kosz",
-        "Нежелательная почта",
-        "BULK",
+        "Нежелательная почта.2025",
         "Old spam",
     ],
 )
@@ -128,6 +128,15 @@ def test_a_move_from_junk_to_trash_teaches_nothing(home, deliver, move, gained, 
     deliver(SPAM)
     move("Junk", on_the_wire(trash))
     assert (home.mail(".Junk"), gained()) == ([], (0, 0))
+
+
+@pytest.mark.parametrize("junk", ["BULK", "垃圾箱", "INBOX.Courrier indésirable"])
+def test_junk_may_have_another_name(deliver, move, gained, junk):
+    deliver(HAM)
+    move("INBOX", on_the_wire(junk))
+    assert gained() == (0, 1)
+    move(on_the_wire(junk), "INBOX")
+    assert gained() == (1, 0)
 
 
 @pytest.mark.parametrize("folder", ["INBOX", "Robin", "Архив"])

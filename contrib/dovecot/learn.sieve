@@ -1,17 +1,59 @@
-# A message was moved out of Junk.
-require ["vnd.dovecot.pipe", "copy", "imapsieve", "environment", "regex", "variables"];
+# A message was moved, copied or uploaded into a folder. The lists of names are generated.
+require ["vnd.dovecot.pipe", "vnd.dovecot.imapsieve", "imapsieve", "copy", "environment", "regex",
+  "special-use", "variables"];
 
-# To throw spam away, or to file it as spam, is not to call it ham. Add your own folders' names.
-if environment :matches "imap.mailbox"
-    ["*Trash*", "*Deleted*", "*Junk*", "*Spam*", "*휴지통*", "*지운*", "*스팸*", "*정크*"] {
+if environment :matches "imap.mailbox" "*" { set "to" "${1}"; }
+if string :regex "${to}" "^(INBOX[./])?(.*)" { set "to_name" "${2}"; }
+if string :regex "${to_name}" "^[^./]*" { set "outermost" "${0}"; }
+if string :regex "${to_name}" "[^./]*$" { set "innermost" "${0}"; }
+
+# An upload has no source, and Dovecot crashes if asked for it.
+if environment :is "imap.cause" "COPY" {
+  if environment :matches "vnd.dovecot.mailbox-from" "*" { set "from" "${1}"; }
+  if string :regex "${from}" "^(INBOX[./])?(.*)" { set "from_name" "${2}"; }
+}
+
+if anyof (
+  specialuse_exists "${to}" "\\Junk",
+  string :comparator "i;ascii-casemap" :is "${to_name}" [ # junk
+  "spam", "junk", "junk mail", "junk email", "junk e-mail", "junk-e-mail", "bulk", "bulk mail",
+  "bulk email", "spam mail", "spambox", "스팸", "스팸함", "스팸 메일", "스팸메일", "스팸 편지함", "스팸편지함", "스팸 메일함",
+  "스팸메일함", "정크", "정크 메일", "정크메일", "정크 메일함", "정크메일함", "정크 편지함", "정크편지함", "迷惑メール", "迷惑メールフォルダ",
+  "垃圾邮件", "垃圾郵件", "垃圾箱", "垃圾邮件箱", "垃圾信件匣", "spamverdacht", "unerwÜnscht", "unerwünscht",
+  "courrier indÉsirable", "courrier indésirable", "courriers indÉsirables",
+  "courriers indésirables", "indÉsirable", "indésirable", "indÉsirables", "indésirables",
+  "ÉlÉments indÉsirables", "Éléments indésirables", "éléments indésirables", "pourriel",
+  "pourriels", "correo no deseado", "no deseado", "correo basura", "correu brossa",
+  "lixo eletrÔnico", "lixo eletrônico", "lixo eletrÓnico", "lixo eletrónico", "lixo electrÓnico",
+  "lixo electrónico", "e-mail de lixo", "posta indesiderata", "indesiderata", "ongewenste e-mail",
+  "ongewenst", "СПАМ", "Спам", "спам", "НЕЖЕЛАТЕЛЬНАЯ ПОЧТА", "Нежелательная Почта",
+  "Нежелательная почта", "нежелательная почта", "НЕЖЕЛАТЕЛЬНЫЕ", "Нежелательные", "нежелательные",
+  "НЕБАЖАНА ПОШТА", "Небажана Пошта", "Небажана пошта", "небажана пошта", "НЕЖЕЛАНА ПОЩА",
+  "Нежелана Поща", "Нежелана поща", "нежелана поща", "wiadomoŚci-Śmieci", "wiadomości-Śmieci",
+  "wiadomości-śmieci", "niechciane", "nevyŽÁdanÁ poŠta", "nevyžádaná pošta", "nevyŽiadanÁ poŠta",
+  "nevyžiadaná pošta", "levÉlszemÉt", "levélszemét", "e-mail nedorit", "neŽeljena poŠta",
+  "neželjena pošta", "bezvrijedna e-poŠta", "bezvrijedna e-pošta", "neŽelena e-poŠta",
+  "neželena e-pošta", "skrÄppost", "skräppost", "sØppelpost", "søppelpost", "uØnsket mail",
+  "uønsket mail", "uØnsket post", "uønsket post", "uØnsket e-post", "uønsket e-post",
+  "roskaposti", "rÄmpspost", "rämpspost", "gereksiz", "gereksiz e-posta", "Önemsiz e-posta",
+  "önemsiz e-posta", "istenmeyen", "İstenmeyen", "ΑΝΕΠΙΘΎΜΗΤΑ", "Ανεπιθύμητα", "ανεπιθύμητα",
+  "ΑΝΕΠΙΘΎΜΗΤΗ ΑΛΛΗΛΟΓΡΑΦΊΑ", "Ανεπιθύμητη Αλληλογραφία", "Ανεπιθύμητη αλληλογραφία",
+  "ανεπιθύμητη αλληλογραφία", "דואר זבל", "البريد العشوائي", "بريد إلكتروني غير هام",
+  "الرسائل غير المرغوب فيها", "هرزنامه", "อีเมลขยะ", "จดหมายขยะ", "thƯ rÁc", "thư rác",
+  "email rÁc", "email rác", "email sampah"
+]) {
+  pipe :copy "spamnb" ["update", "--queue", "--spam", "-"];
   stop;
 }
 
-if environment :regex "imap.mailbox" "^(INBOX[./])?([^./]*)" { set "outermost" "${2}"; }
-if environment :regex "imap.mailbox" "([^./]*)$" { set "innermost" "${1}"; }
-
-# The names that spamnb knows for junk, trash, sent and draft folders. The list is generated.
-if string :comparator "i;ascii-casemap" :is ["${outermost}", "${innermost}"] [
+# To throw spam away, or to file it as old spam, is not to call it ham. Add your own folders' names.
+if anyof (
+  specialuse_exists "${to}" "\\Trash",
+  specialuse_exists "${to}" "\\Sent",
+  specialuse_exists "${to}" "\\Drafts",
+  string :comparator "i;ascii-casemap" :contains "${to}"
+    ["Trash", "Deleted", "Junk", "Spam", "휴지통", "지운", "스팸", "정크"],
+  string :comparator "i;ascii-casemap" :is ["${outermost}", "${innermost}"] [ # junk trash sent draft
   "spam", "junk", "junk mail", "junk email", "junk e-mail", "junk-e-mail", "bulk", "bulk mail",
   "bulk email", "spam mail", "spambox", "스팸", "스팸함", "스팸 메일", "스팸메일", "스팸 편지함", "스팸편지함", "스팸 메일함",
   "스팸메일함", "정크", "정크 메일", "정크메일", "정크 메일함", "정크메일함", "정크 편지함", "정크편지함", "迷惑メール", "迷惑メールフォルダ",
@@ -87,8 +129,40 @@ if string :comparator "i;ascii-casemap" :is ["${outermost}", "${innermost}"] [
   "ciorne", "schiȚe", "schițe", "skice", "osnutki", "utkast", "kladder", "kladd", "luonnokset",
   "mustandid", "taslaklar", "ΠΡΌΧΕΙΡΑ", "Πρόχειρα", "πρόχειρα", "טיוטות", "المسودات", "แบบร่าง",
   "ร่างจดหมาย", "thƯ nhÁp", "thư nháp", "bẢn thẢo", "bản thảo", "draf"
-] {
+]) {
   stop;
 }
 
-pipe :copy "spamnb" ["update", "--quiet", "--ham", "-"];
+# What was called spam was filed into Junk, so this shows where an uploaded message came from.
+if anyof (
+  header :matches "X-Spamnb-Status" "spam *",
+  allof (not string :is "${from}" "", specialuse_exists "${from}" "\\Junk"),
+  string :comparator "i;ascii-casemap" :is "${from_name}" [ # junk
+  "spam", "junk", "junk mail", "junk email", "junk e-mail", "junk-e-mail", "bulk", "bulk mail",
+  "bulk email", "spam mail", "spambox", "스팸", "스팸함", "스팸 메일", "스팸메일", "스팸 편지함", "스팸편지함", "스팸 메일함",
+  "스팸메일함", "정크", "정크 메일", "정크메일", "정크 메일함", "정크메일함", "정크 편지함", "정크편지함", "迷惑メール", "迷惑メールフォルダ",
+  "垃圾邮件", "垃圾郵件", "垃圾箱", "垃圾邮件箱", "垃圾信件匣", "spamverdacht", "unerwÜnscht", "unerwünscht",
+  "courrier indÉsirable", "courrier indésirable", "courriers indÉsirables",
+  "courriers indésirables", "indÉsirable", "indésirable", "indÉsirables", "indésirables",
+  "ÉlÉments indÉsirables", "Éléments indésirables", "éléments indésirables", "pourriel",
+  "pourriels", "correo no deseado", "no deseado", "correo basura", "correu brossa",
+  "lixo eletrÔnico", "lixo eletrônico", "lixo eletrÓnico", "lixo eletrónico", "lixo electrÓnico",
+  "lixo electrónico", "e-mail de lixo", "posta indesiderata", "indesiderata", "ongewenste e-mail",
+  "ongewenst", "СПАМ", "Спам", "спам", "НЕЖЕЛАТЕЛЬНАЯ ПОЧТА", "Нежелательная Почта",
+  "Нежелательная почта", "нежелательная почта", "НЕЖЕЛАТЕЛЬНЫЕ", "Нежелательные", "нежелательные",
+  "НЕБАЖАНА ПОШТА", "Небажана Пошта", "Небажана пошта", "небажана пошта", "НЕЖЕЛАНА ПОЩА",
+  "Нежелана Поща", "Нежелана поща", "нежелана поща", "wiadomoŚci-Śmieci", "wiadomości-Śmieci",
+  "wiadomości-śmieci", "niechciane", "nevyŽÁdanÁ poŠta", "nevyžádaná pošta", "nevyŽiadanÁ poŠta",
+  "nevyžiadaná pošta", "levÉlszemÉt", "levélszemét", "e-mail nedorit", "neŽeljena poŠta",
+  "neželjena pošta", "bezvrijedna e-poŠta", "bezvrijedna e-pošta", "neŽelena e-poŠta",
+  "neželena e-pošta", "skrÄppost", "skräppost", "sØppelpost", "søppelpost", "uØnsket mail",
+  "uønsket mail", "uØnsket post", "uønsket post", "uØnsket e-post", "uønsket e-post",
+  "roskaposti", "rÄmpspost", "rämpspost", "gereksiz", "gereksiz e-posta", "Önemsiz e-posta",
+  "önemsiz e-posta", "istenmeyen", "İstenmeyen", "ΑΝΕΠΙΘΎΜΗΤΑ", "Ανεπιθύμητα", "ανεπιθύμητα",
+  "ΑΝΕΠΙΘΎΜΗΤΗ ΑΛΛΗΛΟΓΡΑΦΊΑ", "Ανεπιθύμητη Αλληλογραφία", "Ανεπιθύμητη αλληλογραφία",
+  "ανεπιθύμητη αλληλογραφία", "דואר זבל", "البريد العشوائي", "بريد إلكتروني غير هام",
+  "الرسائل غير المرغوب فيها", "هرزنامه", "อีเมลขยะ", "จดหมายขยะ", "thƯ rÁc", "thư rác",
+  "email rÁc", "email rác", "email sampah"
+]) {
+  pipe :copy "spamnb" ["update", "--queue", "--ham", "-"];
+}
