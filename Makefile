@@ -29,6 +29,7 @@ corpora:
 
 bench: bench-build
 	build/bench/bin/python benchmarks/speed.py --corpora $(CORPORA)
+	build/bench/bin/python benchmarks/mail_server.py --corpora $(CORPORA)
 
 bench-owners: bench-build
 	build/bench/bin/python benchmarks/owners.py --corpora $(CORPORA)
