@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from spamnb.batch import Judged
 from spamnb.classify import Judgement
 from spamnb.cli import options, verdicts
 from spamnb.cli.output import complain, plain, report_skipped, verdict_json, with_progress
@@ -85,6 +86,7 @@ def _ask(finding: Finding, location: Location) -> str:
         print({**_LABELS, "e": "explain", "q": "quit"}.get(key, "skip"))
         if key != "e":
             return key
-        verdict, evidence = explain(location, finding)
+        verdict, evidence, text, is_by_tokens = explain(location, finding)
         judgement = Judgement(verdict, finding.subject, tuple(evidence))
-        verdicts.print_table([(finding.item.name, judgement)])
+        judged = Judged(finding.item.name, judgement, finding.sender, text, is_by_tokens)
+        verdicts.print_table([judged])

@@ -13,6 +13,7 @@ from spamnb.mail.identity import identity, split
 from spamnb.mail.mime import parse
 from spamnb.models.base import Evidence
 from spamnb.models.classifier import Classifier, Verdict
+from spamnb.models.kinds import TOKEN_KINDS
 from spamnb.parallel import ordered_map
 from spamnb.sources import Item, Skipped, Sources, size_of
 from spamnb.store.ledger import Change, open_ledger
@@ -93,13 +94,14 @@ def _finding(
     return Finding(item, verdict, why, sender, message.subject or message.text[:80])
 
 
-def explain(location: Location, finding: Finding) -> tuple[Verdict, list[Evidence]]:
-    """What the model makes of it now."""
+def explain(location: Location, finding: Finding) -> tuple[Verdict, list[Evidence], str, bool]:
+    """What the model makes of it now, the start of its text, and whether the terms are tokens."""
     message = parse(wrapped.original(finding.item.read()), finding.item.is_text)
     with Table(location.table) as table:
         case = to_case(message, table.settings)
         classifier = table.classifier_for(case)
-        return classifier.judge(case), classifier.explain(case)
+        is_by_tokens = table.settings.kind in TOKEN_KINDS
+        return classifier.judge(case), classifier.explain(case), message.text[:2000], is_by_tokens
 
 
 def settle(location: Location, finding: Finding, label: str) -> None:
