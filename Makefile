@@ -47,6 +47,7 @@ bench-accuracy: .venv/installed
 
 bench-kinds: .venv/installed-dev
 	$(BIN)/python benchmarks/kinds.py --corpora $(CORPORA)
+	$(BIN)/python benchmarks/sorting.py --corpora $(CORPORA)
 
 faults: .venv/installed-dev
 	FAULT_ROUNDS=200 $(BIN)/pytest -q tests/test_faults.py

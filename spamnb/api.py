@@ -3,8 +3,8 @@
 import email.message
 import os
 import threading
-from collections.abc import Iterable
-from typing import Literal, NamedTuple, Self
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Self
 
 from spamnb.classify import Judge, judge_of, locate_rules, open_rules
 from spamnb.errors import SpamnbError, UsageError
@@ -22,7 +22,7 @@ Path = str | os.PathLike[str]
 
 
 class Result(NamedTuple):
-    # "spam", "ham" or "unsure".
+    # "spam", "ham" or "unsure"; always the last where no class is named spam.
     verdict: str
     probability: float
     log_odds: float
@@ -31,6 +31,10 @@ class Result(NamedTuple):
     # The user's rule that decided.
     rule: str | None = None
     evidence: tuple[Evidence, ...] = ()
+    # With more than two classes: the likeliest, all by name, and whether it is sure enough to file.
+    class_name: str | None = None
+    probabilities: Mapping[str, float] | None = None
+    is_sure: bool = False
 
 
 class Model:
@@ -71,16 +75,31 @@ class Model:
             if not (judge := self._current()):
                 return Result("unsure", 0.5, 0.0, "the model has learned nothing yet")
             found, _, evidence = judge.judge(raw, explain, is_text=isinstance(given, str))
-        return Result(
+        result = Result(
             found.label, found.probability, found.log_odds, found.reason, found.rule, evidence
         )
+        if not found.sorting:
+            return result
+        name, probabilities, is_sure, _ = found.sorting
+        return result._replace(class_name=name, probabilities=probabilities, is_sure=is_sure)
 
-    def learn(self, message: Mail, label: Literal["ham", "spam"]) -> bool:
-        """Take the owner's word, even against an earlier one. Gives whether anything changed."""
-        if label not in CLASSES:
-            raise UsageError(f'a label is "ham" or "spam", not {label!r}')
-        one = [Messages([_content(message)], is_bulk=False)]
-        return self._update(Sources(spam=one) if label == "spam" else Sources(ham=one))
+    def learn(self, message: Mail, label: str, *, is_new: bool = False) -> bool:
+        """Take the owner's word, even against an earlier one. Gives whether anything changed.
+
+        The label is "ham", "spam" or a class of the model, unless it `is_new`.
+        """
+        if label not in CLASSES and not is_new and label not in self.classes:
+            raise UsageError(
+                f'a label is "ham" or "spam", not {label!r}, unless it is one of model.classes; '
+                "is_new=True adds a class"
+            )
+        return self._update(Sources(classes=[(label, Messages([_content(message)], False))]))
+
+    @property
+    def classes(self) -> dict[str, int]:
+        """The messages that the model has learned, by class."""
+        with self._lock:
+            return dict(judge.table.classes) if (judge := self._current()) else {}
 
     def forget(self, message: Mail) -> bool:
         """Gives whether the model knew it."""
@@ -129,17 +148,19 @@ def open(
 def train(
     path: Path | None = None,
     *,
-    ham: Iterable[Mail],
-    spam: Iterable[Mail],
+    ham: Iterable[Mail] | None = None,
+    spam: Iterable[Mail] | None = None,
+    classes: Mapping[str, Iterable[Mail]] = {},
     kind: str = "multinomial",
     classic: bool = False,
     ham_loss: float | None = None,
     rules: Path | None = None,
 ) -> Model:
     """Build a model from these messages alone, and open it."""
-    if isinstance(ham, Mail) or isinstance(spam, Mail):
+    given = [("ham", ham), ("spam", spam), *classes.items()]
+    if any(isinstance(messages, Mail) for _, messages in given):
         raise UsageError("ham and spam each take many messages, such as a list of them")
-    sources = Sources(ham=[Messages(map(_content, ham))], spam=[Messages(map(_content, spam))])
+    sources = Sources(classes=[(c, Messages(map(_content, m))) for c, m in given if m is not None])
     settings = choose_settings(sources, kind=kind, classic=classic, ham_loss=ham_loss)
     runs.train(locate(_name(path)), sources, settings)
     return open(path, rules=rules)

@@ -128,8 +128,12 @@ class Batch:
         self.pages.append(page)
         for row, line in zip(cases.rows, page.lines, strict=True):
             case = row_to_case(row.attributes, table.settings)
-            judgement = self._judge.judge_case(case, self._explain)
+            judgement = self._sorted(case)
             yield Judged(row.name, judgement, text=", ".join(line.cells)[:_OPENING])
+
+    def _sorted(self, case: Case) -> Judgement:
+        judgement = self._judge.judge_case(case, self._explain)
+        return judgement._replace(verdict=self._judge.sorted(judgement.verdict, case))
 
 
 def _unjudged(name: str, reason: str) -> Judged:

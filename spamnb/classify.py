@@ -7,7 +7,7 @@ from spamnb.errors import NoInputError, SpamnbError, UsageError, reason_for
 from spamnb.features.cases import recipe, to_case
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
-from spamnb.mail.stamp import header_span
+from spamnb.mail.stamp import class_field, header_span, status_value
 from spamnb.models.base import Case, Evidence
 from spamnb.models.classifier import Verdict
 from spamnb.store.location import locate_base
@@ -164,10 +164,23 @@ class Judge:
                 verdict, _, evidence = max(inner, own, key=lambda each: each.verdict.log_odds)
         if ruling and (objection := ruling.objection(verdict)):
             return Judgement(objection, message.subject)
+        verdict = self.sorted(verdict, case)
         if message.overruns and not verdict.reason:
             phrases = "; ".join(phrase for _, phrase in message.overruns)
             verdict = verdict._replace(reason=_IN_PART + phrases)
         return Judgement(verdict, message.subject, evidence)
+
+    def sorted(self, verdict: Verdict, case: Case) -> Verdict:
+        """With its class, if the model has more than two. A site's classes are not its users'."""
+        if self.fault or self._is_site or not self.table.sorter:
+            return verdict
+        has_verdict = bool(self.learned["spam"])
+        try:
+            return self.table.sort(case, verdict, has_verdict)
+        except SpamnbError as error:
+            if not has_verdict:
+                raise
+            return _lacking(Judgement(verdict), error).verdict
 
     def _judge_original(self, raw: bytes, explain: bool) -> Judgement | None:
         """What another filter wrapped in its report. A sender may have written all its fields."""
@@ -212,6 +225,15 @@ def _lacking(judgement: Judgement, error: SpamnbError) -> Judgement:
     """Say that only one of two models gave the verdict."""
     reason = judgement.verdict.reason or f"{_IN_PART}{error}"
     return judgement._replace(verdict=judgement.verdict._replace(reason=reason))
+
+
+def status_of(verdict: Verdict) -> str:
+    """What follows the name in our header."""
+    label, log_odds, reason, rule, sorting = verdict
+    name = sorting.name if sorting and sorting.is_sure else None
+    if sorting and not sorting.has_verdict:
+        return class_field(name) if name else 'unsure reason="not sure which class"'
+    return status_value(label, verdict.probability, log_odds, reason, rule, name)
 
 
 def open_table(path: str) -> Table | SpamnbError:

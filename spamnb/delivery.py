@@ -113,7 +113,7 @@ def _answer(raw: bytes, score: Scorer, answering: int, failure: str) -> None:
 
 
 def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
-    from spamnb.classify import open_judge
+    from spamnb.classify import open_judge, status_of
     from spamnb.store.location import locate
     from spamnb.store.privileges import become_owner
 
@@ -122,9 +122,7 @@ def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
         location.table, options.get("--rules"), options.get("--base"), is_strict=False
     )
     verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
-    return status_value(
-        verdict.label, verdict.probability, verdict.log_odds, verdict.reason, verdict.rule
-    )
+    return status_of(verdict)
 
 
 def _options(arguments: list[str]) -> dict[str, str]:

@@ -29,7 +29,7 @@ def test_the_examples_of_the_manual_run(tmp_path, monkeypatch, capsys):
 
 
 def test_a_users_type_checker_sees_the_types(tmp_path):
-    (tmp_path / "mine.py").write_text(EXAMPLES + "model.learn(raw, 'junk')\nspamnb.opne\n")
+    (tmp_path / "mine.py").write_text(EXAMPLES + "model.learn(raw, True)\nspamnb.opne\n")
     found = python("-m", "mypy", "--strict", "--follow-imports=silent", tmp_path / "mine.py")
     assert re.findall(r"(?m)error: .*\[(.*)\]$", found.stdout) == ["arg-type", "attr-defined"]
 

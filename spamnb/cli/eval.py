@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from spamnb.cli import options
+from spamnb.cli import class_figures, options
 from spamnb.cli.figures import publish
 from spamnb.cli.output import (
     complain,
@@ -17,8 +17,8 @@ from spamnb.cli.output import (
 )
 from spamnb.cli.overwriting import refuse_to_overwrite
 from spamnb.errors import UnavailableError, UsageError
-from spamnb.evaluation import protocols, saved
-from spamnb.evaluation.examples import read_examples
+from spamnb.evaluation import protocols, saved, sorting
+from spamnb.evaluation.examples import has_classes, read_examples
 from spamnb.evaluation.protocols import Trial
 from spamnb.models.kinds import KINDS, TOKEN_KINDS
 from spamnb.settings import choose_settings
@@ -94,7 +94,7 @@ def command(
     watch = partial(with_progress, doing="Reading", quiet=quiet)
     if location:
         _refuse_with_model([*_BUILDING, *given])
-        classifier = saved.load_for(location, sources)
+        classifier, sorter = saved.load_for(location, sources)
         settings = classifier.settings
         examples = read_examples(sources, settings, watch, partial(report_skipped, quiet=True))
         if learned := saved.already_learned(location, examples):
@@ -103,6 +103,15 @@ def command(
                 "so the figures flatter it"
             )
         tested = {settings.kind: list(protocols.saved(classifier, examples, bool(report)))}
+        if sorter and has_classes(examples):
+            examples = sorting.spelled_alike(examples, sorter.messages)
+            tested = {
+                settings.kind: list(
+                    sorting.sorted_by(sorter, protocols.saved(classifier, examples, False))
+                )
+            }
+            class_figures.publish("saved", sources.names, tested, as_json, scores, report)
+            return
         publish("saved", tested, as_json, scores)
         if report:
             from spamnb.evaluation.report import page
@@ -114,7 +123,18 @@ def command(
     rivals = [choose_settings(sources, kind=k, **given) for k in dict.fromkeys(kinds or [None])]
     fullest = max(rivals, key=lambda settings: settings.kind not in TOKEN_KINDS)
     examples = read_examples(sources, fullest, watch, partial(report_skipped, quiet=True))
-    if sources.by_label["ham"] or sources.by_label["spam"] or sources.sheet:
+    is_unordered = bool(sources.by_label["ham"] or sources.by_label["spam"] or sources.sheet)
+    if has_classes(examples):
+        examples = sorting.spelled_alike(examples)
+        examples = sorting.mix(examples) if is_unordered else examples
+        splits = list(sorting.splits(protocol, examples, folds, seed, batch_size))
+        tested = {
+            s.kind: list(with_progress(sorting.run(splits, s), f"Testing {s.kind}", quiet))
+            for s in rivals
+        }
+        class_figures.publish(protocol, sources.names, tested, as_json, scores, report)
+        return
+    if is_unordered:
         examples = protocols.mix(examples)
     runners: dict[str, Callable[..., Iterator[Trial]]] = {
         "online": protocols.online,

@@ -1,12 +1,14 @@
 """spamnb network"""
 
 import json
+from typing import Any
 
 import click
 
 from spamnb.cli import options
-from spamnb.cli.output import print_grid
+from spamnb.cli.output import plain, print_grid
 from spamnb.errors import UsageError
+from spamnb.models.sorting.rivals import rivals_of
 from spamnb.models.tabular.network import Network
 from spamnb.store.location import Location
 from spamnb.store.table import Table
@@ -28,14 +30,28 @@ def command(dot: bool, as_json: bool, location: Location) -> None:
         raise UsageError("give --dot or --json, not both")
     with Table(location.table) as table:
         network, kind = table.load().model, table.settings.kind
+    networks: dict[str, Any] = rivals_of(table.sorter) or {"": network}
     if not isinstance(network, Network):
         raise UsageError(
             f"{location.table} is a {kind} model; for dependencies, train one with --kind network"
         )
+    if as_json:
+        edges = [
+            edge._asdict() | ({"class": name} if name else {})
+            for name, each in networks.items()
+            for edge in each.dependencies()
+        ]
+        print(json.dumps({"dependencies": edges}))
+        return
+    for name, each in networks.items():
+        if name:
+            print(f"{'// ' * dot}{plain(name)} against the other classes")
+        _print(each, dot)
+
+
+def _print(network: Network, dot: bool) -> None:
     if dot:
         print(network.graphviz(), end="")
-    elif as_json:
-        print(json.dumps({"dependencies": [each._asdict() for each in network.dependencies()]}))
     elif dependencies := network.dependencies():
         rows = ((child, parent, f"{bits:.3f}") for parent, child, bits in dependencies)
         print_grid(["variable", "depends on"], ["bits"], rows)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spamnb.cli import columns, logins
+from spamnb.cli import classes, columns, logins
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
 from spamnb.store.location import Location, locate
@@ -25,7 +25,7 @@ class SourcesCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spelled_out: list[str] = []
         option = None
-        for word in args:
+        for word in classes.spell_out(args) if not ctx.resilient_parsing else args:
             if word.startswith("-") and word != "-":
                 if spelled_out and spelled_out[-1] == option and not ctx.resilient_parsing:
                     raise click.UsageError(f"{option} needs a path", ctx)
@@ -129,6 +129,7 @@ sources = _all_of(
     click.option(
         "--table", "sheet", type=ANY_PATH, metavar="FILE", help="A CSV of attributes, label last."
     ),
+    classes.options,
     columns.options,
     logins.options,
 )
@@ -162,7 +163,10 @@ def take_sources(options: dict[str, Any], required: bool = True) -> "Sources":
     from spamnb.sources import Sources
 
     named = {name: options.pop(name) for name in Sources.OPTIONS if name in options}
-    given = Sources(**named, choices=columns.take(options))
+    choices = columns.take(options)._replace(has_classes=options.pop("has_classes"))
+    given = Sources(**named, choices=choices)
+    if choices.has_classes and not (given.labelled or given.sheet):
+        raise UsageError("--classes goes with --labelled or --table; for folders, use --class")
     if required and not given.names:
         raise UsageError("name some mail with --ham, --spam or --labelled, or a --table")
     return given

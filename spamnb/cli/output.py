@@ -60,7 +60,11 @@ def print_grid(texts: Iterable[str], numbers: Iterable[str], rows: Iterable[Sequ
 
 
 def classes(messages: dict[str, int]) -> str:
-    return f"{messages.get('ham', 0):,} ham and {messages.get('spam', 0):,} spam"
+    if messages.keys() <= {"ham", "spam"}:
+        return f"{messages.get('ham', 0):,} ham and {messages.get('spam', 0):,} spam"
+    if len(messages) > _MOST_NAMED:
+        return f"{sum(messages.values()):,} messages in {len(messages):,} classes"
+    return ", ".join(plain(f"{count:,} {name}") for name, count in messages.items())
 
 
 def percent(share: float | None) -> str:
@@ -75,6 +79,10 @@ def verdict_json(source: str, verdict: Verdict, **more: Any) -> str:
         "probability": verdict.probability,
         "log_odds": verdict.log_odds,
     }
+    if sorting := verdict.sorting:
+        line = line if sorting.has_verdict else {"source": source}
+        line |= {"class": sorting.name, "sure": sorting.is_sure}
+        line |= {"probabilities": sorting.probabilities}
     optional = {"rule": verdict.rule, "reason": verdict.reason, **more}
     return json.dumps(line | {name: value for name, value in optional.items() if value is not None})
 

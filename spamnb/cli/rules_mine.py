@@ -9,9 +9,11 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, report_skipped, with_progress
 from spamnb.errors import UsageError
-from spamnb.evaluation.examples import mine, read_examples
+from spamnb.evaluation.examples import has_classes, mine, read_examples
+from spamnb.evaluation.sorting import class_of, spelled_alike
 from spamnb.models.induced.associative import Associative
 from spamnb.models.induced.rules import RuleList
+from spamnb.models.sorting.rivals import Rivals, rivals_of
 from spamnb.rules.mined import as_written, can_paste
 from spamnb.settings import choose_settings
 from spamnb.store.location import Location
@@ -54,11 +56,17 @@ def command(
         settings = choose_settings(sources, kind=kind or "associative", **bounds)
         watch = partial(with_progress, doing="Reading", quiet=quiet)
         examples = read_examples(sources, settings, watch, partial(report_skipped, quiet=True))
+        if has_classes(examples):
+            distinct = list({each.identity: each for each in spelled_alike(examples)}.values())
+            rivals = Rivals.fit([e.case for e in distinct], list(map(class_of, distinct)), settings)
+            return _print_by_class(rivals.models, min_support, min_confidence, as_json)
         model, messages = mine(examples, settings)
     elif kind:
         raise UsageError("--kind goes with mail to mine; name some with --ham and --spam")
     else:
-        model, messages = _held(location)
+        model, messages, by_class = _held(location)
+        if by_class:
+            return _print_by_class(by_class, min_support, min_confidence, as_json)
     rules = [
         {
             "text": as_written(rule),
@@ -73,9 +81,30 @@ def command(
     uncovered = model.uncovered if isinstance(model, Associative) else None
     mined = {"messages": messages, "default": model.default, "uncovered": uncovered, "rules": rules}
     print(json.dumps(mined) if as_json else _as_file(mined, min_confidence or 1))
+    return None
 
 
-def _held(location: Location) -> tuple[RuleList, dict[str, int]]:
+def _print_by_class(
+    models: dict[str, Any], min_support: float | None, min_confidence: float | None, as_json: bool
+) -> None:
+    """Each class has rules for it and against it. The rules file takes neither."""
+    rules = [
+        rule._replace(label=name if rule.label == "spam" else f"not {name}")
+        for name, model in models.items()
+        for rule in model.rules
+        if rule.support >= (min_support or 0) and rule.confidence >= (min_confidence or 0)
+    ]
+    if as_json:
+        facts = ((str(rule), rule.label, rule.support, rule.confidence) for rule in rules)
+        keys = "text", "class", "support", "confidence"
+        print(json.dumps({"rules": [dict(zip(keys, each, strict=True)) for each in facts]}))
+        return
+    print("# These rules name classes, so they are for reading: the rules file gives verdicts.")
+    for rule in rules:
+        print(f"# {rule}  # support {percent(rule.support)}, confidence {percent(rule.confidence)}")
+
+
+def _held(location: Location) -> tuple[RuleList, dict[str, int], dict[str, Any]]:
     with Table(location.table) as table:
         classifier = table.load()
     if not isinstance(classifier.model, RuleList):
@@ -83,7 +112,7 @@ def _held(location: Location) -> tuple[RuleList, dict[str, int]]:
             f"{location.table} is a {classifier.settings.kind} model, which holds no rules; "
             "name mail to mine with --ham and --spam"
         )
-    return classifier.model, classifier.messages
+    return classifier.model, classifier.messages, rivals_of(table.sorter)
 
 
 def _as_file(mined: dict[str, Any], least_confidence: float) -> str:

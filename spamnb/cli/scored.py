@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, count
 
 from spamnb.batch import Judged
@@ -17,7 +17,7 @@ _FORMULA = re.compile(r"[\t\r]|[\s\0-\x1f\u200b\ufeff]*+[-+=@－＋＝＠]")
 _NUMBER = re.compile(r" *[-+](?:\d[\d.,]*+|[.,]\d++)(?:[eE][-+]?\d++)?%? *", re.ASCII)
 
 
-def print_csv(results: Iterable[Judged], page: Page | None) -> None:
+def print_csv(results: list[Judged], page: Page | None) -> None:
     """The rows of `page`, if the results are a sheet's, and otherwise a row for each message."""
     rows = [list(map(_inert, row)) for row in (_rows(results, page) if page else _mail(results))]
     if sys.stdout.isatty():
@@ -40,23 +40,30 @@ def _inert(cell: str) -> str:
 
 def _added(judged: Judged) -> list[str]:
     verdict = judged.judgement.verdict
-    return [verdict.label, f"{verdict.probability:.4f}"]
+    if not (sorting := verdict.sorting):
+        return [verdict.label, f"{verdict.probability:.4f}"]
+    return [verdict.answer[0], f"{verdict.answer[1]:.4f}", sorting.name]
 
 
-def _mail(results: Iterable[Judged]) -> Iterator[list[str]]:
-    yield ["source", "from", "subject", *_ADDED]
+def _headings(results: list[Judged]) -> tuple[str, ...]:
+    return (*_ADDED, "class") if any(each.judgement.verdict.sorting for each in results) else _ADDED
+
+
+def _mail(results: list[Judged]) -> Iterator[list[str]]:
+    yield ["source", "from", "subject", *_headings(results)]
     for each in results:
         yield [each.source, each.sender, each.judgement.subject, *_added(each)]
 
 
-def _rows(results: Iterable[Judged], page: Page) -> Iterator[list[str]]:
+def _rows(results: list[Judged], page: Page) -> Iterator[list[str]]:
     cells = {line.number: line.cells for line in page.lines}
     width = max(map(len, [page.header, *cells.values()]))
     if page.header:
+        added = _headings(results)
         taken = {cell.strip().casefold() for cell in page.header}
         suffixes = chain([""], (f"_{number}" for number in count(2)))
-        suffix = next(s for s in suffixes if taken.isdisjoint(name + s for name in _ADDED))
-        yield _padded(page.header, width) + [name + suffix for name in _ADDED]
+        suffix = next(s for s in suffixes if taken.isdisjoint(name + s for name in added))
+        yield _padded(page.header, width) + [name + suffix for name in added]
     for each in results:
         yield _padded(cells[int(each.source.rpartition(":")[2])], width) + _added(each)
 

@@ -86,6 +86,8 @@ def _print_facts(health: dict[str, Any]) -> None:
             "Last learned": health["learned"],
             "Thresholds": f"spam above {thresholds['spam']:.4f}, ham up to {thresholds['ham']:.4f}",
         }
+        if "classes" in health:
+            facts["Classes"] = ", ".join(f"{n:,} {name}" for name, n in health["classes"].items())
         if any(health["doubted"].values()):
             facts["Doubted"] = f"{classes(health['doubted'])}; see 'spamnb review'"
         if expected["ham_lost"] is not None:

@@ -1,6 +1,7 @@
 """spamnb update"""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -12,7 +13,7 @@ from spamnb.learn.errand import enqueue
 from spamnb.learn.intake import AWAITING_REVIEW
 from spamnb.learn.plan import IN_BOTH
 from spamnb.learn.queued import learn_queue
-from spamnb.learn.runs import Outcome, update
+from spamnb.learn.runs import Outcome, rename_class, update
 from spamnb.store.location import Location
 
 _MOST_FOLDERS = 10
@@ -21,6 +22,9 @@ _MOST_FOLDERS = 10
 @click.command("update", cls=options.SourcesCommand)
 @options.sources
 @options.paths("--forget", "Messages to forget.")
+@click.option(
+    "--rename-class", "renamed", nargs=2, metavar="OLD NEW", help="To ham, that drops the class."
+)
 @click.option("--purge", is_flag=True, help="With --forget: from the undo history too, for good.")
 @click.option("-n", "--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--queue", is_flag=True, help="With --ham - or --spam -: return at once, learn soon.")
@@ -47,10 +51,19 @@ def command(
     new_settings = options.chosen(
         {k: given.pop(k) for k in ("ham_loss", "keep_days", "keep_at_least")}
     )
-    sources = options.take_sources(given, required=not (new_settings or queue))
+    renamed = given.pop("renamed")
+    sources = options.take_sources(given, required=not (new_settings or queue or renamed))
+    if renamed and (sources.names or new_settings or queue or purge):
+        raise UsageError("--rename-class cannot be mixed with other changes; run two commands")
     if queue:
         labels = [label for label, named in sources.by_label.items() if label and named]
-        if new_settings or dry_run or purge or sources.names != ["-"] * len(labels):
+        if (
+            new_settings
+            or dry_run
+            or purge
+            or sources.has_classes
+            or sources.names != ["-"] * len(labels)
+        ):
             raise UsageError("--queue takes one message, as --ham - or --spam -, or else nothing")
         if labels:
             enqueue(location, labels[0])
@@ -59,17 +72,14 @@ def command(
         elif not quiet:
             print("Nothing is waiting to be learned.")
         return
-    outcome = update(
-        location,
-        sources,
-        new_settings,
-        lambda read: with_progress(read, "Reading", quiet),
-        dry_run,
-        purge,
-    )
+    if renamed:
+        outcome = rename_class(location, renamed[0], renamed[1], dry_run)
+    else:
+        watch = partial(with_progress, doing="Reading", quiet=quiet)
+        outcome = update(location, sources, new_settings, watch, dry_run, purge)
     if dry_run:
         for step in outcome.plan.steps:
-            print(step.action, step.label or "-", plain(step.name), sep="\t")
+            print(step.action, step.class_name or step.label or "-", plain(step.name), sep="\t")
         print("This is a dry run; nothing has changed. For real, it would say:")
     # Even under --quiet, as it may show a wrong path; but Dovecot logs standard error as errors.
     if outcome.is_first:
@@ -86,7 +96,8 @@ def report(outcome: Outcome, quiet: bool, unread: Sequence[str] = ()) -> None:
     for notice in outcome.notices:
         complain(notice)
     if not quiet:
-        print((outcome.plan.summary() or "nothing new to learn").capitalize() + ".")
+        summary = outcome.plan.summary() or "nothing new to learn"
+        print(f"{summary[0].upper()}{summary[1:]}.")
         for reason, count in (+outcome.plan.unchanged).items():
             print(f"{reason.capitalize()}: {count:,}")
     # A sweep finds these anew every night, and cron would mail them each time.

@@ -23,7 +23,11 @@ def _strongest(evidence: tuple[Evidence, ...]) -> list[Evidence]:
 
 
 def _note(verdict: Verdict) -> str:
-    return plain(f"rule: {verdict.rule}" if verdict.rule else verdict.reason or "")
+    notes = [f"rule: {verdict.rule}" if verdict.rule else verdict.reason]
+    if sorting := verdict.sorting:
+        which = "class:" if sorting.is_sure else "not sure which class; perhaps"
+        notes.append(f"{which} {sorting.name} ({sorting.probabilities[sorting.name]:.4f})")
+    return plain("; ".join(filter(None, notes)))
 
 
 def as_json(judged: Judged) -> str:
@@ -36,7 +40,8 @@ def as_json(judged: Judged) -> str:
 def as_lines(judged: Judged) -> str:
     source, judgement = judged.source, judged.judgement
     verdict = judgement.verdict
-    line = f"{verdict.label}\t{verdict.probability:.4f}\t{plain(source)}\t{_note(verdict)}"
+    answer, probability = verdict.answer
+    line = f"{answer}\t{probability:.4f}\t{plain(source)}\t{_note(verdict)}"
     if not judgement.evidence:
         return line.rstrip("\t")
     terms = (f"\n\t{weight:+.2f}\t{plain(name)}" for name, weight in _strongest(judgement.evidence))
@@ -66,6 +71,8 @@ def print_table(results: Iterable[Judged | tuple[str, Judgement]]) -> None:
         ]
         label = (f" {verdict.label:7}", f"bold {COLOURS[verdict.label]}")
         line = Text.assemble(label, f"  {verdict.probability:7.4f}", _cells(cells, widths))
+        if verdict.sorting and not verdict.sorting.has_verdict:
+            line = Text(" " * _VERDICT_WIDTH + _cells(cells, widths))
         screen.print(line, no_wrap=True)
         if note := _note(verdict):
             screen.print(Text(f"   {note}", "dim"))

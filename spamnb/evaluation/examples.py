@@ -21,10 +21,18 @@ def read_examples(
     cases, skipped = read_cases(sources, settings, watch)
     report(skipped)
     examples = [
-        Example(it.name, it.subject, it.identity, it.label or "", case) for it, case in cases
+        Example(
+            it.name, it.subject, it.identity, it.label or "", case, it.class_name, it.dated or 0
+        )
+        for it, case in cases
     ]
-    _count(examples)
+    if not has_classes(examples):
+        _count(examples)
     return examples
+
+
+def has_classes(examples: list[Example]) -> bool:
+    return any(example.class_name not in (None, "ham") for example in examples)
 
 
 def mine(examples: list[Example], settings: Settings) -> tuple[RuleList, dict[str, int]]:

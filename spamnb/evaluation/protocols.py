@@ -20,6 +20,9 @@ class Example(NamedTuple):
     identity: bytes
     label: str
     case: Case
+    # These two serve more than two classes.
+    class_name: str | None = None
+    dated: float = 0
 
 
 class Trial(NamedTuple):

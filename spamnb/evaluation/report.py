@@ -1,4 +1,4 @@
-"""An evaluation as one HTML page that needs nothing else. Text from mail goes through `_text`."""
+"""An evaluation as one HTML page that needs nothing else. Text from mail goes through `as_text`."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -45,18 +45,23 @@ def page(
 ) -> str:
     """`trials` and their learning `curves` are by kind; all kinds were tested on the same mail."""
     results = {kind: measure(tested) for kind, tested in trials.items()}
-    method, learning = _PROTOCOLS[protocol]
+    _, learning = _PROTOCOLS[protocol]
     first, *others = trials
     cards = [
         *([_comparison(results)] if others else _headline(results[first])),
-        _card("ROC", _ROC, plots.roc_chart(trials)),
-        *([_card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
-        _card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
-        *(_card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind])) for kind in trials),
-        _card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
+        card("ROC", _ROC, plots.roc_chart(trials)),
+        *([card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
+        card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
+        *(card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind])) for kind in trials),
+        card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
     ]
     tested = " and ".join(f"{count:,} {c}" for c, count in results[first]["messages"].items())
-    named = ", ".join(map(_text, sources[:_SOURCES_NAMED]))
+    return framed(protocol, sources, tested, cards)
+
+
+def framed(protocol: str, sources: Sequence[str], tested: str, cards: list[str]) -> str:
+    method, _ = _PROTOCOLS[protocol]
+    named = ", ".join(map(as_text, sources[:_SOURCES_NAMED]))
     if len(sources) > _SOURCES_NAMED:
         named += f" and {len(sources) - _SOURCES_NAMED:,} more"
     return f"""<!doctype html>
@@ -81,13 +86,13 @@ def page(
 """
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
     """Text that can neither be markup nor, by its writing direction, reorder what is around it."""
     visible = "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))
     return f"<bdi>{escape(visible)}</bdi>"
 
 
-def _card(title: str, caption: str, content: str, wide: bool = False) -> str:
+def card(title: str, caption: str, content: str, wide: bool = False) -> str:
     opening = '<section class="wide">' if wide else "<section>"
     return f"\n{opening}<h2>{title}</h2><p>{caption}</p>{content}</section>"
 
@@ -108,11 +113,11 @@ def _figures(result: dict[str, Any]) -> dict[str, str]:
 def _headline(result: dict[str, Any]) -> list[str]:
     tiles = (f"<div><dt>{name}</dt><dd>{n}</dd></div>" for name, n in _figures(result).items())
     rows = {label: [_cell(result, label, verdict) for verdict in VERDICTS] for label in CLASSES}
-    matrix = _table([f"called {verdict}" for verdict in VERDICTS], rows)
+    matrix = grid([f"called {verdict}" for verdict in VERDICTS], rows)
     caption = "Accuracy goes by the sign of the score, so it leaves nothing unsure."
     return [
-        _card("Figures", caption, f"<dl>{''.join(tiles)}</dl>"),
-        _card("Confusion matrix", "What each message was, and what it was called.", matrix),
+        card("Figures", caption, f"<dl>{''.join(tiles)}</dl>"),
+        card("Confusion matrix", "What each message was, and what it was called.", matrix),
     ]
 
 
@@ -123,7 +128,7 @@ def _comparison(results: dict[str, dict[str, Any]]) -> str:
         for verdict in VERDICTS:
             rows[f"{label} called {verdict}"] = [_cell(r, label, verdict) for r in results.values()]
     caption = "Every kind learned and scored the same messages."
-    return _card("Figures and confusion matrix", caption, _table(list(results), rows), wide=True)
+    return card("Figures and confusion matrix", caption, grid(list(results), rows), wide=True)
 
 
 def _cell(result: dict[str, Any], label: str, verdict: str) -> str:
@@ -132,7 +137,7 @@ def _cell(result: dict[str, Any], label: str, verdict: str) -> str:
     return f'<td class="{mark}">{count:,}</td>' if count else "<td>0</td>"
 
 
-def _table(columns: list[str], rows: dict[str, list[str]]) -> str:
+def grid(columns: list[str], rows: dict[str, list[str]]) -> str:
     header = "".join(f"<th>{name}</th>" for name in ["", *columns])
     body = "".join(f"<tr><th>{name}</th>{''.join(cells)}</tr>" for name, cells in rows.items())
     return f"<table><tr>{header}</tr>{body}</table>"
@@ -155,7 +160,7 @@ def _mistakes(trials: Mapping[str, Sequence[Trial]]) -> str:
 def _mistake(trial: Trial) -> str:
     example, verdict = trial.example, trial.verdict
     terms = "".join(
-        f'<li class="{CLASSES[weight > 0]}">{_text(name)} <b>{weight:+.2f}</b></li>'
+        f'<li class="{CLASSES[weight > 0]}">{as_text(name)} <b>{weight:+.2f}</b></li>'
         for name, weight in trial.evidence
     )
     # A row of a sheet has no subject.
@@ -164,5 +169,5 @@ def _mistake(trial: Trial) -> str:
         f'\n<article><div><b class="{example.label}">{example.label}</b>'
         f'<small>called <b class="{verdict.label}">{verdict.label}</b></small>'
         f"<small>log odds {verdict.log_odds:+.1f}</small></div>"
-        f"<div><h3>{_text(title)}</h3><small>{_text(source)}</small><ul>{terms}</ul></div></article>"
+        f"<div><h3>{as_text(title)}</h3><small>{as_text(source)}</small><ul>{terms}</ul></div></article>"
     )

@@ -6,13 +6,14 @@ from contextlib import suppress
 from spamnb.errors import DataError, SpamnbError, UsageError
 from spamnb.evaluation.protocols import Example
 from spamnb.models.classifier import Classifier
+from spamnb.models.sorting.sorter import Sorter
 from spamnb.sources import Sources
 from spamnb.store.ledger import open_ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
 
-def load_for(location: Location, sources: Sources) -> Classifier:
+def load_for(location: Location, sources: Sources) -> tuple[Classifier, Sorter | None]:
     """The model, if it can judge these sources."""
     with Table(location.table) as table:
         classifier = table.load()
@@ -23,9 +24,11 @@ def load_for(location: Location, sources: Sources) -> Classifier:
         raise UsageError(f"{location.table} was trained on mail, so it cannot take a --table")
     if absent := [name for name in columns if name not in sources.cases.columns]:
         raise DataError(f"{sources.sheet} has no column {absent[0]!r}, which the model needs.")
-    if missing := classifier.missing_class():
+    if (missing := classifier.missing_class()) and not (table.sorter and sources.has_classes):
         raise DataError(f"{location.table} has learned no {missing}, so it calls everything unsure")
-    return classifier
+    if sources.has_classes and not table.sorter:
+        raise UsageError(f"{location.table} knows no classes but ham and spam")
+    return classifier, table.sorter
 
 
 def already_learned(location: Location, examples: Sequence[Example]) -> int:

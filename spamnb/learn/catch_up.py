@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.learn import errand
+from spamnb.learn.sorting import with_classes
 from spamnb.learn.steps import Standings, provenance, take_steps
 from spamnb.models.fitting import fit, refit_is_due
 from spamnb.store import files, history
@@ -72,7 +73,7 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
         with suppress(NoInputError), Table(location.table) as table:
             check_table(location, ledger, table)
             if table.provenance.run == head.key:
-                return table.messages
+                return table.classes
             # Rows that turn out to be damaged are made anew, like the rest, from the ledger.
             with suppress(DataError):
                 if _can_build_on(table, ledger, refit):
@@ -162,6 +163,7 @@ def _publish(
 
     If we die between the two, it names an older run or refit, and the next writer does this again.
     """
+    pieces = with_classes(pieces, ledger, head.id, standings)
     with files.replacing(location.table, pieces) as draft:
         with Table(draft) as table:
             messages = table.messages
@@ -169,4 +171,4 @@ def _publish(
             ledger.record_fit(standings, refit, head.id, messages)
             if refit == head.id:
                 history.compact(ledger, time.time(), table.settings.keep_days)
-    return messages
+    return table.classes

@@ -97,6 +97,9 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
             *_file_problems(location),
         ],
     }
+    if table.sorter:
+        health["classes"] = table.classes
+        health["working"] |= not classifier.messages["spam"] and len(table.classes) > 1
     try:
         with open_ledger(location) as ledger:
             check_table(location, ledger, table)

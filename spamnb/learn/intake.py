@@ -16,6 +16,7 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Case, Settings
 from spamnb.parallel import Stages, ordered_map
 from spamnb.sources import Item, Skipped, Sources, home_of, size_of
+from spamnb.sources.classes import label_and_class
 from spamnb.store import moves, sightings
 from spamnb.store.history import DAY
 from spamnb.store.ledger import Ledger
@@ -57,7 +58,7 @@ class Memory:
         if key := self._identities.get((item.folder or "", item.fingerprint)):
             lesson = Lesson(item.name, key, item.label, None, item.folder, item.fingerprint)
             if self.has_no_need(lesson):
-                return lesson
+                return lesson._replace(class_name=item.class_name) if item.class_name else lesson
         return None
 
 
@@ -150,6 +151,7 @@ def _stages(settings: Settings, memory: Memory | None, may_wait: bool) -> Stages
                 arrived=item.arrived,
                 dated=day_of(head) or item.arrived,
                 may_linger=item.may_linger,
+                class_name=item.class_name,
                 former=None if raw is outer else identity(*split(outer)),
             )
             if memory and item.folder and (lesson.identity, item.label) in memory.placed:
@@ -186,4 +188,6 @@ def _rows(sources: Sources, settings: Settings) -> Iterator[Lesson]:
     whole = hashlib.sha256(json.dumps([row.attributes for row in sheet.rows]).encode()).digest()
     for place, row in enumerate(sheet.rows):
         row_id = hashlib.sha256(b"%d %s" % (place, whole)).digest()[:16]
-        yield Lesson(row.name, row_id, row.label, pack(row_to_case(row.attributes, settings)))
+        label, class_name = label_and_class(row.label or "")
+        content = pack(row_to_case(row.attributes, settings))
+        yield Lesson(row.name, row_id, label, content, class_name=class_name)

@@ -4,8 +4,9 @@ Where a message lies is evidence. What the owner did is the truth, until the own
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from spamnb.learn import sorting
 from spamnb.learn.intake import PLACED, TRASHED
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import CLASSES
@@ -37,6 +38,7 @@ class Plan:
         purged: set[bytes],
         recipe: str,
         now: float,
+        classes: Sequence[str] = (),
     ) -> None:
         # How many messages changed nothing, by the reason.
         self.unchanged: Counter[str] = Counter()
@@ -53,6 +55,10 @@ class Plan:
         # Reports come last, since what they say of a message outweighs where it lies.
         for copies in sorted(where.copies.values(), key=lambda copies: bool(copies[0].attached)):
             self._consider(copies)
+        self._steps |= sorting.sort_steps(self._steps, where, latest, classes)
+        for step in self._steps.values():
+            if step.action == sorting.SORTED:
+                self.unchanged["already known"] -= 1
         self.held_back = len(self._held)
 
     @property
@@ -229,9 +235,10 @@ class Plan:
     def summary(self) -> str:
         """As in "learned 3 ham and 2 spam, moved 1 to spam"."""
         counts = Counter((step.action, step.label) for step in self._steps.values())
-        learned = [f"{counts['learned', c]:,} {c}" for c in CLASSES if counts["learned", c]]
+        learned = sorting.tally(step for step in self._steps.values() if step.action == "learned")
         phrases = ["learned " + " and ".join(learned)] if learned else []
         phrases += [f"moved {counts['moved', c]:,} to {c}" for c in CLASSES if counts["moved", c]]
+        phrases += sorting.phrases(self._steps.values())
         for action, phrase in _PHRASES.items():
             if total := sum(counts[action, label] for label in (*CLASSES, None)):
                 phrases.append(phrase.format(total))
@@ -246,4 +253,6 @@ class Plan:
         """Drop the tokens once they are in the ledger: the refit that follows needs the memory."""
         self._where.copies.clear()
         for key, step in self._steps.items():
-            self._steps[key] = Lesson(step.name, key, step.label, None, action=step.action)
+            self._steps[key] = Lesson(
+                step.name, key, step.label, None, class_name=step.class_name, action=step.action
+            )

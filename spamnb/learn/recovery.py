@@ -61,7 +61,7 @@ def set_aside(location: Location, key: str) -> tuple[dict[str, int], list[str]]:
         )
     try:
         with Table(location.table) as table, open_ledger(location) as ledger:
-            messages = table.messages
+            messages = table.classes
             check_table(location, ledger, table)
     except (DataError, NoInputError):
         if os.path.exists(location.table):

@@ -14,17 +14,19 @@ from spamnb.learn.intake import Memory, Watcher, parted, read_lessons
 from spamnb.learn.plan import Plan
 from spamnb.learn.queued import learn_queue
 from spamnb.learn.recovery import set_aside
+from spamnb.learn.sorting import renaming
 from spamnb.learn.teaching import Outcome, apply, completing, current_settings, record
 from spamnb.learn.unchanged import Unchanged
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import CLASSES, Settings
 from spamnb.sources import Sources
+from spamnb.sources.classes import class_named
 from spamnb.store import files
 from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
 
-__all__ = ["Outcome", "current_settings", "teach", "train", "update"]
+__all__ = ["Outcome", "current_settings", "rename_class", "teach", "train", "update"]
 
 # Less than this, or than so much for each message that the ledger has, is quicker to tokenize
 # than it is to find out what the ledger knows.
@@ -42,7 +44,9 @@ def train(
     learned = Counter(step.label for step in plan.steps)
     if not lessons:
         raise sources.nothing_found(skipped)
-    if missing := next((label for label in CLASSES if not learned[label]), None):
+    # Two classes of good mail need no spam.
+    is_sorting = len({step.class_name for step in plan.steps}) > 1 and not sources.by_label["spam"]
+    if not is_sorting and (missing := next((c for c in CLASSES if not learned[c]), None)):
         given = " or ".join(source.name for source in sources.by_label[missing])
         advice = "to learn one class at a time, use 'spamnb update'"
         if any(lesson.waits and lesson.label == missing for lesson in lessons):
@@ -124,6 +128,16 @@ def teach(
     """Apply lessons that were studied with these settings. The `teacher` is by default the user."""
     learn_queue(location)
     return apply(location, settings, lessons, teacher=teacher)
+
+
+def rename_class(location: Location, old: str, new: str, dry_run: bool = False) -> Outcome:
+    """Put all of one class into another. Into ham, that drops it."""
+    if not os.path.exists(location.table):
+        raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
+    settings = current_settings(location)
+    with open_ledger(location) as ledger:
+        lessons = renaming(ledger, class_named(old), class_named(new))
+    return apply(location, settings, lessons, dry_run=dry_run)
 
 
 def _swept(sources: Sources, lessons: list[Lesson]) -> dict[str, str | None]:

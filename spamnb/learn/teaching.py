@@ -133,7 +133,7 @@ def _plan(
     recalled = unchanged.recall(seen)
     swept_before = set(sightings.folders(ledger).values())
     where = Whereabouts([*lessons, *recalled], swept, seen, swept_before, now)
-    plan = Plan(where, latest, ledger.purged(), recipe(settings), now)
+    plan = Plan(where, latest, ledger.purged(), recipe(settings), now, ledger.class_names())
     plan.unchanged += Counter({"already known": len(unchanged) - len(recalled)})
     unchanged.let_go()
     if not settings.classic:

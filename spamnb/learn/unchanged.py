@@ -32,6 +32,8 @@ class Unchanged:
                     label
                     and isinstance(source, Maildir)
                     and (source.folder, label) not in self._files
+                    # A sighting does not say whether its folder's class has been renamed.
+                    and not sources.class_names.get(source)
                 ):
                     known, unsettled = sightings.in_folder(ledger, source.folder, label, stale)
                     files = self._files[source.folder, label] = source.pass_over(known)

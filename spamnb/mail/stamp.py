@@ -63,11 +63,26 @@ def _one_line(value: str) -> str:
 
 
 def status_value(
-    label: str, probability: float, log_odds: float, reason: str | None, rule: str | None
+    label: str,
+    probability: float,
+    log_odds: float,
+    reason: str | None,
+    rule: str | None,
+    class_name: str | None = None,
 ) -> str:
     """What follows the name in our header."""
     value = f"{label} probability={probability:.4f} log_odds={log_odds:.2f}"
+    value += f" {class_field(class_name)}" if class_name else ""
     for name, text in (("rule", rule), ("reason", reason)):
         if text:
             value += ' {}="{}"'.format(name, text[:250].replace('"', "'").replace("\\", "/"))
     return value
+
+
+def class_field(name: str) -> str:
+    """A name that is not plain ASCII becomes an encoded word (RFC 2047), which Sieve decodes."""
+    if not re.fullmatch(r"[ !#-\[\]-~]+", name) or "=?" in name:
+        from binascii import b2a_base64
+
+        name = f"=?utf-8?b?{b2a_base64(name.encode(), newline=False).decode()}?="
+    return f'class="{name}"'

@@ -25,6 +25,18 @@ class Evidence(NamedTuple):
     weight: float
 
 
+class Sorting(NamedTuple):
+    """What a model of more than two classes adds to a verdict."""
+
+    # The likeliest class.
+    name: str
+    # By class, the likeliest first.
+    probabilities: dict[str, float]
+    is_sure: bool
+    # False where no class is named spam, so that the class is the whole answer.
+    has_verdict: bool
+
+
 class Settings(NamedTuple):
     """What `train` was asked for. It holds until the next `train`."""
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from spamnb.models.base import CLASSES, Case, Evidence, Settings
+from spamnb.models.base import CLASSES, Case, Evidence, Settings, Sorting
 from spamnb.models.calibration import Calibration, probability
 from spamnb.models.contract import Model
 
@@ -15,10 +15,19 @@ class Verdict(NamedTuple):
     reason: str | None = None
     # The user's rule that decided.
     rule: str | None = None
+    sorting: Sorting | None = None
 
     @property
     def probability(self) -> float:
         return probability(self.log_odds)
+
+    @property
+    def answer(self) -> tuple[str, float]:
+        """The label and its probability; or the class and its own, where there is no verdict."""
+        if not self.sorting or self.sorting.has_verdict:
+            return self.label, self.probability
+        name, probabilities, is_sure, _ = self.sorting
+        return name if is_sure else "unsure", probabilities[name]
 
 
 class Standing(NamedTuple):

@@ -2,7 +2,8 @@
 
 import re
 
-from spamnb.mail.stamp import OURS, STATUS, stamp, status_value
+from spamnb.classify import status_of
+from spamnb.mail.stamp import OURS, STATUS, stamp
 from spamnb.models.classifier import Verdict
 from spamnb.serve.protocol import Refusal, Request
 
@@ -50,9 +51,7 @@ def _body(request: Request, verdict: Verdict) -> bytes:
     symbol = f"SPAMNB_{verdict.label.upper()}"
     if request.verb == "SYMBOLS":
         return symbol.encode()
-    status = status_value(
-        verdict.label, verdict.probability, verdict.log_odds, verdict.reason, verdict.rule
-    )
+    status = status_of(verdict)
     if request.verb in ("REPORT", "REPORT_IFSPAM"):
         # No tokens: Exim copies the report into headers and bounces, and tokens are private.
         return _printable(status).encode() + b"\n"

@@ -18,7 +18,7 @@ from spamnb.classify import Judge, judge_of, locate_rules, open_rules
 from spamnb.errors import SpamnbError, reason_for
 from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
-from spamnb.models.base import Settings
+from spamnb.models.base import Settings, Sorting
 from spamnb.models.classifier import Verdict
 from spamnb.serve import children
 from spamnb.serve.personal import OpenTables
@@ -106,7 +106,8 @@ class Scorer:
             part = memoryview(raw)[: limits.MESSAGE_BYTES + 1]
             question = json.dumps([len(part), personal, failure]).encode() + b"\n" + part
             await asyncio.get_running_loop().sock_sendall(worker, question)
-            verdict = Verdict(*await children.hear(worker))
+            *fields, sorting = await children.hear(worker)
+            verdict = Verdict(*fields)._replace(sorting=sorting and Sorting(*sorting))
         except BaseException:
             worker.close()
             raise

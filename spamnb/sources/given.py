@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spamnb.errors import DataError, UsageError
+from spamnb.sources.classes import class_named, label_and_class
 from spamnb.sources.imap.address import is_url, parse_url
 from spamnb.sources.mailboxes.maildir import Maildir, is_maildir
 from spamnb.sources.sheets.choices import UNSAID, Choices
@@ -59,7 +60,7 @@ def read_path(path: str, with_junk: bool = False) -> Iterator[Item | Skipped]:
 class Sources:
     """All that one command learns from: mail, or one sheet of attributes."""
 
-    OPTIONS = ("ham", "spam", "forget", "labelled", "sheet", "spam_label", "unreviewed")
+    OPTIONS = ("ham", "spam", "forget", "labelled", "sheet", "spam_label", "unreviewed", "classes")
 
     def __init__(
         self,
@@ -71,6 +72,7 @@ class Sources:
         spam_label: str | None = None,
         unreviewed: bool = False,
         choices: Choices = UNSAID,
+        classes: Iterable[tuple[str, str | Source]] = (),
     ) -> None:
         """`spam_label` is what `labelled` calls spam; `unreviewed` holds no new mail back."""
         self.choices = choices
@@ -82,6 +84,13 @@ class Sources:
             ]
             for label, given in (("ham", ham), ("spam", spam), (None, forget))
         }
+        self.class_names: dict[Source, str | None] = {}
+        for name, it in classes:
+            label, class_name = label_and_class(class_named(name))
+            source = open_source(it, label != "ham", choices) if isinstance(it, str) else it
+            self.by_label[label].append(source)
+            self.class_names[source] = class_name
+        self.has_classes = choices.has_classes or any(self.class_names.values())
         self.forget, self.sheet, self.unreviewed = self.by_label[None], sheet, unreviewed
         self.mail = [*self.by_label["spam"], *self.by_label["ham"], *self.labelled, *self.forget]
         self.names = [source.name for source in self.mail] + ([sheet] if sheet else [])
@@ -107,7 +116,8 @@ class Sources:
         for label, sources in self.by_label.items():
             for source in sources:
                 is_named = not source.is_bulk and len(sources) <= MOST_NAMED
-                yield from source.fetch(filter(is_wanted, _under(label, source.items(), is_named)))
+                items = _under(label, self.class_names.get(source), source.items(), is_named)
+                yield from source.fetch(filter(is_wanted, items))
 
     def folders(self) -> dict[str, str | None]:
         """Those that were given, with their labels."""
@@ -132,12 +142,12 @@ def _labelled(path: str, spam_label: str | None, choices: Choices) -> Source:
 
 
 def _under(
-    label: str | None, items: Iterator[Item | Skipped], is_named: bool
+    label: str | None, class_name: str | None, items: Iterator[Item | Skipped], is_named: bool
 ) -> Iterator[Item | Skipped]:
     for item in items:
         if isinstance(item, Skipped):
             yield item
         elif is_named and not item.folder:
-            yield item._replace(label=label, is_vouched=True)
+            yield item._replace(label=label, class_name=class_name, is_vouched=True)
         else:
-            yield item._replace(label=label)
+            yield item._replace(label=label, class_name=class_name)

@@ -9,10 +9,12 @@ from spamnb.errors import DataError, NoInputError
 from spamnb.mail.charsets import to_text
 from spamnb.owners import may_read, owner_of
 from spamnb.sources.chunks import read_chunks
+from spamnb.sources.classes import label_and_class
 from spamnb.sources.mailboxes import files, foreign
 from spamnb.sources.mailboxes.mbox import as_mbox
 from spamnb.sources.mailboxes.takeout import label_takeout
 from spamnb.sources.sheets.choices import UNSAID, Choices
+from spamnb.sources.sheets.classes import classes_of
 from spamnb.sources.sheets.labels import LABELS, label_of, spelling
 from spamnb.sources.sheets.rows import sheet_bytes
 from spamnb.sources.sheets.texts import read_texts
@@ -27,6 +29,13 @@ class Labelled(Source):
         self.name, self._spam_label, self._choices = path, spam_label, choices
 
     def items(self) -> Iterator[Item | Skipped]:
+        for item in self._items():
+            if self._choices.has_classes and isinstance(item, Item) and item.label:
+                label, class_name = label_and_class(item.label)
+                item = item._replace(label=label, class_name=class_name)
+            yield item
+
+    def _items(self) -> Iterator[Item | Skipped]:
         path = self.name
         if os.path.isdir(path):
             raise DataError(
@@ -36,6 +45,8 @@ class Labelled(Source):
         head = next(chunks, b"")
         folder = os.path.realpath(path)
         if mailbox := as_mbox(head, chunks):
+            if self._choices.has_classes:
+                raise DataError(f"{path} is a mailbox; give each class with --class NAME PATH.")
             messages = files.read_mbox(path, mailbox, folder, is_named=False, has_labels=True)
             yield from label_takeout(path, messages, self._spam_label)
             return
@@ -47,7 +58,10 @@ class Labelled(Source):
             os.path.dirname(path) if os.path.isfile(path) and not path.startswith("/dev/") else ""
         )
         if not is_workbook(head) and _is_index(to_text(data[: 2**16]), base):
-            yield from _read_index(path, to_text(data), base, folder)
+            text, labels = to_text(data), LABELS
+            if self._choices.has_classes:
+                labels = classes_of((label for _, label, _ in _entries(text)), self._spam_label)
+            yield from _read_index(path, text, labels, base, folder)
         else:
             yield from read_texts(path, data, folder, self._spam_label, self._choices)
 
@@ -56,16 +70,20 @@ def _is_index(text: str, base: str) -> bool:
     entries = list(_entries(text[: 2**14]))
     names = [name for _, label, name in entries if name and spelling(label) in LABELS]
     if 2 * len(names) < len(entries):
-        return False
+        # Its labels may be those of other classes.
+        return 2 * sum(os.path.isfile(_locate(name, base)) for _, _, name in entries) > len(entries)
     # A short text may happen to be a file's name, so one that exists does not settle a TSV file.
     found = sum(os.path.isfile(_locate(name, base)) for name in names)
     is_spaced = "\t" not in text[: 2**14] and not any(name[0] in ",;|" for name in names)
     return bool(names) and (is_spaced or 2 * found > len(names))
 
 
-def _read_index(path: str, text: str, base: str, folder: str) -> Iterator[Item | Skipped]:
+def _read_index(
+    path: str, text: str, labels: dict[str, str], base: str, folder: str
+) -> Iterator[Item | Skipped]:
+    cells = [label for _, label, _ in _entries(text)]
     entries = [
-        (label_of(label, LABELS, path, number), _locate(name, base))
+        (label_of(label, labels, path, number, column=cells), _locate(name, base))
         for number, label, name in _entries(text)
     ]
     if not any(os.path.isfile(file) for _, file in entries):

@@ -32,6 +32,8 @@ class Item(NamedTuple):
     may_linger: bool = False
     # The label is the owner's word.
     is_vouched: bool = False
+    # Which kind of ham it is, where more than two classes are named.
+    class_name: str | None = None
 
     def read(self) -> bytes:
         if self.data is not None:

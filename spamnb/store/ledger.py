@@ -45,6 +45,7 @@ class Change(NamedTuple):
     # The identity of the report to which the message was attached.
     wrapper: bytes | None
     dated: float | None
+    class_name: str | None
     weight: int
     log_odds: float
     is_doubted: bool
@@ -56,7 +57,7 @@ class Change(NamedTuple):
 
 _RUNS = "SELECT id, stamp, time, command, summary, teacher FROM runs WHERE "
 _CHANGES = """SELECT changes.id, changes.identity, label, content, learned, recipe,
-    vouched, wrapper, dated, weight, log_odds, doubted
+    vouched, wrapper, dated, class, weight, log_odds, doubted
     FROM changes LEFT JOIN contents ON contents.id = content WHERE """
 # The changes that say how things stand. It takes the number of the last train. The plus keeps
 # SQLite from the index of runs, which would lead it through nearly all changes.
@@ -232,6 +233,11 @@ class Ledger:
             counts[before] -= count
         return {label: count for label, count in counts.items() if label}
 
+    def class_names(self) -> list[str]:
+        """The classes beside ham and spam."""
+        query = f"SELECT DISTINCT class FROM changes WHERE class NOT NULL AND {_STANDS}"
+        return [name for (name,) in self.database.execute(query, (self.last_train(),))]
+
     def has_learned_before(self, moment: float) -> bool:
         query = "SELECT 1 FROM changes WHERE +run >= ? AND learned < ? LIMIT 1"
         return bool(self.value(query, self.last_train(), moment))
@@ -283,11 +289,12 @@ class Ledger:
         stored = attrgetter("identity", "label", "learned", "is_vouched", "wrapper", "dated")
         self.database.executemany(
             """INSERT INTO changes
-            (identity, label, learned, vouched, wrapper, dated, source, run, content)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,
-                (SELECT id FROM contents WHERE identity = ?1 AND recipe = ?9 AND ?2 NOT NULL))""",
+            (identity, label, learned, vouched, wrapper, dated, source, run, class, content)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?10, coalesce(
+                (SELECT id FROM contents WHERE identity = ?1 AND recipe = ?9 AND ?2 NOT NULL),
+                (SELECT max(id) FROM contents WHERE identity = ?1 AND ?2 NOT NULL)))""",
             (
-                (*stored(it), it.name.encode(errors="replace").decode(), run, recipe)
+                (*stored(it), it.name.encode(errors="replace").decode(), run, recipe, it.class_name)
                 for it in lessons
             ),
         )

@@ -43,6 +43,7 @@ class Lesson(NamedTuple):
     # For a report given as spam: what is learned in its place, each with it as the `wrapper`.
     attached: "tuple[Lesson, ...]" = ()
     wrapper: bytes | None = None
+    class_name: str | None = None
     # What it does to the model, as "learned" or "moved", and the time from which it ages.
     action: str = ""
     learned: float = 0

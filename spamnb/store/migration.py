@@ -23,6 +23,7 @@ _NEW_COLUMNS = {
 }
 NEW_INDEXES = (
     "changes_by_wrapper ON changes (wrapper) WHERE wrapper NOT NULL",
+    "changes_with_class ON changes (class) WHERE class NOT NULL",
     "changes_doubted ON changes (run) WHERE doubted",
     "changes_by_time ON changes (learned)",
     "changes_by_age ON changes (label, vouched, coalesce(dated, learned), learned)",

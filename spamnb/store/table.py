@@ -6,21 +6,26 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
-from spamnb.models.classifier import Classifier, LearningClassifier
+from spamnb.models.classifier import Classifier, LearningClassifier, Verdict
 from spamnb.models.contract import Model, RowReader
 from spamnb.models.counting._counts import Counts
 from spamnb.models.kinds import model_class
 from spamnb.store import _rows
 
+if TYPE_CHECKING:
+    from spamnb.models.sorting.sorter import Sorter
+
 FORMAT = 2
 
 ROWS_BEGIN = b'\n "table": {\n'
 ROWS_END = b"}}\n"
+# In place of ROWS_END, where there are more than two classes. See `sorting`.
+SORTING_BEGIN = b'},\n "sorting": '
 # Searching for one message's tokens costs about as much as loading this many bytes of rows.
 _BYTES_PER_SEARCH = 2_000_000
 _PIECE_BYTES = 2**16
@@ -51,6 +56,7 @@ class Table:
         self.path = path
         self._searches = 0
         self._whole: Classifier | None = None
+        self.sorter: Sorter | None = None
         try:
             self._file = open(path if descriptor is None else descriptor, "rb", 0)  # noqa: SIM115
         except FileNotFoundError:
@@ -87,6 +93,16 @@ class Table:
         """A classifier for any case, read once. It outlives the open file."""
         self._whole = self._whole or Classifier(*self._restore(self._parse))
         return self._whole
+
+    @property
+    def classes(self) -> dict[str, int]:
+        """The messages by class, of which there may be more than the two of `messages`."""
+        return self.sorter.messages if self.sorter else self.messages
+
+    def sort(self, case: Case, verdict: Verdict, has_verdict: bool) -> Verdict:
+        """With the case's class, if there are more than two."""
+        with self._reporting_damage():
+            return self.sorter.sort(case, verdict, has_verdict) if self.sorter else verdict
 
     def resume(self, tokens: bytes | None = None) -> LearningClassifier:
         """The caller's own classifier, to learn on from any case, or only those of these tokens."""
@@ -138,12 +154,11 @@ class Table:
         ):
             top += more
         head, found, _ = top.partition(ROWS_BEGIN)
-        self._start, self._stop = len(head) + len(found), self.size - len(ROWS_END)
         header = json.loads(head + b'"table": {}}') if found else {}
-        self.is_reformatted = (
-            header.get("table_bytes") != self._stop - self._start
-            or self._read(len(ROWS_END), self._stop) != ROWS_END
-        )
+        self._start = len(head) + len(found)
+        self._stop = min(self._start + abs(header.get("table_bytes", self.size)), self.size)
+        end = self._read(len(SORTING_BEGIN), self._stop)
+        self.is_reformatted = end not in (ROWS_END, SORTING_BEGIN)
         if self.is_reformatted:
             header = json.loads(self._read(self.size, 0))
         if header["format"] > FORMAT:
@@ -158,11 +173,21 @@ class Table:
         # Only a reformatted table has rows in its header.
         rows = (f'"{token}":[{n[0]:.2f},{n[1]:.2f},\n' for token, n in header["table"].items())
         self._rewritten = ["".join(rows).encode()] if self.is_reformatted else []
+        if end == SORTING_BEGIN or "sorting" in header:
+            self.sorter = self._read_sorter(header)
         # With no rows to search, load now. Either way, damaged parameters show at once.
         if self.is_reformatted or self._start == self._stop:
             self.load()
         else:
             self._restore(partial(self._search, b""))
+
+    def _read_sorter(self, header: dict[str, Any]) -> "Sorter":
+        from spamnb.store.sorting import parsed_sorter, read_sorter
+
+        if self.is_reformatted:
+            return parsed_sorter(header["sorting"], self.settings)
+        start = self._stop + len(SORTING_BEGIN)
+        return read_sorter(self._read(self.size - start, start), self.settings)
 
     @contextmanager
     def _reporting_damage(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spamnb.errors import DataError
 from spamnb.sources.chunks import read_chunks
 from spamnb.sources.sheets.choices import UNSAID, Choices
+from spamnb.sources.sheets.classes import classes_of
 from spamnb.sources.sheets.headings import describe, place_of, row_naming, without_totals
 from spamnb.sources.sheets.labels import LABELS, label_of, spelling, with_other_class
 from spamnb.sources.sheets.rows import Line, Page, page_of, parse_sheet, regularity, sheet_bytes
@@ -50,7 +51,7 @@ def read_with_page(path: str, columns: list[str] | None, choices: Choices) -> tu
     whole = without_totals(path, whole, choices)
     header: list[str] = []
     if columns is None:
-        lines, places, labels = _labelled_layout(path, _label_last(path, whole, choices))
+        lines, places, labels = _labelled_layout(path, _label_last(path, whole, choices), choices)
     else:
         header, (lines, places, labels) = _match(path, whole, columns)
     rows = {number: Row(f"{path}:{number}", {}, labels.get(number)) for number, _, _ in lines}
@@ -83,7 +84,7 @@ def _label_last(path: str, lines: list[Line], choices: Choices) -> list[Line]:
             for at in (place, len(header) - 1)
         )
         # An attribute may be called "class".
-        if values.isdisjoint(LABELS) or (last <= {"spam", "ham"}):
+        if (values.isdisjoint(LABELS) and not choices.has_classes) or (last <= {"spam", "ham"}):
             return lines
         choices.say(f"{path}: took the label from {describe([place], header)}")
     width = max(len(line.cells) for line in lines if line.width == width)
@@ -97,7 +98,7 @@ def _label_last(path: str, lines: list[Line], choices: Choices) -> list[Line]:
     return list(map(moved, lines))
 
 
-def _labelled_layout(path: str, lines: list[Line]) -> _Layout:
+def _labelled_layout(path: str, lines: list[Line], choices: Choices) -> _Layout:
     width = Counter(len(line.cells) for line in reversed(lines)).most_common(1)[0][0]
     if width < 2:
         raise DataError(f"{path} has one column; a sheet needs attributes and then a label.")
@@ -109,7 +110,7 @@ def _labelled_layout(path: str, lines: list[Line]) -> _Layout:
         name == "spam" and bool(others) and others <= LABELS.keys() - {"spam", "ham"}
     )
     if not is_heading or all(map(is_number, first.cells[:-1])):
-        return _with_labels(path, _below_title(lines), _numbered(width - 1), width)
+        return _with_labels(path, _below_title(lines), _numbered(width - 1), width, choices)
     # A column with no heading holds row numbers or nothing.
     names = [cell.strip() for cell in first.cells[:-1]]
     places = {name: index for index, name in enumerate(names) if name}
@@ -117,16 +118,20 @@ def _labelled_layout(path: str, lines: list[Line]) -> _Layout:
         if count > 1:
             raise DataError(f"{path} has two columns named {name!r}; rename one of them.")
     lines = [line for line in below if line.cells != first.cells]
-    return _with_labels(path, lines, places, len(first.cells))
+    return _with_labels(path, lines, places, len(first.cells), choices)
 
 
-def _with_labels(path: str, lines: list[Line], places: dict[str, int], width: int) -> _Layout:
+def _with_labels(
+    path: str, lines: list[Line], places: dict[str, int], width: int, choices: Choices
+) -> _Layout:
     for line in lines:
         if len(line.cells) != width:
             raise _ragged(path, line.number, len(line.cells), f"{width}, the last being its label")
-    labels = with_other_class(LABELS, [line.cells[-1] for line in lines])
+    column = [line.cells[-1] for line in lines]
+    labels = classes_of(column) if choices.has_classes else with_other_class(LABELS, column)
     advice = " in the last column, or in the one that --label-column names"
-    return lines, places, {n: label_of(cells[-1], labels, path, n, advice) for n, cells, _ in lines}
+    found = {n: label_of(cells[-1], labels, path, n, advice, column) for n, cells, _ in lines}
+    return lines, places, found
 
 
 def _match(path: str, lines: list[Line], columns: list[str]) -> tuple[list[str], _Layout]:

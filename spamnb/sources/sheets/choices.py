@@ -10,6 +10,8 @@ class Choices(NamedTuple):
     # By heading, or by number from 1.
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
+    # Every label is a class.
+    has_classes: bool = False
     # A sheet is expected, so whatever looks like one is one, even on standard input.
     expects_sheet: bool = False
     # Is told what was guessed or left out.

@@ -2,9 +2,11 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 
 from spamnb.errors import DataError
 
+_MOST_LISTED = 12
 LABELS = {
     **dict.fromkeys(("spam", "1", "1.0", "yes", "true", "junk", "스팸"), "spam"),
     **dict.fromkeys(("ham", "0", "0.0", "no", "false", "정상", "햄"), "ham"),
@@ -36,12 +38,29 @@ def with_spam_label(spam_label: str | None, cells: list[str]) -> dict[str, str]:
     return with_other_class(usual | {name: "spam"}, cells)
 
 
-def label_of(cell: str, labels: dict[str, str], path: str, row: int, advice: str = "") -> str:
-    """The label in `cell`, which is never guessed."""
+def label_of(
+    cell: str,
+    labels: dict[str, str],
+    path: str,
+    row: int,
+    advice: str = "",
+    column: Iterable[str] = (),
+) -> str:
+    """The label in `cell`, which is never guessed. Its whole `column` is for the error."""
     try:
         return labels[spelling(cell)]
     except KeyError:
         cause = f"{cell.strip()[:40]!r} is neither spam nor ham" if cell.strip() else "no label"
+        if not set(labels.values()) <= {"ham", "spam"}:
+            raise DataError(f"{path}, row {row}: {cause}; give every row a class.") from None
         raise DataError(
             f"{path}, row {row}: {cause}; label every row spam or ham (or 1 or 0){advice}."
+            + (_as_classes(column) if cell.strip() else "")
         ) from None
+
+
+def _as_classes(column: Iterable[str]) -> str:
+    names = [name for name, _ in Counter(map(str.strip, column)).most_common() if name]
+    listed = ", ".join(repr(name[:30]) for name in names[:_MOST_LISTED])
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return f" Its labels are {listed}{more}; for each to be a class, add --classes."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from spamnb.errors import DataError
 from spamnb.sources.mailboxes import files
 from spamnb.sources.sheets.choices import Choices
+from spamnb.sources.sheets.classes import classes_of, likely_labels
 from spamnb.sources.sheets.headings import describe, is_heading_row, without_totals
 from spamnb.sources.sheets.labels import LABELS, label_of, spelling, with_spam_label
 from spamnb.sources.sheets.layout import (
@@ -29,6 +30,10 @@ def read_texts(
     # Lines alone have no labels, so that option is for the other sources.
     grid = _grid(path, data, choices._replace(lines=False), words)
     rows = [line.cells for line in grid.lines]
+    # Other labels are found even where they are an error, so that it can list them.
+    is_foreign = not spam_label and 4 * label_matches(rows[:200], words) < len(rows[:200])
+    if choices.has_classes or is_foreign:
+        words = likely_labels(rows) or words
     if not label_matches(rows[:200], words) and sum(len(row) > 1 for row in rows) * 2 <= len(rows):
         raise DataError(
             f"{path} has no rows of label and text; --labelled takes a CSV, TSV, JSON Lines or "
@@ -36,11 +41,14 @@ def read_texts(
         )
     layout = _layout(path, grid, choices, words, has_labels=True)
     header, lines, column = layout
-    labels = with_spam_label(spam_label, [cell_at(line.cells, column) for line in lines])
+    cells = [cell_at(line.cells, column) for line in lines]
+    labels = (
+        classes_of(cells, spam_label) if choices.has_classes else with_spam_label(spam_label, cells)
+    )
     advice = "" if header else ', and head the columns "label" and "text" or not at all'
     advice += "" if choices.label_column else ", or name the labels' column with --label-column"
     found = [
-        label_of(cell_at(line.cells, column), labels, path, line.number, "" if index else advice)
+        label_of(cells[index], labels, path, line.number, "" if index else advice, cells)
         for index, line in enumerate(lines)
     ]
     places = text_places(path, layout, choices)
