@@ -35,10 +35,10 @@ def large_model(corpora: Corpora) -> Path:
 
 
 def bare_python(host: Host) -> float:
-    """Seconds, the mean of many in a row, as for the move."""
+    """Seconds, the mean of many in a row. It is taken before the move and after."""
     start = time.perf_counter()
-    host.run(f"for _ in {{1..{MOVED}}}; do {sys.executable} -c pass; done")
-    return (time.perf_counter() - start) / MOVED
+    host.run(f"for _ in {{1..{MOVED // 2}}}; do {sys.executable} -c pass; done")
+    return (time.perf_counter() - start) / (MOVED // 2)
 
 
 def measure(host: Host, recipe: str, model: Path, spam: list[bytes]) -> Iterator[str]:
@@ -69,6 +69,7 @@ def measure(host: Host, recipe: str, model: Path, spam: list[bytes]) -> Iterator
         each = (time.perf_counter() - start) / len(spam)
     wait_until(lambda: not any(inside.glob("model.json.queue/*.spam")), 600)
     in_effect = time.perf_counter() - start
+    python = (python + bare_python(host)) / 2
     learned, runs = (now - then for now, then in zip(status(), before, strict=True))
     yield from (f"{before[0]:,}", f"{each * 1000:.1f} ms", f"{python * 1000:.1f} ms")
     yield marked(f"{each / python:.2f}x", each <= 3 * python)
