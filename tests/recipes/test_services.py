@@ -56,3 +56,12 @@ def test_the_service_is_valid_and_its_command_serves(home, program, name):
 def test_the_timer_is_valid(home, program):
     files = unit(home, "systemd/spamnb-update.service"), home.install("systemd/spamnb-update.timer")
     assert home.run(program("systemd-analyze"), "verify", *files).stderr == b""
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"), [([], b"doveadm was not found"), (["../ann"], b"such a name")]
+)
+def test_a_sweep_of_dovecot_says_what_stops_it(spamnb, tmp_path, names, cause):
+    bare = {"PATH": str(tmp_path)}
+    assert cause in spamnb("sweep-dovecot", "--users", tmp_path, *names, status=69, env=bare).stderr
+    assert not any(tmp_path.iterdir())
