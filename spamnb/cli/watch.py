@@ -47,6 +47,12 @@ class Terminal:
     help="Good mail to learn from; may be repeated. [default: the account's Archive]",
 )
 @click.option(
+    "--sort",
+    metavar="FOLDER",
+    multiple=True,
+    help="Learn what good mail goes there, and move it when sure; may be repeated.",
+)
+@click.option(
     "--newest",
     type=click.IntRange(1, 1_000_000),
     default=Choices().newest,

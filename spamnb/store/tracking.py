@@ -70,6 +70,8 @@ class Tracked:
     trash: str = ""
     # Its copies have changed since it was last considered.
     is_stirred: bool = True
+    # That of the folder that it has been sorted into, by anyone.
+    class_name: str = ""
 
 
 _FIELDS = [field.name for field in fields(Tracked)]

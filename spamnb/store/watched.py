@@ -37,7 +37,7 @@ _SCHEMA = (
         size INTEGER, arrived REAL, stamped TEXT, first_side TEXT, is_old INTEGER, is_new INTEGER,
         side TEXT, since INTEGER, is_placed INTEGER, split REAL, keywords TEXT, verdict TEXT,
         judged REAL, label TEXT, is_word INTEGER, is_taught INTEGER, identity BLOB, trash TEXT,
-        is_stirred INTEGER, UNIQUE (account, key)
+        is_stirred INTEGER, class_name TEXT, UNIQUE (account, key)
     )""",
     "CREATE INDEX messages_by_mark ON messages (mark)",
     "CREATE INDEX messages_judged ON messages (account, judged) WHERE judged",

@@ -11,21 +11,26 @@ from spamnb.learn.intake import identify
 from spamnb.mail.mime import parse
 from spamnb.models.classifier import Verdict
 from spamnb.sources import Item
+from spamnb.sources.classes import key_of
 from spamnb.store.ledger import open_ledger
 from spamnb.store.moves import Move
 from spamnb.store.tracking import Copy, Tracked
-from spamnb.watch.visit import LARGE_BYTES, Choices, Visit
+from spamnb.watch.visit import LARGE_BYTES, Visit, class_in
 
 _LOGGED_CHARACTERS = 200
 
 
-def destination(verdict: Verdict, choices: Choices, judge: Judge) -> str | None:
+def destination(verdict: Verdict, visit: Visit, judge: Judge) -> str | None:
     """The role of the folder in which new mail belongs; None if it stays in the inbox."""
     if verdict.label == "spam":
         return "junk"
     can_tell = all(judge.learned.get(label) for label in ("ham", "spam"))
-    if verdict.label == "unsure" and choices.unsure and can_tell:
+    if verdict.label == "unsure" and visit.choices.unsure and can_tell:
         return "unsure"
+    sorting = verdict.sorting
+    if sorting and sorting.is_sure and (verdict.label == "ham" or not sorting.has_verdict):
+        roles = filter(class_in, visit.roles.values())
+        return next((r for r in roles if key_of(class_in(r)) == key_of(sorting.name)), None)
     return None
 
 
@@ -54,7 +59,7 @@ def judge_arrivals(visit: Visit, backlog: bool) -> bool:
                 # Having been learned as ham, it would speak for itself.
                 verdict = judge.table.load().verdict_at(known.log_odds)
             is_spared = known and known.is_vouched and known.label == "ham"
-            target = None if is_spared else destination(verdict, visit.choices, judge)
+            target = None if is_spared else destination(verdict, visit, judge)
             if is_asked and target != "junk":
                 continue
             message.verdict, message.judged = verdict.label, time.time()
@@ -74,7 +79,7 @@ def _verdicts(
     whole = [(message, copy) for message, copy in wanted if message.id not in large]
     for message, item in visit.read(large.values(), abridged=True):
         verdict = _verdict(visit, judge, item)
-        if destination(verdict, visit.choices, judge):
+        if destination(verdict, visit, judge):
             whole.append(large[message.id])
         else:
             yield message, item, verdict
@@ -98,9 +103,12 @@ def _moves(visit: Visit, message: Tracked, item: Item, verdict: Verdict, target:
     message.identity = identify(item)
     parsed = parse(item.read())
     sender = parsed.headers.get("from", [""])[0].strip()
-    facts = sender[:_LOGGED_CHARACTERS], parsed.subject[:_LOGGED_CHARACTERS], verdict.probability
+    probability, rule = verdict.probability, verdict.rule
+    if class_in(target) and verdict.sorting:
+        probability, rule = verdict.sorting.probabilities[verdict.sorting.name], None
+    facts = sender[:_LOGGED_CHARACTERS], parsed.subject[:_LOGGED_CHARACTERS], probability
     return [
-        Move(None, visit.tracker.id, message.id, "inbox", target, *facts, verdict.rule)
+        Move(None, visit.tracker.id, message.id, "inbox", target, *facts, rule)
         for copy in visit.live_copies(message.id)
         if copy.role == "inbox"
     ]

@@ -8,7 +8,7 @@ from spamnb.learn.whereabouts import signs_of_a_move
 from spamnb.models.base import CLASSES
 from spamnb.store.sightings import RECENT
 from spamnb.store.tracking import Tracked
-from spamnb.watch.visit import SIDES, Visit
+from spamnb.watch.visit import Visit, class_in, side_of
 
 _AT_A_TIME = 5000
 # A copy that outlives the other after this long was not moved: Junk has been emptied.
@@ -37,12 +37,12 @@ def _consider(
         if is_mere_ham and not message.trash and visit.tracker.copies_of(message.id):
             message.trash = "due"
         return
-    message.trash = ""
+    message.trash, was_ham = "", message.side == "ham"
     keywords = {label for copy in copies for label in copy.keywords.split()}
     added = keywords.difference(message.keywords.split())
     said = added.pop() if len(added) == 1 else None
     message.keywords = " ".join(sorted(keywords))
-    sides = {SIDES[copy.role] for copy in copies}
+    sides = {side_of(copy.role) for copy in copies}
     # A message on two sides is half way through a move by APPEND, or was copied.
     side = sides.pop() if len(sides) == 1 else None
     is_leftover = 0 < message.split < time.time() - _LONGEST_MOVE
@@ -67,6 +67,13 @@ def _consider(
             _take_word(message, side)
     elif said:
         _take_word(message, said)
+    class_name = min(filter(None, (class_in(copy.role) for copy in copies)), default="")
+    if side == "ham" and class_name != message.class_name:
+        message.class_name, message.is_taught = class_name, False
+        # Our own moves are recorded with their class, so one that is seen here is the owner's.
+        if was_ham and copies[-1].found == "singly" and copies[-1].id > message.since:
+            message.since, message.is_placed, message.is_new = last_copy, False, False
+            _take_word(message, side)
     is_called_ham = "ham" in keywords or (message.is_word and message.label == "ham")
     if side != "ham" or is_called_ham or all(copy.role != "inbox" for copy in copies):
         message.is_new = False

@@ -8,9 +8,11 @@ from itertools import islice
 from spamnb.errors import NoInputError, UsageError
 from spamnb.mail.arrival import verdict_on
 from spamnb.mail.identity import identity, split_mail, with_lf
+from spamnb.models.base import CLASSES
 from spamnb.sources.account import GLANCE_BYTES, Cursor, Glance
+from spamnb.sources.classes import class_named
 from spamnb.store.tracking import Copy, Tracked
-from spamnb.watch.visit import SIDES, Visit
+from spamnb.watch.visit import SORTED, Visit, class_in, side_of
 
 # How far back some folders are followed, whatever is learned: any old spam may be rescued.
 _IN_JUNK, _IN_THE_TRASH = 20_000, 100
@@ -22,16 +24,23 @@ def find_folders(visit: Visit) -> dict[str, str]:
     account, choices = visit.account, visit.choices
     there = account.folders()
     named = {"junk": (choices.junk,), "unsure": (choices.unsure,), "archive": choices.archive}
+    for name in choices.sort:
+        if class_named(name) in CLASSES:
+            raise UsageError(f"--sort cannot be {name}, which is a verdict")
+        named[SORTED + class_named(name)] = (name,)
     roles: dict[str, str] = {}
     for role, names in named.items():
         for name in filter(None, names):
             folder = account.resolve(name)
             if folder in roles or there.get(folder) in ({"inbox", "junk", "trash"} - {role}):
-                raise UsageError(f"--{role} cannot be {name}, which has another use")
+                option = "sort" if class_in(role) else role
+                raise UsageError(f"--{option} cannot be {name}, which has another use")
             if folder not in there:
                 there = account.folders()
-            if role == "archive" and folder not in there and not visit.tracker.started:
+            if side_of(role) == "ham" and folder not in there and not visit.tracker.started:
                 raise NoInputError(f"{account.name} has no folder {name}")
+            if class_in(role) and folder not in there:
+                visit.troubles.append(f"{account.name} has no folder {name} to sort into")
             roles[folder] = role
     chosen = set(roles.values())
     roles = {name: role for name, role in there.items() if role and role not in chosen} | roles
@@ -96,7 +105,7 @@ def _recognize(visit: Visit, copy: Copy, glance: Glance) -> Tracked:
     key = identity(head, with_lf(body)[: GLANCE_BYTES // 3])
     if message := tracker.with_key(key):
         return message
-    side, mark = SIDES.get(copy.role), _mark(head)
+    side, mark = side_of(copy.role), _mark(head)
     message = Tracked(None, key, mark, glance.size, glance.arrived, verdict_on(glance.start), side)
     # Old mail may turn up at any time, from another folder or another account.
     is_early = copy.found == "first" or glance.arrived < int(tracker.started)

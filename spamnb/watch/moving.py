@@ -7,7 +7,7 @@ from spamnb.models.base import CLASSES
 from spamnb.sources.account import MoveError, UnconfirmedError
 from spamnb.store.moves import Move
 from spamnb.store.tracking import Copy
-from spamnb.watch.visit import SIDES, Visit
+from spamnb.watch.visit import Visit, class_in, side_of
 
 # No folder has this epoch, so such a move is finished if a copy is found, and else given up.
 _IN_DOUBT = "in doubt"
@@ -18,8 +18,9 @@ def drop_overtaken(visit: Visit) -> None:
     for state in ("planned", "stopped"):
         for move in visit.log.in_state(visit.tracker.id, state):
             message = visit.tracker.message(move.message)
-            is_gainsaid = message.is_word and message.label != SIDES[move.target]
+            is_gainsaid = message.is_word and message.label != side_of(move.target)
             is_unwanted = move.target == "unsure" and not visit.choices.unsure
+            is_unwanted |= bool(class_in(move.target)) and move.target not in visit.roles.values()
             if is_gainsaid or is_unwanted or not _original(visit, move):
                 visit.log.cancel(move)
 
@@ -55,7 +56,7 @@ def make(visit: Visit, moves: list[Move]) -> bool:
 def _folder_for(visit: Visit, role: str) -> str:
     name = visit.choices.unsure if role == "unsure" else visit.choices.junk
     there = [folder for folder, its_role in visit.roles.items() if its_role == role]
-    if there and not (name and role != "inbox"):
+    if there and not (name and role in ("junk", "unsure")):
         return there[0]
     folder = visit.account.resolve(name or "Junk")
     if folder not in there and not visit.choices.dry_run:
@@ -82,12 +83,14 @@ def _make(visit: Visit, move: Move, copy: Copy, target: str) -> bool:
 
 
 def _record(visit: Visit, move: Move, original: Copy | None) -> None:
-    tracker, side = visit.tracker, SIDES[move.target]
+    tracker, side = visit.tracker, side_of(move.target)
     message = tracker.message(move.message)
     message.side, message.since, message.is_placed = side, move.since, True
     if message.label != side:
         message.label = side if side in CLASSES else None
         message.is_word = message.is_taught = False
+    if message.class_name != class_in(move.target):
+        message.class_name, message.is_taught = class_in(move.target), False
     move.state = "done"
     with tracker.transaction():
         tracker.save(message)

@@ -13,7 +13,7 @@ from spamnb.sources import Item
 from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.tracking import Copy, Tracked
-from spamnb.watch.visit import LARGE_BYTES, SIDES, Visit
+from spamnb.watch.visit import LARGE_BYTES, Visit, side_of
 
 # An interrupted run loses no more work than this.
 _AT_A_TIME = 1000
@@ -56,7 +56,7 @@ def _lies_at_rest(message: Tracked, copies: list[Copy]) -> bool:
     own = "" if message.is_old else message.verdict
     return (
         message.size <= LARGE_BYTES
-        and all(SIDES[copy.role] == message.side for copy in copies)
+        and all(side_of(copy.role) == message.side for copy in copies)
         and not awaits_review(item, message.stamped or own)
     )
 
@@ -72,7 +72,9 @@ def _teach(visit: Visit, due: list[tuple[Tracked, Copy]], settings: Settings) ->
                 lesson = study(
                     item._replace(label=message.label, arrived=message.arrived), settings
                 )
-                lessons.append(lesson._replace(is_vouched=bool(message.is_word)))
+                class_name = message.class_name if message.label == "ham" else ""
+                is_word = bool(message.is_word)
+                lessons.append(lesson._replace(is_vouched=is_word, class_name=class_name or None))
                 message.identity = lesson.identity
             except DataError as error:
                 visit.voice.warn(str(error))
@@ -106,4 +108,4 @@ def _apply(visit: Visit, settings: Settings, lessons: list[Lesson]) -> None:
     if lessons:
         summary = teach(visit.location, settings, lessons).plan.summary()
         if summary and visit.tracker.is_introduced:
-            visit.voice.say(f"{summary.capitalize()}.")
+            visit.voice.say(f"{summary[0].upper()}{summary[1:]}.")

@@ -13,10 +13,21 @@ from spamnb.store.tracking import Copy, Tracked, Tracker
 Thing = TypeVar("Thing")
 
 # What it says of a message that it lies in a folder of each role. The trash says nothing.
-SIDES = {"inbox": "ham", "archive": "ham", "junk": "spam", "unsure": "unsure"}
+_SIDES = {"inbox": "ham", "archive": "ham", "junk": "spam", "unsure": "unsure"}
+# Before its class, the role of a folder that good mail is sorted into.
+SORTED = "class "
 # A larger message is mostly attachment, and its identity takes all of it. So it is read whole only
 # to be moved, or because the owner has corrected it.
 LARGE_BYTES = 2**20
+
+
+def side_of(role: str) -> str | None:
+    return "ham" if role.startswith(SORTED) else _SIDES.get(role)
+
+
+def class_in(role: str) -> str:
+    """Empty for a folder of any other role."""
+    return role.removeprefix(SORTED) if role.startswith(SORTED) else ""
 
 
 class Choices(NamedTuple):
@@ -24,6 +35,7 @@ class Choices(NamedTuple):
     junk: str | None = None
     archive: tuple[str, ...] = ()
     unsure: str | None = None
+    sort: tuple[str, ...] = ()
     # How many messages of each class the first run learns.
     newest: int = 3000
     rules: str | None = None
@@ -56,7 +68,7 @@ class Visit:
     troubles: list[str] = field(default_factory=list)
 
     def live_copies(self, message: int | None) -> list[Copy]:
-        return [c for c in self.tracker.copies_of(message) if c.role in SIDES and not c.is_deleted]
+        return [c for c in self.tracker.copies_of(message) if side_of(c.role) and not c.is_deleted]
 
     def read(
         self, wanted: Iterable[tuple[Tracked, Copy]], abridged: bool = False
