@@ -236,7 +236,9 @@ class Plan:
         """As in "learned 3 ham and 2 spam, moved 1 to spam"."""
         counts = Counter((step.action, step.label) for step in self._steps.values())
         learned = sorting.tally(step for step in self._steps.values() if step.action == "learned")
-        phrases = ["learned " + " and ".join(learned)] if learned else []
+        phrases = (
+            ["learned " + (" and " if len(learned) < 3 else ", ").join(learned)] if learned else []
+        )
         phrases += [f"moved {counts['moved', c]:,} to {c}" for c in CLASSES if counts["moved", c]]
         phrases += sorting.phrases(self._steps.values())
         for action, phrase in _PHRASES.items():

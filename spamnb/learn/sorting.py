@@ -41,6 +41,9 @@ def sort_steps(
     for identity, each in where.copies.items():
         step, known = steps.get(identity), latest.get(identity)
         if not (now := step or known) or now.label != "ham":
+            # Spam that is renewed from a copy in a class's folder stays spam.
+            if step and step.class_name:
+                found[identity] = step._replace(class_name=None)
             continue
         before = known.class_name if known else None
         ham = [copy for copy in each if copy.label == "ham" and (step or not copy.waits)]
