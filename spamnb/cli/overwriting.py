@@ -14,7 +14,7 @@ from spamnb.store.location import locate
 
 # Any SQLite file, or a table, even with its keys reformatted or sorted.
 _MODEL = rb'SQLite format 3\0|(?:\xef\xbb\xbf)?\s*\{\s*"(?:format|calibration|classes)"'
-_BESIDE_A_MODEL = r"\.(?:(?:ledger|watch)(?:-journal)?|lock)$"
+_BESIDE_A_MODEL = r"\.(?:(?:ledger|watch)(?:-journal)?|(?:refit\.)?lock)$"
 
 
 def refuse_to_overwrite(sources: Sources, **outputs: str | None) -> None:
