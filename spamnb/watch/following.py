@@ -47,6 +47,7 @@ def _consider(
     side = sides.pop() if len(sides) == 1 else None
     is_leftover = 0 < message.split < time.time() - _LONGEST_MOVE
     if not side:
+        visit.saw_half_a_move |= not message.split
         message.split = message.split or time.time()
     elif side == message.side or not message.side or not is_leftover:
         message.split = 0

@@ -66,6 +66,8 @@ class Visit:
     roles: dict[str, str] = field(default_factory=dict)
     # What could not be done this time, and will be tried again.
     troubles: list[str] = field(default_factory=list)
+    # A message was found in two folders. The other half of its move will not stir the inbox.
+    saw_half_a_move: bool = False
 
     def live_copies(self, message: int | None) -> list[Copy]:
         return [c for c in self.tracker.copies_of(message) if side_of(c.role) and not c.is_deleted]

@@ -23,7 +23,7 @@ from spamnb.watch.teaching import learn
 from spamnb.watch.visit import Choices, Visit, Voice
 
 # The longest between passes. Only changes to the inbox are seen at once.
-_PASS_SECONDS = 30
+_PASS_SECONDS, _SOON_SECONDS = 30, 2
 _FIRST_DELAY, _LONGEST_DELAY = 1, 300
 
 
@@ -38,6 +38,7 @@ class Watcher:
             voice,
         )
         self.run = 0
+        self._wait = _PASS_SECONDS
 
     @contextmanager
     def _visit(self) -> Iterator[Visit]:
@@ -54,6 +55,7 @@ class Watcher:
                 yield visit
             finally:
                 self.run = visit.run
+                self._wait = _SOON_SECONDS if visit.saw_half_a_move else _PASS_SECONDS
 
     def once(self, backlog: bool = False, burst: str | None = None) -> list[str]:
         """Gives what could not be done."""
@@ -96,7 +98,7 @@ class Watcher:
         while True:
             try:
                 if not has_failed:
-                    self._account.wait(_PASS_SECONDS)
+                    self._account.wait(self._wait)
                     delay = 0
                 before, troubles = troubles, self.once()
                 for trouble in troubles:
