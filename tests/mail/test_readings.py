@@ -8,7 +8,8 @@ import pytest
 
 from spamnb import limits
 from spamnb.mail.mime import parse
-from spamnb.sources.sheets.rows import sheet_text
+from spamnb.sources.sheets.choices import Choices
+from spamnb.sources.sheets.rows import parse_sheet
 from tests.conftest import ROOT, absent
 from tests.hostile import HEAD
 from tests.samples import tokens
@@ -191,7 +192,8 @@ def test_nor_does_one_that_cannot_be_true_garble_other_text(text, charset, label
 def test_a_meta_tag_in_text_or_in_a_sheet_is_only_text(charset):
     text = f"<meta charset=koi8-r>{KOREAN}"
     assert parse(text.encode(charset)).text == text
-    assert sheet_text("a.csv", iter([text.encode(charset)])) == text
+    [row] = parse_sheet("a.csv", text.encode(charset), len, Choices(lines=True)).lines
+    assert row.cells == [text]
 
 
 def test_a_stray_byte_costs_one_character():

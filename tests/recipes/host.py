@@ -17,7 +17,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -116,8 +116,10 @@ class Host:
         )
 
     def listen(self, log):
-        while line := log.recv(65536):
-            self.syslog.append(line.decode(errors="replace"))
+        # Until the socket is closed.
+        with suppress(OSError):
+            while line := log.recv(65536):
+                self.syslog.append(line.decode(errors="replace"))
 
 
 @contextmanager

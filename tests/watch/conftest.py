@@ -1,3 +1,4 @@
+import itertools
 from contextlib import ExitStack
 
 import pytest
@@ -49,3 +50,9 @@ def box(empty):
 
 def on(*kinds):
     return pytest.mark.parametrize("empty", kinds, indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def numbered_afresh(monkeypatch):
+    """A message's number is part of its identity, which orders a refit."""
+    monkeypatch.setattr("tests.watch.boxes._numbers", itertools.count())

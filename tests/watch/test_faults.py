@@ -183,7 +183,7 @@ def test_an_interrupted_first_run_resumes(empty):
 
 @on("imap")
 def test_a_changed_uidvalidity(empty):
-    old = empty.fill().put(spam())
+    old = empty.fill().put(sample("spam")[OLD])
     empty.watch()
     rescued, junked = empty.put(spam()), empty.put(spam())
     empty.watch()
