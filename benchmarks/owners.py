@@ -190,7 +190,7 @@ def small(corpora: Corpora, seed: int) -> None:
 def main() -> None:
     sections = {section.__name__: section for section in (owners, flipped, small)}
     parser = argument_parser(__doc__)
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=200)
     parser.add_argument("--only", choices=sections, action="append")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
