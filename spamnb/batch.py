@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from spamnb import limits
 from spamnb.classify import Judge, Judgement
 from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
 from spamnb.features.cases import row_to_case
@@ -109,7 +108,7 @@ class Batch:
             if error is not self._judge.fault:
                 raise
             judgement = Judgement(Verdict("unsure", 0.0, str(error)), message.subject)
-        sender = message.headers.get("from", [""])[0][: limits.HEADER_CHARACTERS].strip()
+        sender = message.sender
         if not judgement.evidence or judgement.verdict.rule:
             return Judged(
                 name, judgement, sender, "" if message.subject else message.text[:_OPENING]

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from spamnb import limits
 from spamnb.errors import DataError, SpamnbError, UsageError
 from spamnb.features.cases import to_case
 from spamnb.learn.intake import Watcher, awaits_review, study
@@ -90,8 +89,7 @@ def _finding(
     else:
         return None
     message = message or parse(raw, item.is_text)
-    sender = message.headers.get("from", [""])[0][: limits.HEADER_CHARACTERS].strip()
-    return Finding(item, verdict, why, sender, message.subject or message.text[:80])
+    return Finding(item, verdict, why, message.sender, message.subject or message.text[:80])
 
 
 def explain(location: Location, finding: Finding) -> tuple[Verdict, list[Evidence], str, bool]:

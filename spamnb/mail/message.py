@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from spamnb import limits
+
 # The target and the text of an HTML link or image.
 Link = tuple[str, str]
 
@@ -35,3 +37,8 @@ class Message(NamedTuple):
     other_texts: tuple[str, ...] = ()
     # The limits that it passed: a short name for a token, as "nesting", and a phrase for people.
     overruns: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def sender(self) -> str:
+        """The first From field, to show to people."""
+        return self.headers.get("from", [""])[0][: limits.HEADER_CHARACTERS].strip()

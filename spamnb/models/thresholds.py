@@ -28,7 +28,7 @@ _PER_IMBALANCE = 1.35
 def calibrate(
     scores: Sequence[float], is_spam: Sequence[bool], doubts: Doubts, settings: Settings
 ) -> Calibration:
-    """Fit to the scores of models that had not seen the message. Strays bear on none of it."""
+    """Fit to the scores of models that had not seen the message. Strays leave their class."""
     ham, spam = (
         sorted(s for i, s in enumerate(scores) if is_spam[i] == label and i not in doubts.strays)
         for label in (False, True)
