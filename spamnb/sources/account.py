@@ -4,13 +4,27 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
-from spamnb.errors import SpamnbError
-from spamnb.sources.source import Item
+from spamnb.errors import SpamnbError, UnavailableError
+from spamnb.sources.source import Item, Skipped
 
 # How much of a body a glance holds, at the least.
 GLANCE_BYTES = 3072
 # The IMAP keywords by which a mail program passes on what its user said.
 KEYWORDS = {"$Junk": "spam", "$NotJunk": "ham"}
+
+
+class BusyError(UnavailableError):
+    """The server refuses for now. `seconds` is how long it asked to be left alone, or 0."""
+
+    status = os.EX_TEMPFAIL
+
+    def __init__(self, message: str, seconds: float = 0) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class FolderError(UnavailableError):
+    """One folder, which the message names, cannot be read. The others still can."""
 
 
 class MoveError(SpamnbError):
@@ -52,7 +66,10 @@ class Glance(NamedTuple):
 
 
 class Account(Protocol):
-    """A message that has gone by the time that it is wanted is passed over in silence."""
+    """A message that has gone by the time that it is wanted is passed over in silence.
+
+    One that is there but cannot be read is given as `Skipped`, and may be asked for again.
+    """
 
     # The same however the account was spelled, and enough to open it again.
     name: str
@@ -73,11 +90,11 @@ class Account(Protocol):
     ) -> tuple[Cursor, list[Entry] | None]:
         """None if nothing has changed. A new cursor may leave out all but the `newest`."""
 
-    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance]: ...
+    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance | Skipped]: ...
 
     def read(
         self, folder: str, sizes: Mapping[str, int], abridged: bool = False
-    ) -> Iterator[tuple[str, Item]]:
+    ) -> Iterator[tuple[str, Item | Skipped]]:
         """By handle. If `abridged`, large attachments may be cut short."""
 
     def move(self, folder: str, handle: str, target: str) -> bool:
@@ -87,7 +104,7 @@ class Account(Protocol):
         """Remove the original of a move that was cut short, if moves can be. It has a copy."""
 
     def wait(self, seconds: float) -> None:
-        """Sleep this long, or until the inbox differs from its last survey."""
+        """Sleep until a folder may differ from its last survey, and this long at most."""
 
     def close(self) -> None:
         """The next use opens it again."""
