@@ -92,16 +92,24 @@ def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connec
         files.ensure(path)
     try:
         name = path if create or exists(location) else ":memory:"
-        with closing(sqlite3.connect(name, _PATIENCE_SECONDS, isolation_level=None)) as database:
-            # What is deleted is private, and must not linger in free pages.
-            database.execute("PRAGMA secure_delete = ON")
-            if _format(database) > FORMAT:
+        with opened(name) as database:
+            if format_of(database) > FORMAT:
                 raise DataError(f"{path} was written by a newer spamnb; upgrade to use it")
-            if _format(database) < FORMAT:
+            if format_of(database) < FORMAT:
                 _upgrade(database, in_place=create)
             yield database
     except sqlite3.DatabaseError as error:
         raise _explained(error, path) from error
+
+
+@contextmanager
+def opened(name: str) -> Iterator[sqlite3.Connection]:
+    """Any of our SQLite files."""
+    database = sqlite3.connect(name, timeout=_PATIENCE_SECONDS, isolation_level=None)
+    with closing(database):
+        # What is deleted is private, and must not linger in free pages.
+        database.execute("PRAGMA secure_delete = ON")
+        yield database
 
 
 @contextmanager
@@ -118,22 +126,22 @@ def check(location: Location) -> None:
             raise sqlite3.DatabaseError("the quick check failed")
 
 
-def _format(database: sqlite3.Connection) -> int:
+def format_of(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _upgrade(database: sqlite3.Connection, in_place: bool) -> None:
     """From an earlier format, or from nothing. Another process may get there first."""
-    if is_new := not _format(database):
+    if is_new := not format_of(database):
         database.execute("PRAGMA page_size = 16384")
         database.execute("PRAGMA auto_vacuum = FULL")
     elif not in_place:
         database.execute("PRAGMA temp_store = MEMORY")
     with transaction(database, writes=is_new or in_place):
-        if not _format(database):
+        if not format_of(database):
             for statement in _SCHEMA:
                 database.execute(statement)
-        elif _format(database) == 1:
+        elif format_of(database) == 1:
             migration.from_format_1(database, in_place)
 
 

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-from spamnb.store.watched import transaction
+from spamnb.store.database import transaction
 
 
 class Folder(NamedTuple):

@@ -6,14 +6,14 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from spamnb.errors import DataError, WriteError
 from spamnb.store import files
+from spamnb.store.database import format_of, opened, transaction
 from spamnb.store.location import Location
 
 _FORMAT = 1
-_PATIENCE_SECONDS = 300
 # The records of store/tracking.py and store/moves.py say what the columns mean.
 _SCHEMA = (
     """CREATE TABLE accounts (
@@ -75,13 +75,12 @@ def connect(location: Location, create: bool = True) -> Iterator[sqlite3.Connect
         files.ensure(path)
     name = path if os.path.exists(path) else ":memory:"
     try:
-        with closing(sqlite3.connect(name, _PATIENCE_SECONDS, isolation_level=None)) as database:
-            database.execute("PRAGMA secure_delete = ON")
-            if _format(database) > _FORMAT:
+        with opened(name) as database:
+            if format_of(database) > _FORMAT:
                 raise DataError(f"{path} was written by a newer spamnb; upgrade to use it")
-            if not _format(database):
+            if not format_of(database):
                 with transaction(database):
-                    for statement in () if _format(database) else _SCHEMA:
+                    for statement in () if format_of(database) else _SCHEMA:
                         database.execute(statement)
             yield database
     except sqlite3.DatabaseError as error:
@@ -90,17 +89,6 @@ def connect(location: Location, create: bool = True) -> Iterator[sqlite3.Connect
                 f"{path} is damaged; remove it, and watch starts afresh without its log of moves"
             ) from error
         raise WriteError(f"cannot write {path}: {error}") from error
-
-
-def _format(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
-
-
-@contextmanager
-def transaction(database: sqlite3.Connection) -> Iterator[None]:
-    database.execute("BEGIN IMMEDIATE")
-    with database:
-        yield
 
 
 @contextmanager
@@ -131,7 +119,7 @@ def copy_model(location: Location, copy: Location) -> None:
     for path, new in ((location.ledger, copy.ledger), (path_of(location), path_of(copy))):
         if os.path.exists(path):
             try:
-                with closing(sqlite3.connect(path)) as old, closing(sqlite3.connect(new)) as target:
+                with opened(path) as old, opened(new) as target:
                     old.backup(target)
             except sqlite3.DatabaseError as error:
                 raise DataError(f"cannot read {path}: {error}") from error
