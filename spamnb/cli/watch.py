@@ -93,18 +93,16 @@ def command(
     choices, terminal = Choices(rules=rules_path, **chosen), Terminal(quiet)
     # So that a broken file is heard of now, and not when the first mail arrives.
     open_rules(locate_rules(rules_path))
-    if not (once or choices.dry_run):
-        signal.signal(signal.SIGTERM, _stop)
     with closing(open_account(name)) as account:
         watcher = Watcher(location, account, choices, terminal)
+        if not (once or choices.dry_run):
+            signal.signal(signal.SIGTERM, _stop)
+            watcher.for_ever(backlog, burst)
         troubles = watcher.once(backlog, burst)
         for trouble in troubles:
             complain(trouble)
         if choices.dry_run:
             terminal.say("This was a dry run; nothing has changed.")
-        elif not once:
-            terminal.say(f"Watching {account.name}")
-            watcher.for_ever(troubles)
         elif watcher.run and not troubles:
             terminal.say(f"To put these back: spamnb moves --put-back {watcher.run}")
     return os.EX_TEMPFAIL if troubles else 0

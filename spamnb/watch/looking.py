@@ -3,12 +3,14 @@
 import hashlib
 import re
 import time
+from collections.abc import Iterator
 from itertools import islice
 
 from spamnb.errors import NoInputError, UsageError
 from spamnb.mail.arrival import verdict_on
 from spamnb.mail.identity import identity, split_mail, with_lf
 from spamnb.models.base import CLASSES
+from spamnb.sources import Skipped
 from spamnb.sources.account import GLANCE_BYTES, Cursor, Glance
 from spamnb.sources.classes import class_named
 from spamnb.store.tracking import Copy, Tracked
@@ -59,16 +61,21 @@ def look(visit: Visit) -> None:
     strangers: dict[str, dict[str, Copy]] = {}
     for copy in sorted(visit.tracker.strangers(), key=lambda copy: order.get(copy.role, 0)):
         strangers.setdefault(copy.folder, {})[copy.handle] = copy
-    glances = (
-        (copies[glance.handle], glance)
-        for folder, copies in strangers.items()
-        for glance in visit.account.glance(folder, copies)
-    )
+    glances = (pair for each in strangers.items() for pair in _glances(visit, *each))
     shown = visit.voice.progress(glances, "Listing", sum(map(len, strangers.values())))
     while batch := list(islice(shown, _AT_A_TIME)):
         with visit.tracker.transaction():
             for copy, glance in batch:
                 visit.tracker.attach(copy, _recognize(visit, copy, glance))
+
+
+def _glances(visit: Visit, folder: str, copies: dict[str, Copy]) -> Iterator[tuple[Copy, Glance]]:
+    with visit.reading(folder):
+        for glance in visit.account.glance(folder, copies):
+            if isinstance(glance, Skipped):
+                visit.could_not_read(glance)
+            else:
+                yield copies[glance.handle], glance
 
 
 def _list(visit: Visit) -> None:
@@ -84,10 +91,12 @@ def _list(visit: Visit) -> None:
     for name, role in sorted(visit.roles.items(), key=lambda pair: pair[1] == "inbox"):
         old = Cursor(*before[name][3:]) if name in before and before[name] not in stale else None
         depth = {"junk": max(_IN_JUNK, tracker.newest), "trash": _IN_THE_TRASH}
-        cursor, entries = visit.account.survey(name, old, depth.get(role, tracker.newest))
-        if entries is not None:
+        with visit.reading(name):
+            cursor, entries = visit.account.survey(name, old, depth.get(role, tracker.newest))
             found = "singly" if old and old.epoch == cursor.epoch else "bulk"
-            listings.append((name, role, cursor, entries, found if tracker.started else "first"))
+            if entries is not None:
+                how = found if tracker.started else "first"
+                listings.append((name, role, cursor, entries, how))
     if listings or stale:
         with tracker.transaction():
             for folder in stale:

@@ -110,6 +110,10 @@ def _described(move: Move) -> str:
 def recover(visit: Visit) -> None:
     """Find out from the folders, just listed, how far each begun move got."""
     for move in visit.log.in_state(visit.tracker.id, "begun"):
+        # The copy that the move made may be among what could not be read.
+        unread = {copy.role for copy in visit.tracker.strangers() if copy.id > move.since}
+        if {move.source, move.target} & (visit.unlisted | unread):
+            continue
         copies = visit.tracker.copies_of(move.message)
         new = [
             c for c in copies if c.role == move.target and c.id > move.since and not c.is_deleted

@@ -1,11 +1,12 @@
 """What the steps of one pass over an account share."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar
 
-from spamnb.sources import Item
-from spamnb.sources.account import Account
+from spamnb.sources import Item, Skipped
+from spamnb.sources.account import Account, FolderError
 from spamnb.store.location import Location
 from spamnb.store.moves import MoveLog
 from spamnb.store.tracking import Copy, Tracked, Tracker
@@ -66,6 +67,8 @@ class Visit:
     roles: dict[str, str] = field(default_factory=dict)
     # What could not be done this time, and will be tried again.
     troubles: list[str] = field(default_factory=list)
+    # The roles of the folders that could not be listed.
+    unlisted: set[str] = field(default_factory=set)
     # A message was found in two folders. The other half of its move will not stir the inbox.
     saw_half_a_move: bool = False
 
@@ -80,5 +83,23 @@ class Visit:
             by_folder.setdefault(copy.folder, {})[copy.handle] = message
         for folder, messages in by_folder.items():
             sizes = {handle: message.size for handle, message in messages.items()}
-            for handle, item in self.account.read(folder, sizes, abridged):
-                yield messages[handle], item
+            with self.reading(folder):
+                for handle, item in self.account.read(folder, sizes, abridged):
+                    if isinstance(item, Skipped):
+                        self.could_not_read(item)
+                    else:
+                        yield messages[handle], item
+
+    @contextmanager
+    def reading(self, folder: str) -> Iterator[None]:
+        """A folder that cannot be read is left for the next pass, unless it is the inbox."""
+        try:
+            yield
+        except FolderError as error:
+            if self.roles[folder] == "inbox":
+                raise
+            self.unlisted.add(self.roles[folder])
+            self.troubles.append(str(error))
+
+    def could_not_read(self, message: Skipped) -> None:
+        self.troubles.append(f"cannot read {message.name} ({message.reason}); it is tried again")

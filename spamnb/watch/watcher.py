@@ -8,9 +8,10 @@ from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import NoReturn
 
-from spamnb.errors import SpamnbError
+from spamnb.errors import SpamnbError, UnavailableError, reason_for
 from spamnb.learn.health import examine
-from spamnb.sources.account import Account
+from spamnb.sources.account import Account, BusyError
+from spamnb.sources.imap.session import UntrustedError
 from spamnb.store import watched
 from spamnb.store.location import Location
 from spamnb.store.moves import MoveLog
@@ -22,8 +23,8 @@ from spamnb.watch.looking import find_folders, look
 from spamnb.watch.teaching import learn
 from spamnb.watch.visit import Choices, Visit, Voice
 
-# The longest between passes. Only changes to the inbox are seen at once.
-_PASS_SECONDS, _SOON_SECONDS = 30, 2
+# The longest between passes: as a rule, with something to try again, and after half a move.
+_PASS_SECONDS, _RETRY_SECONDS, _SOON_SECONDS = 600, 30, 2
 _FIRST_DELAY, _LONGEST_DELAY = 1, 300
 
 
@@ -55,7 +56,8 @@ class Watcher:
                 yield visit
             finally:
                 self.run = visit.run
-                self._wait = _SOON_SECONDS if visit.saw_half_a_move else _PASS_SECONDS
+                usual = _RETRY_SECONDS if visit.troubles else _PASS_SECONDS
+                self._wait = _SOON_SECONDS if visit.saw_half_a_move else usual
 
     def once(self, backlog: bool = False, burst: str | None = None) -> list[str]:
         """Gives what could not be done."""
@@ -92,29 +94,39 @@ class Watcher:
             undone = sum(move.id in numbers for move in log.in_state(account, "put back"))
             return undone, list(dict.fromkeys(visit.troubles))
 
-    def for_ever(self, troubles: list[str]) -> NoReturn:
-        """After a first pass. Each trouble is told once, when it begins."""
-        delay, has_failed = 0, False
+    def for_ever(self, backlog: bool, burst: str | None) -> NoReturn:
+        """Each trouble is told once, when it begins."""
+        troubles: list[str] = []
+        greeting, has_worked, delay = f"Watching {self._account.name}", False, 0
         while True:
             try:
-                if not has_failed:
-                    self._account.wait(self._wait)
-                    delay = 0
-                before, troubles = troubles, self.once()
+                before, troubles = troubles, self.once(backlog, burst)
+                backlog, burst, has_worked = False, None, True
                 for trouble in troubles:
                     if trouble not in before:
                         self._voice.warn(trouble)
-                if has_failed:
-                    self._voice.say("Watching again.")
-                has_failed = False
-            except SpamnbError as error:
-                # A server comes back, and a rules file is mended; a login stays refused.
-                if error.status == os.EX_NOPERM:
+                if greeting:
+                    self._voice.say(greeting)
+                    greeting = ""
+                self._account.wait(self._wait)
+                delay = 0
+            except Exception as error:
+                if _is_final(error, has_worked):
                     raise
                 self._account.close()
-                delay, has_failed = min(2 * delay or _FIRST_DELAY, _LONGEST_DELAY), True
-                self._voice.warn(f"{error}; trying again in {delay} s")
-                time.sleep(delay)
+                delay = min(2 * delay or _FIRST_DELAY, _LONGEST_DELAY)
+                seconds = max(delay, error.seconds if isinstance(error, BusyError) else 0)
+                self._voice.warn(f"{reason_for(error)}; trying again in {seconds:.0f} s")
+                greeting = greeting or "Watching again."
+                time.sleep(seconds)
+
+
+def _is_final(error: Exception, has_worked: bool) -> bool:
+    """A refused password is. So is, before any pass has worked, what looks like a wrong set-up."""
+    if not isinstance(error, SpamnbError):
+        return False
+    may_pass = isinstance(error, UnavailableError) and not isinstance(error, UntrustedError)
+    return error.status == os.EX_NOPERM or not (has_worked or may_pass)
 
 
 def _catch_up(visit: Visit) -> None:
