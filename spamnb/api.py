@@ -4,16 +4,21 @@ import email.message
 import os
 import threading
 from collections.abc import Iterable, Mapping
+from functools import cache, partial
 from typing import NamedTuple, Self
+from weakref import WeakSet
 
-from spamnb.classify import Judge, judge_of, locate_rules, open_rules
+from spamnb.batch import as_judged, judging
+from spamnb.classify import Judge, locate_rules, open_rules
 from spamnb.errors import SpamnbError, UsageError
+from spamnb.guard import Guard
 from spamnb.learn import runs
 from spamnb.models.base import CLASSES, Evidence
+from spamnb.scorers import open_scorer
 from spamnb.settings import choose_settings
-from spamnb.sources import Messages, Sources
+from spamnb.sources import Item, Messages, Sources
 from spamnb.store.location import locate, locate_base
-from spamnb.store.table import Table, file_state
+from spamnb.store.table import file_state
 
 __all__ = ["Model", "Result", "SpamnbError", "open", "train"]
 
@@ -47,13 +52,21 @@ class Model:
         self._location = location._replace(table=os.path.join(os.getcwd(), location.table))
         site = locate_base(_name(base))
         self._base = site and os.path.join(os.getcwd(), site.table)
-        self._rulebook, self._create = open_rules(locate_rules(_name(rules))), create
-        # Two, so that classifying never waits for a lesson.
-        self._lock, self._learning = threading.Lock(), threading.Lock()
+        file = locate_rules(_name(rules))
+        # Read once, for a model of mail or of a sheet.
+        self._rules = cache(partial(open_rules, file._replace(path=os.path.abspath(file.path))))
+        self._create = create
+        self._make_locks()
+        _open_models.add(self)
         self._is_closed = False
         self._judge: Judge | None = None
         self._state: object = None
-        self._current()
+        if not self._current():
+            self._rules(True)
+
+    def _make_locks(self) -> None:
+        # Two, so that classifying never waits for a lesson.
+        self._lock, self._learning = threading.Lock(), threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +78,7 @@ class Model:
         with self._lock:
             self._is_closed = True
             if self._judge:
-                self._judge.close()
+                self._judge.scorer.close()
 
     def classify(self, message: Mail, *, explain: bool = False) -> Result:
         """With `explain`, the result has the terms that add up to its log odds."""
@@ -74,7 +87,9 @@ class Model:
         with self._lock:
             if not (judge := self._current()):
                 return Result("unsure", 0.5, 0.0, "the model has learned nothing yet")
-            found, _, evidence = judge.judge(raw, explain, is_text=isinstance(given, str))
+            item = Item("the message", raw, is_text=isinstance(given, str))
+            [(_, answer)] = Guard(judging(judge, explain), forks=False).map([item])
+        found, _, evidence = as_judged(answer).judgement
         result = Result(
             found.label, found.probability, found.log_odds, found.reason, found.rule, evidence
         )
@@ -99,7 +114,7 @@ class Model:
     def classes(self) -> dict[str, int]:
         """The messages that the model has learned, by class."""
         with self._lock:
-            return dict(judge.table.classes) if (judge := self._current()) else {}
+            return dict(judge.scorer.table.classes) if (judge := self._current()) else {}
 
     def forget(self, message: Mail) -> bool:
         """Gives whether the model knew it."""
@@ -121,14 +136,25 @@ class Model:
         if not state[0] and self._create and not self._base:
             return None
         if not self._judge or state != self._state:
-            path, base = self._location.table, self._base
-            newer = (
-                judge_of(path, self._rulebook, base) if base else Judge(Table(path), self._rulebook)
-            )
+            scorer = open_scorer(self._location.table, self._base)
+            if scorer.fault:
+                raise scorer.fault
             if self._judge:
-                self._judge.close()
-            self._judge, self._state = newer, state
+                self._judge.scorer.close()
+            self._judge, self._state = Judge(scorer, self._rules(scorer.is_of_mail)), state
         return self._judge
+
+
+_open_models: WeakSet[Model] = WeakSet()
+
+
+def _unlock_in_child() -> None:
+    """The threads that held these locks at the fork are not there to release them."""
+    for model in _open_models:
+        model._make_locks()
+
+
+os.register_at_fork(after_in_child=_unlock_in_child)
 
 
 def open(

@@ -3,22 +3,17 @@
 import os
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from spamnb.errors import NoInputError, SpamnbError, UsageError, reason_for
-from spamnb.features.cases import recipe, to_case
+from spamnb.errors import SpamnbError
+from spamnb.mail.last_resort import parse_or_header
 from spamnb.mail.message import Message
-from spamnb.mail.mime import parse
-from spamnb.mail.stamp import class_field, header_span, status_value
+from spamnb.mail.stamp import class_field, status_value
 from spamnb.models.base import Case, Evidence
 from spamnb.models.classifier import Verdict
+from spamnb.scorers import IN_PART, Missing, Scored, Scorer, open_model, open_scorer
 from spamnb.store.location import locate_base
-from spamnb.store.table import Table
 
 if TYPE_CHECKING:
     from spamnb.rules.rulebook import Rulebook, UserRule
-
-# Begins the reason of a real verdict on a message that was not read whole.
-_IN_PART = "judged in part: "
-_HEADER_BYTES = 2**18
 
 
 class Judgement(NamedTuple):
@@ -27,14 +22,23 @@ class Judgement(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
 
+class Parsed(NamedTuple):
+    """A message on its way to a verdict."""
+
+    # What was read of it; nothing for plain text, which has no header for a rule to test.
+    raw: bytes
+    message: Message
+    case: Case = Case(b"", {})
+
+
 class RulesFile(NamedTuple):
     path: str
     # Why this one, for `status`.
     chosen_by: str
 
-    def is_in_force(self) -> bool:
-        """A file that the user named must be there; the default one may be absent."""
-        return self.chosen_by != "default" or os.path.lexists(self.path)
+    def is_in_force(self, is_for_mail: bool = True) -> bool:
+        """A file that the user named must be there. The default one is for models of mail."""
+        return self.chosen_by != "default" or (is_for_mail and os.path.lexists(self.path))
 
 
 def locate_rules(option: str | None = None) -> RulesFile:
@@ -48,9 +52,9 @@ def locate_rules(option: str | None = None) -> RulesFile:
     return RulesFile(os.path.join(config, "spamnb", "rules"), "default")
 
 
-def open_rules(file: RulesFile) -> "Rulebook | None":
+def open_rules(file: RulesFile, is_for_mail: bool = True) -> "Rulebook | None":
     """Raises ConfigError for a file that is broken, or is named and missing."""
-    if not file.is_in_force():
+    if not file.is_in_force(is_for_mail):
         return None
     from spamnb.rules.reader import read_rulebook
 
@@ -58,173 +62,74 @@ def open_rules(file: RulesFile) -> "Rulebook | None":
 
 
 class Judge:
-    """Gives verdicts from one table, or from the reason why there is none, and the user's rules.
+    """A scorer and the user's rules. A message can make it raise or hang, so callers guard it."""
 
-    `base` is a site's table beneath it. If one of the two cannot be used, the other judges alone.
-    """
-
-    def __init__(
-        self,
-        table: Table | SpamnbError | None,
-        rulebook: "Rulebook | None" = None,
-        base: Table | SpamnbError | None = None,
-    ) -> None:
-        # Whether `table` is a site's, which then judges someone else's mail.
-        self._is_site = isinstance(base, Table) and not isinstance(table, Table)
-        if not table or (base and self._is_site):
-            table, base = base or NoInputError("there is no model"), table
-        self._table, self._base = table, base
-        self.rulebook = rulebook
+    def __init__(self, scorer: Scorer, rulebook: "Rulebook | None" = None) -> None:
+        self.scorer, self.rulebook = scorer, rulebook
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        for table in (self._table, self._base):
-            if isinstance(table, Table):
-                table.close()
-
-    def beneath(self, personal: Table | SpamnbError | None) -> "Judge":
-        """A judge for one user, who may have no model, with this one's as the site's."""
-        return Judge(personal, self.rulebook, self._table)
-
-    @property
-    def table(self) -> Table:
-        """Raises the error that kept the model from opening, if one did."""
-        if isinstance(self._table, SpamnbError):
-            raise self._table.with_traceback(None)
-        return self._table
-
-    @property
-    def fault(self) -> SpamnbError | None:
-        """Why there is no model behind the rules."""
-        return self._table if isinstance(self._table, SpamnbError) else None
-
-    @property
-    def learned(self) -> dict[str, int]:
-        """The model's messages by class; empty without a model."""
-        if self.fault or not isinstance(self._base, Table):
-            return {} if self.fault else self.table.messages
-        return {label: n + self._base.messages[label] for label, n in self.table.messages.items()}
+        self.scorer.close()
 
     def load(self) -> None:
         """Read the whole model, ahead of many messages. Rules go on working if it is damaged."""
         try:
-            self.table.load()
-            if isinstance(self._base, Table):
-                self._base.load()
+            self.scorer.load()
         except SpamnbError as error:
             if not self.rulebook:
                 raise
-            self.close()
-            self._table = error
+            self.scorer.close()
+            self.scorer = Missing(error)
 
-    def judge(self, raw: bytes, explain: bool = False, is_text: bool = False) -> Judgement:
+    def judge(
+        self, raw: bytes, explain: bool = False, is_text: bool = False, failure: str = ""
+    ) -> Judgement:
+        """After a `failure` to judge the whole message, by its header."""
+        return self.conclude(self.tokenize(self.parse(raw, is_text, failure)), explain)
+
+    @staticmethod
+    def parse(raw: bytes, is_text: bool = False, failure: str = "") -> Parsed:
+        raw, message = parse_or_header(raw, is_text, failure)
+        return Parsed(b"" if is_text else raw, message)
+
+    def tokenize(self, parsed: Parsed) -> Parsed:
+        return Parsed(parsed.raw, parsed.message, self.scorer.case_of(parsed.message))
+
+    def conclude(self, parsed: Parsed, explain: bool) -> Judgement:
         """Raises the model's error if it is needed."""
-        try:
-            message = parse(raw, is_text)
-            return self.conclude(b"" if is_text else raw, message, self.case_of(message), explain)
-        except SpamnbError:
-            raise
-        except Exception as error:
-            return self.judge_header(raw, reason_for(error), explain)
-
-    def judge_header(self, raw: bytes, failure: str, explain: bool = False) -> Judgement:
-        """For a message whose scoring failed, since a sender who can cause that must not gain."""
-        raw = raw[:_HEADER_BYTES]
-        raw = raw[: header_span(raw)[1]] + b"\n"
-        # The body is not really missing, so neither are its boundaries.
-        message = parse(raw)._replace(tricks=[], parts=[], overruns=(("scoring", failure),))
-        return self.conclude(raw, message, self.case_of(message), explain)
-
-    def case_of(self, message: Message) -> Case:
-        """What the model sees of a message; nothing, where there is no model."""
-        if self.fault:
-            return Case(b"", {})
-        settings = self.table.settings
-        if settings.tokens == "table":
-            raise UsageError(f"{self.table.path} was trained on a sheet, so it needs --table")
-        return to_case(message, settings)
-
-    def conclude(self, raw: bytes, message: Message, case: Case, explain: bool) -> Judgement:
-        ruling = self.rulebook and self.rulebook.apply(raw, message, self.learned)
+        raw, message, case = parsed
+        ruling = self.rulebook and self.rulebook.apply(raw, message, self.scorer.learned)
         evidence: tuple[Evidence, ...]
         if ruling and ruling.rule:
             verdict = ruling.rule.verdict
             evidence = (Evidence(ruling.rule.text, verdict.log_odds),) if explain else ()
         else:
-            verdict, _, evidence = self._by_models(message, case, explain)
+            verdict, evidence = own = self.scorer.score(message, case, explain)
             is_report = len(message.parts) > 1 and b"x-spam-type" in raw
-            if is_report and (inner := self._judge_original(raw, explain)):
+            if is_report and (inner := self._score_original(raw, explain)):
                 # Anyone can wrap good mail in a report, so it never makes a message look better.
-                own = Judgement(verdict, evidence=evidence)
-                verdict, _, evidence = max(inner, own, key=lambda each: each.verdict.log_odds)
+                verdict, evidence = max(inner, own, key=lambda each: each[0].log_odds)
         if ruling and (objection := ruling.objection(verdict)):
             return Judgement(objection, message.subject)
-        verdict = self.sorted(verdict, case)
+        verdict = self.scorer.with_class(verdict, case)
         if message.overruns and not verdict.reason:
             phrases = "; ".join(phrase for _, phrase in message.overruns)
-            verdict = verdict._replace(reason=_IN_PART + phrases)
+            verdict = verdict._replace(reason=IN_PART + phrases)
         return Judgement(verdict, message.subject, evidence)
 
-    def sorted(self, verdict: Verdict, case: Case) -> Verdict:
-        """With its class, if the model has more than two. A site's classes are not its users'."""
-        if self.fault or self._is_site or not self.table.sorter:
-            return verdict
-        has_verdict = bool(self.learned["spam"])
-        try:
-            return self.table.sort(case, verdict, has_verdict)
-        except SpamnbError as error:
-            if not has_verdict:
-                raise
-            return _lacking(Judgement(verdict), error).verdict
-
-    def _judge_original(self, raw: bytes, explain: bool) -> Judgement | None:
+    def _score_original(self, raw: bytes, explain: bool) -> Scored | None:
         """What another filter wrapped in its report. A sender may have written all its fields."""
-        from spamnb.mail.wrapped import original
+        from spamnb.mail.wrapped import claimed_original
 
-        if (inner := original(raw)) is raw:
+        if (inner := claimed_original(raw)) is raw:
             return None
-        message = parse(inner)
-        rule = self.rulebook.apply(inner, message, self.learned).rule if self.rulebook else None
-        if rule and rule.label == "spam":
-            return Judgement(rule.verdict)
-        return self._by_models(message, self.case_of(message), explain)
-
-    def _by_models(self, message: Message, case: Case, explain: bool) -> Judgement:
-        if not (base := self._base):
-            return self.judge_case(case, explain)
-        if isinstance(base, SpamnbError):
-            return _lacking(self.judge_case(case, explain), base)
-        from spamnb.models.blend import blend
-
-        is_alike = recipe(base.settings) == recipe(self.table.settings)
-        is_alike &= base.settings.classic == self.table.settings.classic
-        site_case = case if is_alike else Judge(base).case_of(message)
-        try:
-            own = self.table.classifier_for(case)
-        except SpamnbError as error:
-            return _lacking(Judge(None, base=base).judge_case(site_case, explain), error)
-        verdict, evidence = blend(own, case, base.classifier_for(site_case), site_case, explain)
-        return Judgement(verdict, evidence=evidence)
-
-    def judge_case(self, case: Case, explain: bool = False) -> Judgement:
-        classifier = self.table.classifier_for(case)
-        if self._is_site:
-            from spamnb.models.blend import for_a_stranger
-
-            classifier = for_a_stranger(classifier)
-        evidence = tuple(classifier.explain(case)) if explain else ()
-        return Judgement(classifier.judge(case), evidence=evidence)
-
-
-def _lacking(judgement: Judgement, error: SpamnbError) -> Judgement:
-    """Say that only one of two models gave the verdict."""
-    reason = judgement.verdict.reason or f"{_IN_PART}{error}"
-    return judgement._replace(verdict=judgement.verdict._replace(reason=reason))
+        _, message, case = self.tokenize(self.parse(inner))
+        ruling = self.rulebook and self.rulebook.apply(inner, message, self.scorer.learned)
+        if ruling and ruling.rule and ruling.rule.label == "spam":
+            return ruling.rule.verdict, ()
+        return self.scorer.score(message, case, explain)
 
 
 def status_of(verdict: Verdict) -> str:
@@ -236,47 +141,26 @@ def status_of(verdict: Verdict) -> str:
     return status_value(label, verdict.probability, log_odds, reason, rule, name)
 
 
-def open_table(path: str) -> Table | SpamnbError:
-    """The model, or the reason why there is none."""
-    try:
-        return Table(path)
-    except SpamnbError as error:
-        return error
-
-
 def ranked_rules(rulebook: "Rulebook", model_path: str) -> "list[UserRule]":
     """In order of precedence, which may depend on the model, if there is one."""
-    with Judge(open_table(model_path), rulebook) as judge:
-        return rulebook.ranked(judge.learned)
+    with Judge(open_model(model_path)) as judge:
+        return rulebook.ranked(judge.scorer.learned)
 
 
 def open_judge(
-    model_path: str, rules_path: str | None, base_path: str | None = None, is_strict: bool = True
+    model_path: str, rules_path: str | None, base_path: str | None = None, needs_both: bool = True
 ) -> Judge:
-    """`rules_path` and `base_path` are the options, for which the environment may stand in."""
-    base = locate_base(base_path)
-    return judge_of(
-        model_path, open_rules(locate_rules(rules_path)), base and base.table, is_strict
-    )
+    """`rules_path` and `base_path` are the options, for which the environment may stand in.
 
-
-def judge_of(
-    model: str, rulebook: "Rulebook | None", base: str | None = None, is_strict: bool = True
-) -> Judge:
-    """Where there are rules, a missing or damaged model fails only the messages left to it.
-
-    Unless `is_strict`, one of two models is enough.
+    Where there are rules, a missing or damaged model fails only the messages left to it.
     """
-    if not base:
-        return Judge(open_table(model) if rulebook else Table(model), rulebook)
-    opened = Table if is_strict else open_table
-    site = Judge(opened(base), rulebook)
-    if not os.path.exists(model):
-        return site.beneath(None)
-    if os.path.realpath(model) == os.path.realpath(base):
-        return site
+    base = locate_base(base_path)
+    scorer = open_scorer(model_path, base and base.table, needs_both)
     try:
-        return site.beneath(opened(model))
+        rulebook = open_rules(locate_rules(rules_path), scorer.is_of_mail)
+        if scorer.fault and not rulebook:
+            raise scorer.fault
     except SpamnbError:
-        site.close()
+        scorer.close()
         raise
+    return Judge(scorer, rulebook)

@@ -10,12 +10,14 @@ from contextlib import ExitStack, suppress
 from io import BufferedIOBase
 
 from spamnb import limits
-from spamnb.errors import UsageError, reason_for
+from spamnb.errors import SpamnbError, UsageError, reason_for
 from spamnb.mail.stamp import STATUS, stamp, status_value
 
 _PATH_OPTIONS = ("--model", "--base", "--rules")
 _HARMLESS = ("--filter", "--json", "--explain", "--exit-code", "--help", "-h", "--quiet", "-q", "-")
 _SIGKILL = 9
+# Begins the answer of a child whose scoring raised.
+_RAISED = "?"
 
 # In the child: from the message, and how the child before it failed, to one line.
 Scorer = Callable[[bytes, str], str]
@@ -29,8 +31,8 @@ def run(arguments: list[str]) -> int:
     def score(raw: bytes, failure: str) -> str:
         try:
             return _score(raw, _options(arguments), failure)
-        except Exception as error:
-            return _unsure(reason_for(error))
+        except SpamnbError as error:
+            return _unsure(str(error))
 
     def mark(raw: bytes, status: str, failure: str) -> bytes:
         return stamp(raw, [(STATUS, status or _unsure(failure))])
@@ -92,10 +94,10 @@ def _ask(
     if select.select([answer], [], [], seconds)[0]:
         # The child takes a while to end, and the message need not wait for that.
         afterwards.callback(_clear_away, child)
-        status = os.read(answer, 4096).decode()
-        return status, "" if status else "scoring crashed"
+        line = os.read(answer, 4096).decode() or _RAISED + limits.CRASHED
+        return ("", line.removeprefix(_RAISED)) if line.startswith(_RAISED) else (line, "")
     os.kill(child, _SIGKILL)
-    return "", f"scoring took more than {seconds} seconds"
+    return "", limits.too_slow(seconds)
 
 
 def _clear_away(child: int) -> None:
@@ -109,7 +111,12 @@ def _answer(raw: bytes, score: Scorer, answering: int, failure: str) -> None:
     silence = os.open(os.devnull, os.O_RDWR)
     for stream in {0, 1, 2} - {answering}:
         os.dup2(silence, stream)
-    os.write(answering, score(raw, failure).encode(errors="replace"))
+    try:
+        limits.cap_memory()
+        line = score(raw, failure)
+    except Exception as error:
+        line = _RAISED + reason_for(error)
+    os.write(answering, line.encode(errors="replace"))
 
 
 def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
@@ -119,10 +126,9 @@ def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
 
     location = become_owner(locate(options.get("--model")))
     judge = open_judge(
-        location.table, options.get("--rules"), options.get("--base"), is_strict=False
+        location.table, options.get("--rules"), options.get("--base"), needs_both=False
     )
-    verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
-    return status_of(verdict)
+    return status_of(judge.judge(raw, failure=failure).verdict)
 
 
 def _options(arguments: list[str]) -> dict[str, str]:

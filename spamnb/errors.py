@@ -53,4 +53,6 @@ def reason_for(error: Exception) -> str:
     """For a header or a reply. The text of an unexpected error may quote mail, and is left out."""
     if isinstance(error, SpamnbError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
     return f"internal error: {type(error).__name__}"

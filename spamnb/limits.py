@@ -1,5 +1,7 @@
 """Bounds on what one message may cost. docs/formats.md lists them for users."""
 
+from contextlib import suppress
+
 # A message past one of these is judged on what can be read cheaply, and the verdict says so.
 MESSAGE_BYTES = 64 * 2**20
 HEADER_LINES = 10_000
@@ -19,6 +21,27 @@ TOKENS = 40_000
 # Dovecot kills a filter after ten seconds: these for the message, then these for its header alone.
 SCORING_SECONDS = 5
 HEADER_SECONDS = 2
+# Beside what the process had when it began. A message of the greatest size takes half of this.
+WORKING_BYTES = 2**30
+
+CRASHED = "scoring crashed"
+
+
+def too_slow(seconds: int) -> str:
+    return f"scoring took more than {seconds} seconds"
+
+
+def cap_memory() -> None:
+    """For a child that reads mail: past the limit it gets MemoryError. This works on Linux only."""
+    import resource
+
+    # A core file would hold mail.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError), open("/proc/self/statm", "rb") as sizes:
+        cap = int(sizes.read().split()[0]) * resource.getpagesize() + WORKING_BYTES
+        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        if soft == resource.RLIM_INFINITY or soft > cap:
+            resource.setrlimit(resource.RLIMIT_AS, (cap, hard))
 
 
 def ends(text: str, limit: int) -> str:

@@ -138,3 +138,31 @@ def test_mistakes_are_errors_that_can_be_caught(own_model, tmp_path):
     for call in (model.classify, model.forget):
         with pytest.raises(UsageError, match="closed"):
             call("pills")
+
+
+def test_a_fork_during_a_lesson_keeps_no_lock(own_model):
+    """The child outlives the lesson, and learns too."""
+    program = """
+import os, threading, spamnb
+from spamnb.learn import catch_up
+model, is_locked, has_forked = spamnb.open(), threading.Event(), threading.Event()
+real = catch_up.catch_up
+catch_up.catch_up = lambda *given: (is_locked.set(), has_forked.wait(), real(*given))[-1]
+learner = threading.Thread(target=model.learn, args=("one", "spam"))
+learner.start()
+is_locked.wait()
+done, telling = os.pipe()
+if not (child := os.fork()):
+    catch_up.catch_up = real
+    os.read(done, 1)
+    os._exit(not model.learn("three", "spam"))
+has_forked.set()
+learner.join()
+model.learn("two", "spam")
+os.write(telling, b".")
+print(os.waitpid(child, 0)[1], model.classes["spam"])
+"""
+    before = without_history(own_model)["messages"]["spam"]
+    command = [sys.executable, "-W", "ignore:This process", "-c", program]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.stdout.split() == ["0", str(before + 3)], done.stderr

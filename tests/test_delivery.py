@@ -120,10 +120,11 @@ def test_a_body_that_defeats_scoring_leaves_the_header_to_be_judged(
     (tmp_path / "rules").write_text('spam if subject contains "prize"\n')
     program = f"""
 import os, time
-from spamnb import classify, delivery, limits
+from spamnb import delivery, limits
+from spamnb.mail import last_resort
 limits.SCORING_SECONDS = 2
-parse = classify.parse
-classify.parse = lambda raw, *more: {fault} if b"poison" in raw else parse(raw, *more)
+parse = last_resort.parse
+last_resort.parse = lambda raw, *more: {fault} if b"poison" in raw else parse(raw, *more)
 os._exit(delivery.run(["--rules", "rules"]))"""
     message = b"From: a@example.org\nSubject: prize\n\npoison\n"
     command = [sys.executable, "-c", program]

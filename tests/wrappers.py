@@ -1,6 +1,9 @@
 """Messages inside messages, as filters and mail programs wrap them."""
 
 import hashlib
+import re
+
+FROM_OUTSIDE = "Received: from a.example (a.example [203.0.113.9]) by mx.example.org with ESMTP\n"
 
 
 def forward(
@@ -21,6 +24,14 @@ def forward(
     return b"".join((top.encode(), *parts, f"--{boundary}--\n".encode()))
 
 
-def report_safe(message, kind="message/rfc822"):
-    note = "The filter at mx.example.org scored this 9.1; see https://example.org/filter"
-    return forward(message, note=note, subject="Hello", kind=f"{kind}; x-spam-type=original")
+def report_safe(message, kind="message/rfc822", header=""):
+    """SpamAssassin gives its report the sender of the message, and lists the tests that fired."""
+    sender = re.search(rb"(?m)^From:.*(?:\n[ \t].*)*", message)
+    return forward(
+        message,
+        note="The filter at mx.example.org scored this 9.1:\n 9.1 URIBL_BLACK  A listed link",
+        subject="Hello",
+        sender=sender[0][5:].decode(errors="replace") if sender else "",
+        header=header + "Received: from localhost by mx.example.org with SpamAssassin\n",
+        kind=f"{kind}; x-spam-type=original",
+    )

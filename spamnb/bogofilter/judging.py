@@ -6,40 +6,35 @@ from collections.abc import Iterator
 from spamnb.bogofilter import answers
 from spamnb.bogofilter.model import UNSURE, Model
 from spamnb.bogofilter.options import Call
-from spamnb.errors import DataError, NoInputError
-from spamnb.models.classifier import Verdict
-from spamnb.parallel import ordered_map
-from spamnb.sources import Item, Skipped, read_path, size_of
+from spamnb.errors import NoInputError
+from spamnb.guard import Guard
+from spamnb.sources import Item, Skipped, read_path
 from spamnb.sources.mailboxes import files
 
 
 def judge_mail(call: Call) -> int:
     """The status is that of the last message, or an error if any could not be read."""
     model = Model(call)
+    with Guard([lambda item: model.verdict(item.read(), item.failure)], model.judge.load) as guard:
+        return _answer_all(call, guard)
+
+
+def _answer_all(call: Call, guard: Guard) -> int:
     is_bulk = call.has("b") or call.has("B") or os.path.isdir(call.values.get("I", ""))
     # Whatever its manual says, bogofilter leaves the name out under -t alone.
     says_name = is_bulk and (call.has("T") or call.has("v"))
-
-    def judge(item: Item | Skipped) -> tuple[str, Verdict | Skipped]:
-        if isinstance(item, Skipped):
-            return item.name, item
-        try:
-            raw = item.read()
-        except (DataError, NoInputError) as error:
-            return item.name, Skipped(item.name, str(error), is_fault=True)
-        return item.path or item.name, model.verdict(raw)
-
     status, has_failed = 0, False
     # Whoever writes to -b may wait for each answer, so nothing is read ahead.
     for paths in ([path] for path in call.paths()) if call.has("b") else [list(call.paths())]:
-        items = (item for path in paths for item in _messages(call, path))
-        for name, found in ordered_map([judge], items, size_of, model.load):
-            if isinstance(found, Skipped) and found.is_fault:
+        for item, found in guard.map(item for path in paths for item in _messages(call, path)):
+            is_skipped = isinstance(found, Skipped)
+            name = item.name if is_skipped else item.path or item.name
+            if is_skipped and found.is_fault:
                 answers.complain(f"{name}: {found.reason}")
                 has_failed = True
                 if not (is_bulk or call.has("M")):
-                    break
-            verdict = UNSURE if isinstance(found, Skipped) else found
+                    return answers.ERROR
+            verdict = UNSURE if is_skipped else found
             if line := answers.line(call, verdict.label, verdict.probability):
                 answers.say(f"{name} {line}\n" if says_name else f"{line}\n")
             answers.log_verdict(call, verdict.label, verdict.probability)

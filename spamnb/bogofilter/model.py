@@ -1,11 +1,12 @@
-"""The model that a call means, and its verdicts."""
+"""The model that a call means."""
 
 import os
 
 from spamnb.bogofilter.options import Call
 from spamnb.classify import Judge, locate_rules, open_judge, open_rules
-from spamnb.errors import NoInputError, SpamnbError
+from spamnb.errors import SpamnbError
 from spamnb.models.classifier import Verdict
+from spamnb.scorers import open_model
 from spamnb.store.location import locate, locate_base
 from spamnb.store.privileges import become_owner
 
@@ -18,25 +19,18 @@ class Model:
     def __init__(self, call: Call) -> None:
         table = become_owner(locate(call.model)).table
         self._may_fail = bool(call.has("u")) and not (os.path.lexists(table) or locate_base(None))
-        try:
-            self.judge = open_judge(table, None, is_strict=not call.has("p"))
-        except NoInputError as error:
-            if not self._may_fail:
-                raise
-            self.judge = Judge(error, open_rules(locate_rules()))
+        if self._may_fail:
+            self.judge = Judge(open_model(table), open_rules(locate_rules()))
+        else:
+            self.judge = open_judge(table, None, needs_both=not call.has("p"))
 
-    def load(self) -> None:
-        if not self.judge.fault:
-            self.judge.load()
-
-    def verdict(self, raw: bytes, failure: str = "") -> Verdict:
+    def verdict(self, raw: bytes, failure: str) -> Verdict:
         """After a failure to score the message, only its header is judged."""
-        judge = self.judge
         try:
             if not raw or raw.isspace():
                 return UNSURE
-            return (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
+            return self.judge.judge(raw, failure=failure).verdict
         except SpamnbError as error:
-            if self._may_fail and error is judge.fault:
+            if self._may_fail and error is self.judge.scorer.fault:
                 return UNSURE
             raise

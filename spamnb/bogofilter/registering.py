@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from spamnb.bogofilter import answers
 from spamnb.bogofilter.options import Call
-from spamnb.learn.intake import identify
+from spamnb.learn.intake import identified
 from spamnb.learn.runs import update
 from spamnb.sources import Item, Skipped, Source, Sources, open_source
 from spamnb.sources.mailboxes import files
@@ -92,8 +92,8 @@ class _Registered(Source):
         if self._is_unchanged:
             yield from self._source.items()
             return
-        for item in self._source.fetch(self._source.items()):
-            if isinstance(item, Item) and identify(item) in self._wrong:
+        for item, identity in identified(self._source.fetch(self._source.items())):
+            if isinstance(item, Item) and identity in self._wrong:
                 # With no folder it counts as named, even if it was seen in this one before.
                 named = Item(item.name, item.read(), path=item.path, is_vouched=True)
                 yield named if self._label else item

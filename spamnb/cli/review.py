@@ -6,15 +6,17 @@ from typing import Any
 
 import click
 
-from spamnb.batch import Judged
-from spamnb.classify import Judgement
+from spamnb.batch import as_judged, judging
+from spamnb.classify import Judge
 from spamnb.cli import options, verdicts
 from spamnb.cli.output import complain, plain, report_skipped, verdict_json, with_progress
 from spamnb.errors import DataError, NoInputError, UnavailableError
-from spamnb.learn.review import Finding, explain, review, settle
+from spamnb.guard import guarded
+from spamnb.learn.refiling import finish_earlier, refile
+from spamnb.learn.review import Finding, review, settle
+from spamnb.scorers import open_model
 from spamnb.sources import Sources
 from spamnb.sources.account import MoveError
-from spamnb.sources.refiling import refile
 from spamnb.store.location import Location
 
 _PROMPT = "[s]pam, [h]am, s[k]ip, [e]xplain, [q]uit? "
@@ -37,6 +39,8 @@ def command(location: Location, as_json: bool, **given: Any) -> None:
       spamnb review --json --ham inbox.mbox | jq .subject
     """
     sources = options.take_sources(given)
+    for trouble in finish_earlier(location, sources):
+        complain(trouble)
     findings, skipped = review(location, sources, lambda it: with_progress(it, "Reading", False))
     report_skipped(skipped, quiet=True)
     if as_json:
@@ -69,9 +73,9 @@ def _ask_about(findings: list[Finding], location: Location, sources: Sources) ->
             if key == "q":
                 break
             if key in _LABELS:
-                settle(location, finding, _LABELS[key])
+                identity = settle(location, finding, _LABELS[key])
                 settled += 1
-                if folder := refile(sources, item, _LABELS[key]):
+                if folder := refile(location, sources, item, _LABELS[key], identity):
                     print(plain(f"Moved to {folder}."))
         except (DataError, MoveError, NoInputError, UnavailableError) as error:
             complain(str(error))
@@ -86,7 +90,6 @@ def _ask(finding: Finding, location: Location) -> str:
         print({**_LABELS, "e": "explain", "q": "quit"}.get(key, "skip"))
         if key != "e":
             return key
-        verdict, evidence, text, is_by_tokens = explain(location, finding)
-        judgement = Judgement(verdict, finding.subject, tuple(evidence))
-        judged = Judged(finding.item.name, judgement, finding.sender, text, is_by_tokens)
-        verdicts.print_table([judged])
+        with Judge(open_model(location.table)) as judge:
+            [(item, result)] = guarded(judging(judge, explain=True), [finding.item])
+        verdicts.print_table([as_judged(result)._replace(source=item.name)])

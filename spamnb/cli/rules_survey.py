@@ -10,10 +10,10 @@ from spamnb.classify import locate_rules, open_rules, ranked_rules
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, plain, print_grid, report_skipped, with_progress
 from spamnb.errors import ConfigError, UsageError
-from spamnb.parallel import ordered_map
+from spamnb.guard import guarded
 from spamnb.rules.rulebook import POLICIES
 from spamnb.rules.survey import Outcome, survey, try_all
-from spamnb.sources import Skipped, size_of
+from spamnb.sources import Skipped
 from spamnb.store.location import Location
 
 
@@ -35,7 +35,7 @@ def command(
     if not rulebook:
         raise ConfigError(f"there are no rules to test; write some in {file.path}, or give --rules")
     work = partial(try_all, rulebook, ranked_rules(rulebook, location.table))
-    results = list(with_progress(ordered_map([work], sources.read(), size_of), "Testing", quiet))
+    results = [it for _, it in with_progress(guarded([work], sources.read()), "Testing", quiet)]
     outcomes = [result for result in results if isinstance(result, Outcome)]
     skipped = [result for result in results if isinstance(result, Skipped)]
     if not outcomes:

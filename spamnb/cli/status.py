@@ -9,16 +9,17 @@ import click
 from spamnb.classify import locate_rules, open_rules
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, plain
-from spamnb.errors import ConfigError, UnavailableError
+from spamnb.errors import ConfigError, SpamnbError, UnavailableError
 from spamnb.learn.health import examine
 from spamnb.store.location import Location, locate_base
+from spamnb.watch.health import accounts
 
 _RUNS_SHOWN = 10
 
 
 @click.command("status")
 @click.option("--all-runs", is_flag=True, help="List every run that can be undone.")
-@click.option("--check", is_flag=True, help="Fail unless it is working and can learn.")
+@click.option("--check", is_flag=True, help="Fail unless it is working, filing and can learn.")
 @options.as_json
 @options.model
 @options.base
@@ -41,32 +42,65 @@ def command(
     """
     health, fault = examine(location, locate_base(base_path))
     fault = _examine_rules(rules_path, health) or fault
+    _examine_accounts(location, health)
     if as_json:
         print(json.dumps(health))
     else:
         _print_facts(health)
+        _print_accounts(health["accounts"])
         _print_days(health["days"])
         _print_runs(health["runs"], all_runs)
     if fault:
         raise fault
     if check and not (health["working"] and health["can_learn"]):
-        trouble = "cannot learn" if health["working"] else "is not working"
-        raise UnavailableError(f"the model {trouble}: {'; '.join(health['problems'])}")
+        trouble = "the model cannot learn" if health["working"] else "the filter is not working"
+        raise UnavailableError(f"{trouble}: {'; '.join(health['problems'])}")
 
 
 def _examine_rules(rules_path: str | None, health: dict[str, Any]) -> ConfigError | None:
     """Add the rules file to the facts, and give the error that classify would stop with."""
     file = locate_rules(rules_path)
     health["rules"] = {**file._asdict(), "state": "absent", "count": 0}
+    is_of_mail = health.get("of_mail", True)
+    if file.is_in_force() and not file.is_in_force(is_of_mail):
+        health["rules"]["state"] = "not for a sheet"
     try:
-        if rulebook := open_rules(file):
+        if rulebook := open_rules(file, is_of_mail):
             health["rules"] |= {"state": "in force", "count": len(rulebook.rules)}
     except ConfigError as error:
         health["rules"]["state"] = "broken"
         health["working"] = False
-        health["problems"].append(f"every message is marked unsure until this is mended: {error}")
+        health["problems"].append(f"the filter marks all mail unsure until this is mended: {error}")
         return error
     return None
+
+
+def _examine_accounts(location: Location, health: dict[str, Any]) -> None:
+    try:
+        health["accounts"] = accounts(location)
+        stops = [f"{it['account']}: {it['stopped']}" for it in health["accounts"] if it["stopped"]]
+    except SpamnbError as error:
+        health["accounts"], stops = [], [str(error)]
+    health["working"] = health["working"] and not stops
+    health["problems"] += [f"filing has stopped: {stop}" for stop in stops]
+
+
+def _print_accounts(watched: list[dict[str, Any]]) -> None:
+    if watched:
+        print("\nWatched accounts:")
+    for it in watched:
+        passed = _when(it["last_good_pass"]) if it["last_good_pass"] else "not known"
+        print(f"  {plain(it['account'])} ({'' if it['running'] else 'no '}watcher running)")
+        print(
+            f"    last good pass {passed}; "
+            f"moved {it['moved_this_week']:,} in the last week, {it['moved']:,} in all"
+        )
+        for trouble in it["troubles"]:
+            print(f"    - {plain(trouble)}")
+
+
+def _when(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 def _print_facts(health: dict[str, Any]) -> None:
@@ -101,7 +135,7 @@ def _print_facts(health: dict[str, Any]) -> None:
     rules = health["rules"]
     state = {"absent": "no such file", "in force": f"{rules['count']:,} in force"}
     facts["Rules"] = (
-        f"{rules['path']} ({rules['chosen_by']}): {state.get(rules['state'], 'broken')}"
+        f"{rules['path']} ({rules['chosen_by']}): {state.get(rules['state'], rules['state'])}"
     )
     facts["Working"] = "yes" if health["working"] else "no"
     for name, fact in facts.items():
@@ -123,7 +157,7 @@ def _print_runs(runs: list[dict[str, Any]], all_runs: bool) -> None:
     if runs:
         print("\nRuns that 'spamnb undo' can take back:")
     for run in runs if all_runs else runs[:_RUNS_SHOWN]:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(run["time"]))
+        when = _when(run["time"])
         teacher = f" (by {plain(run['teacher'])})" if run["teacher"] else ""
         print(f"{run['run']:>6}  {when}  {run['command']:<6}  {run['summary']}{teacher}")
     if not all_runs and len(runs) > _RUNS_SHOWN:

@@ -5,9 +5,10 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import plain, report_skipped
 from spamnb.features.tokens import tokenize
+from spamnb.guard import guarded
 from spamnb.mail import wrapped
-from spamnb.mail.mime import parse
-from spamnb.sources import Skipped, read_path
+from spamnb.mail.last_resort import parse_or_header
+from spamnb.sources import Item, Skipped, read_path
 
 
 @click.command("tokens")
@@ -19,11 +20,13 @@ def command(path: str) -> None:
     Example:
       spamnb tokens message.eml | grep ^trick:
     """
-    for item in read_path(path, with_junk=True):
-        if isinstance(item, Skipped):
-            report_skipped([item], quiet=True)
-            continue
-        message = parse(wrapped.original(item.read()))
-        for token in dict.fromkeys(tokenize(message).decode().split("\n")):
-            if token:
+    for _, tokens in guarded([_tokens], read_path(path, with_junk=True)):
+        if isinstance(tokens, Skipped):
+            report_skipped([tokens], quiet=True)
+        else:
+            for token in filter(None, dict.fromkeys(tokens.decode().split("\n"))):
                 print(plain(token))
+
+
+def _tokens(item: Item) -> bytes:
+    return tokenize(parse_or_header(wrapped.original(item.read()), False, item.failure)[1])

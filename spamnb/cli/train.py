@@ -28,7 +28,7 @@ def command(location: Location, kind: str | None, quiet: bool, **given: Any) -> 
     Examples:
       spamnb train --ham ~/Maildir --spam ~/Maildir/.Junk
       spamnb train --ham inbox.mbox archive/*.mbox --spam junk.mbox
-      spamnb train --labelled messages.csv --kind bernoulli
+      spamnb train --labelled messages.csv --model texts.json
     """
     sources = options.take_sources(given)
     settings = choose_settings(sources, kind=kind, **given)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from spamnb.batch import Judged
-from spamnb.classify import Judgement
 from spamnb.cli.output import COLOURS, console, one_line, plain, verdict_json
 from spamnb.models.base import Evidence
 from spamnb.models.classifier import Verdict
@@ -48,7 +47,7 @@ def as_lines(judged: Judged) -> str:
     return line.rstrip("\t") + "".join(terms)
 
 
-def print_table(results: Iterable[Judged | tuple[str, Judgement]]) -> None:
+def print_table(results: Iterable[Judged]) -> None:
     """One line a message, whatever the terminal's width, and below it any explanation."""
     from rich.text import Text
 
@@ -57,8 +56,7 @@ def print_table(results: Iterable[Judged | tuple[str, Judgement]]) -> None:
     screen = console()
     widths = _widths(screen.width)
     needs_header = True
-    for result in results:
-        judged = result if isinstance(result, Judged) else Judged(*result)
+    for judged in results:
         verdict, subject, evidence = judged.judgement[:3]
         if needs_header:
             names = ("sender", "subject") if judged.sender or subject else ("source", "text")

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 import click
 
-from spamnb.classify import locate_rules, open_rules
 from spamnb.cli import logins, options
 from spamnb.cli.output import complain, plain, with_progress
 from spamnb.sources.given import open_account
 from spamnb.store.location import Location
+from spamnb.watch import health
 from spamnb.watch.visit import Choices
 from spamnb.watch.watcher import Watcher
 
@@ -64,8 +64,9 @@ class Terminal:
 @click.option(
     "--burst",
     type=click.Choice(["move", "leave"]),
-    help="What to do with the burst of spam at which it stopped.",
+    help="What to do with the mail that it has stopped moving.",
 )
+@click.option("--retire", is_flag=True, help="Tell 'status' that it is no longer to be watched.")
 @logins.options
 @options.model
 @options.rules
@@ -75,6 +76,7 @@ def command(
     once: bool,
     backlog: bool,
     burst: str | None,
+    retire: bool,
     location: Location,
     rules_path: str | None,
     quiet: bool,
@@ -91,13 +93,16 @@ def command(
       spamnb watch ~/Maildir --unsure Unsure
     """
     choices, terminal = Choices(rules=rules_path, **chosen), Terminal(quiet)
-    # So that a broken file is heard of now, and not when the first mail arrives.
-    open_rules(locate_rules(rules_path))
     with closing(open_account(name)) as account:
+        if retire:
+            health.retire(location, account.name)
+            terminal.say(f"'spamnb status' no longer expects a watcher for {account.name}")
+            return 0
         watcher = Watcher(location, account, choices, terminal)
         if not (once or choices.dry_run):
             signal.signal(signal.SIGTERM, _stop)
-            watcher.for_ever(backlog, burst)
+            with health.noting_service(location, account.name):
+                watcher.for_ever(backlog, burst)
         troubles = watcher.once(backlog, burst)
         for trouble in troubles:
             complain(trouble)

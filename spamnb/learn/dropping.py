@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.learn.intake import identify
+from spamnb.learn.intake import identified
 from spamnb.learn.plan import Plan
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import CLASSES, Settings
@@ -58,7 +58,7 @@ def spam_thrown_out(
     trashed = {
         key: changes[key]
         for folder, changes in missed.items()
-        for key in map(identify, open_source(folder).trash())
+        for _, key in identified(open_source(folder).trash())
         if key in changes
     }
     return unlike_ham(location, ledger, list(trashed.values())) if trashed else []

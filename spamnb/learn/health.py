@@ -48,8 +48,9 @@ def examine(
     health, fault = _examine_own(location, is_alone=not facts["working"])
     if not os.path.exists(location.table):
         fault, health["problems"] = None, []
-        health["can_learn"] = _can_be_made(location)
-        if not health["can_learn"]:
+        health["problems"] += _queue_problems(health["queue"])
+        health["can_learn"] = _can_be_made(location) and not health["queue"]["stuck"]
+        if not _can_be_made(location):
             health["problems"].append(f"you may not make {location.table}, so nothing is learned")
     if not facts["working"]:
         trouble = site_fault or f"{base.table} has learned too little"
@@ -70,6 +71,7 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
         "working": False,
         "can_learn": False,
         "problems": [],
+        "queue": _queue(location),
         "runs": [],
         "days": [],
     }
@@ -83,6 +85,7 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
     health |= {
         "kind": classifier.settings.kind,
         "settings": classifier.settings._asdict(),
+        "of_mail": classifier.settings.is_of_mail,
         "messages": classifier.messages,
         "learned": table.provenance.learned,
         "thresholds": {
@@ -95,6 +98,7 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
             *(_ignorance(table) if is_alone else ()),
             *_table_problems(table),
             *_file_problems(location),
+            *_queue_problems(health["queue"]),
         ],
     }
     if table.sorter:
@@ -103,7 +107,7 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
     try:
         with open_ledger(location) as ledger:
             check_table(location, ledger, table)
-            health["can_learn"] = not _unwritable(location)
+            health["can_learn"] = not (_unwritable(location) or health["queue"]["stuck"])
             health["doubted"] = ledger.count_doubted()
             health["runs"] = [
                 {
@@ -183,12 +187,22 @@ def _file_problems(location: Location) -> Iterator[str]:
             yield f"anyone may read {path}, which reveals private mail"
     if len({status.st_uid for status in present.values()}) > 1:
         yield "the table and the ledger have different owners, so learning may fail"
-    with suppress(OSError):
-        waiting = queue.waiting(location)
-        if waiting and os.path.getmtime(waiting[0]) < time.time() - _QUEUE_SECONDS:
-            yield f"lessons are stuck in its queue ({len(waiting):,}); run 'spamnb update --queue'"
     for path in _unwritable(location):
         yield f"you may not write to {path}, so the model cannot learn"
+
+
+def _queue(location: Location) -> dict[str, Any]:
+    waiting, is_stuck = queue.waiting(location), False
+    with suppress(OSError):
+        is_stuck = bool(waiting) and os.path.getmtime(waiting[0]) < time.time() - _QUEUE_SECONDS
+    return {"waiting": len(waiting), "stuck": is_stuck, "set_aside": queue.aside(location)}
+
+
+def _queue_problems(facts: dict[str, Any]) -> Iterator[str]:
+    if facts["stuck"]:
+        yield f"lessons are stuck in its queue ({facts['waiting']:,}); run 'spamnb update --queue'"
+    if aside := facts["set_aside"]:
+        yield f"its queue has set aside what it could not learn ({len(aside):,}), as {aside[-1]}"
 
 
 def _can_be_made(location: Location) -> bool:

@@ -6,16 +6,18 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from spamnb.errors import DataError, SpamnbError, UsageError
+from spamnb.errors import DataError, UsageError
 from spamnb.features.cases import recipe, row_to_case, to_case
+from spamnb.guard import Stages, guarded
 from spamnb.mail import wrapped
 from spamnb.mail.arrival import day_of, verdict_on
 from spamnb.mail.identity import identity, split
+from spamnb.mail.last_resort import parse_or_header
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
+from spamnb.mail.route import is_from_outside
 from spamnb.models.base import Case, Settings
-from spamnb.parallel import Stages, ordered_map
-from spamnb.sources import Item, Skipped, Sources, home_of, size_of
+from spamnb.sources import Item, Skipped, Sources, home_of
 from spamnb.sources.classes import label_and_class
 from spamnb.store import moves, sightings
 from spamnb.store.history import DAY
@@ -24,6 +26,7 @@ from spamnb.store.lesson import Lesson, pack, unpack
 
 _REVIEW_TIME = 3 * DAY
 AWAITING_REVIEW = "waiting to be reviewed (unread, and filed by our own verdict)"
+_PUT_BACK = "put back, which teaches nothing until you move or mark it"
 # The `action` with which a lesson reaches the plan if a watch has moved the message to where it
 # lies, or has found it in the trash.
 PLACED, TRASHED = "placed", "trashed"
@@ -80,8 +83,8 @@ def read_lessons(
             return False
         return True
 
-    stages = _stages(settings, memory, may_wait=not sources.unreviewed)
-    yield from ordered_map(stages, sources.read(is_unfamiliar), size_of)
+    stages = studying(settings, memory, may_wait=not sources.unreviewed)
+    yield from (lesson for _, lesson in guarded(stages, sources.read(is_unfamiliar)))
     yield from recalled
 
 
@@ -105,19 +108,25 @@ def read_cases(
 
 def study(item: Item, settings: Settings) -> Lesson:
     """The lesson of one message that the owner has pointed at."""
-    read, fill = _stages(settings, None, may_wait=False)
-    lesson: Lesson | Skipped = fill(read(item._replace(is_vouched=True)))
-    if isinstance(lesson, Skipped):
-        raise DataError(f"cannot learn {lesson.name}: {lesson.reason}")
-    return lesson
+    [(_, lesson)] = guarded(studying(settings), [item._replace(is_vouched=True)])
+    if isinstance(lesson, Lesson):
+        return lesson
+    raise DataError(f"cannot learn {lesson.name}: {lesson.reason}")
 
 
-def identify(item: Item) -> bytes | None:
-    """The identity under which a message is learned, if it can be read."""
-    try:
-        return identity(*split(wrapped.original(item.read()), item.is_text))
-    except SpamnbError:
-        return None
+def identified(items: Iterable[Item | Skipped]) -> Iterator[tuple[Item | Skipped, bytes | None]]:
+    """Each message with the identity under which it is learned, if it can be read."""
+    for item, found in guarded([identify], items):
+        yield item, None if isinstance(found, Skipped) else found
+
+
+def identify(item: Item) -> bytes:
+    """For a caller that is behind a guard."""
+    return identity(*split(unwrapped(item), item.is_text))
+
+
+def unwrapped(item: Item) -> bytes:
+    return item.read() if item.is_text else wrapped.original(item.read())
 
 
 def awaits_review(item: Item, verdict: str) -> bool:
@@ -125,59 +134,58 @@ def awaits_review(item: Item, verdict: str) -> bool:
     return bool(item.label and verdict) and (item.unread_since or 0) > time.time() - _REVIEW_TIME
 
 
-def _stages(settings: Settings, memory: Memory | None, may_wait: bool) -> Stages:
-    def read(item: Item | Skipped) -> tuple[Lesson | Skipped, Message | None]:
-        """One odd message never ends a batch: it is skipped, with the reason."""
-        if isinstance(item, Skipped):
-            return item, None
-        try:
-            outer = item.read()
-            raw = outer if item.is_text else wrapped.original(outer)
-            head, body = split(raw, item.is_text)
-            if not head and not body.strip():
-                return Skipped(item.name, "empty"), None
-            verdict = "" if item.is_text else verdict_on(outer)
-            lesson = Lesson(
-                item.name,
-                identity(head, body),
-                item.label,
-                None,
-                item.folder,
-                item.fingerprint,
-                is_vouched=item.is_vouched,
-                home=home_of(item) if item.is_vouched else None,
-                waits=may_wait and awaits_review(item, verdict),
-                verdict=verdict,
-                arrived=item.arrived,
-                dated=day_of(head) or item.arrived,
-                may_linger=item.may_linger,
-                class_name=item.class_name,
-                former=None if raw is outer else identity(*split(outer)),
-            )
-            if memory and item.folder and (lesson.identity, item.label) in memory.placed:
-                waits = may_wait and awaits_review(item, item.label or "")
-                lesson = lesson._replace(action=PLACED, waits=waits)
-            if not item.label or (memory and memory.has_no_need(lesson)):
-                return lesson, None
-            if item.label == "spam" and (reported := wrapped.reported(raw)):
-                lesson = lesson._replace(attached=tuple(inside(lesson, each) for each in reported))
-            return lesson, parse(raw, item.is_text)
-        except SpamnbError as error:
-            return Skipped(item.name, str(error), is_fault=True), None
+def studying(settings: Settings, memory: Memory | None = None, may_wait: bool = False) -> Stages:
+    """From a message to its lesson, for a guard. If it `may_wait`, it may be held for review."""
+
+    def read(item: Item) -> tuple[Lesson, Message | None] | Skipped:
+        outer, raw = item.read(), unwrapped(item)
+        head, body = split(raw, item.is_text)
+        if not head and not body.strip():
+            return Skipped(item.name, "empty")
+        verdict = "" if item.is_text else verdict_on(outer)
+        may_be_report = item.label == "spam" and not item.failure
+        reported = wrapped.reported(raw) if may_be_report else []
+        lesson = Lesson(
+            item.name,
+            identity(head, body),
+            item.label,
+            None,
+            item.folder,
+            item.fingerprint,
+            is_vouched=item.is_vouched,
+            home=home_of(item) if item.is_vouched else None,
+            waits=may_wait and awaits_review(item, verdict),
+            verdict=verdict,
+            arrived=item.arrived,
+            dated=day_of(head) or item.arrived,
+            may_linger=item.may_linger,
+            class_name=item.class_name,
+            former=None if raw is outer else identity(*split(outer)),
+            is_hearsay=bool(reported) and is_from_outside(head),
+            is_row=item.is_text and bool(item.folder),
+        )
+        if memory and item.folder and (place := (lesson.identity, item.label)) in memory.placed:
+            if memory.placed[place]:
+                return Skipped(item.name, _PUT_BACK)
+            waits = may_wait and awaits_review(item, item.label or "")
+            lesson = lesson._replace(action=PLACED, waits=waits)
+        if not item.label or (memory and memory.has_no_need(lesson)):
+            return lesson, None
+        if reported:
+            lesson = lesson._replace(attached=tuple(inside(lesson, each) for each in reported))
+        return lesson, parse_or_header(raw, item.is_text, item.failure)[1]
 
     def inside(report: Lesson, raw: bytes) -> Lesson:
         key = identity(*split(raw))
         return filled(report._replace(identity=key, wrapper=report.identity), parse(raw))
 
-    def filled(lesson: Lesson, message: Message) -> Lesson:
+    def filled(lesson: Lesson, message: Message | None) -> Lesson:
+        if not message:
+            return lesson
         subject = (message.subject or message.text)[:80]
         return lesson._replace(content=pack(to_case(message, settings)), subject=subject)
 
-    def fill(parsed: tuple[Lesson | Skipped, Message | None]) -> Lesson | Skipped:
-        lesson, message = parsed
-        return filled(lesson, message) if message and isinstance(lesson, Lesson) else lesson
-
-    return read, fill
+    return read, lambda parsed: filled(*parsed)
 
 
 def _rows(sources: Sources, settings: Settings) -> Iterator[Lesson]:
@@ -190,4 +198,4 @@ def _rows(sources: Sources, settings: Settings) -> Iterator[Lesson]:
         row_id = hashlib.sha256(b"%d %s" % (place, whole)).digest()[:16]
         label, class_name = label_and_class(row.label or "")
         content = pack(row_to_case(row.attributes, settings))
-        yield Lesson(row.name, row_id, label, content, class_name=class_name)
+        yield Lesson(row.name, row_id, label, content, class_name=class_name, is_row=True)

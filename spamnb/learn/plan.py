@@ -97,6 +97,7 @@ class Plan:
         if is_news and not is_word and not known and all(copy.waits for copy in chosen):
             self._held.add(lesson.identity)
             return
+        is_word = is_word and not lesson.is_hearsay
         agrees = bool(before and before.label == lesson.label)
         if is_news and (not agrees or (is_word and not all(c.is_vouched for c in known))):
             action = "confirmed" if agrees else "moved" if known else "learned"
@@ -194,6 +195,8 @@ class Plan:
         own, step = self._latest.get(attached.identity), self._steps.get(attached.identity)
         if own and own.wrapper == attached.wrapper:
             return True
+        if attached.is_hearsay:
+            return not (own or step or attached.identity in self._purged)
         if attached.is_vouched:
             return not (own and own.is_vouched and own.label == "spam")
         if step:

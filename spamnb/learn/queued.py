@@ -1,10 +1,13 @@
 """Learning what waits in the queue. Every learner does so first, which keeps lessons in order."""
 
-from spamnb.errors import SpamnbError, UsageError
-from spamnb.learn.intake import study
+import os
+
+from spamnb.errors import DataError, UsageError
+from spamnb.guard import guarded
+from spamnb.learn.intake import studying
 from spamnb.learn.teaching import Outcome, apply, current_settings
-from spamnb.models.base import Settings
-from spamnb.sources import Skipped
+from spamnb.sources import Item
+from spamnb.sources.chunks import reading
 from spamnb.sources.mailboxes import files
 from spamnb.store import queue
 from spamnb.store.lesson import Lesson
@@ -14,7 +17,8 @@ from spamnb.store.location import Location
 def learn_queue(location: Location) -> Outcome | None:
     """As one run, in which a message has the last label that it was given.
 
-    The files go last. To learn them again after a crash changes nothing.
+    The files go last. To learn them again after a crash changes nothing. One that cannot be
+    learned is set aside, so that it holds up no other.
     """
     if not queue.waiting(location):
         return None
@@ -23,28 +27,32 @@ def learn_queue(location: Location) -> Outcome | None:
         if settings.tokens == "table":
             raise UsageError(f"{location.table} learns from a --table, but mail is in its queue")
         lessons, teachers, skipped, done = {}, set(), [], []
-        for path in queue.waiting(location):
-            try:
-                label, teacher, raw = queue.read(path)
-                lesson = _study(raw, label, settings)
-            except MemoryError:
-                # It must not hold up the rest, and a learner with a higher limit may come.
-                continue
-            done.append(path)
-            if isinstance(lesson, Skipped):
-                skipped.append(lesson)
+        for item, lesson in guarded(studying(settings), map(_item, queue.waiting(location))):
+            path = item.name
+            if isinstance(lesson, Lesson):
+                lessons[lesson.identity] = lesson._replace(name="-")
+                teachers.add(queue.teacher_of(path))
+                done.append(path)
+            elif lesson.is_fault:
+                skipped.append(lesson._replace(name=queue.set_aside(path)))
             else:
-                lessons[lesson.identity] = lesson
-                teachers.add(teacher)
+                done.append(path)
         teacher = ", ".join(sorted(teachers))
         outcome = apply(location, settings, [*lessons.values()], teacher=teacher, is_patient=False)
         queue.remove(location, done)
     return outcome._replace(skipped=skipped + outcome.skipped)
 
 
-def _study(raw: bytes, label: str, settings: Settings) -> Lesson | Skipped:
-    try:
-        item = files.single("-", iter([raw]))
-        return item if isinstance(item, Skipped) else study(item._replace(label=label), settings)
-    except SpamnbError as error:
-        return Skipped("-", str(error), is_fault=True)
+def _item(path: str) -> Item:
+    label, size = queue.label_of(path), os.path.getsize(path)
+    return Item(path, None, label, reader=_read, size=size, is_vouched=True)
+
+
+def _read(item: Item) -> bytes:
+    with reading(item.name):
+        found = files.single("-", iter([queue.message_in(item.name)]))
+    if isinstance(found, Item):
+        return found.read()
+    if found.is_fault:
+        raise DataError(found.reason)
+    return b""

@@ -4,9 +4,10 @@ import os
 import time
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from spamnb.errors import DataError, NoInputError, UsageError
+from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
 from spamnb.features.cases import recipe
 from spamnb.learn.catch_up import catch_up
 from spamnb.learn.errand import login_name
@@ -25,6 +26,7 @@ from spamnb.store import files
 from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
+from spamnb.store.table import Table
 
 __all__ = ["Outcome", "current_settings", "rename_class", "teach", "train", "update"]
 
@@ -55,6 +57,12 @@ def train(
             f"train needs both ham and spam, but found no {missing}{given and ' in '}{given} "
             f"to learn; {advice}"
         )
+    settings = settings._replace(from_sheet=all(lesson.is_row for lesson in lessons))
+    if settings.from_sheet and location.chosen_by != "--model" and _is_of_mail(location):
+        raise UsageError(
+            f"{location.table} is your model of mail, which a sheet would replace; "
+            "name a model for the sheet with --model"
+        )
     key = os.urandom(8).hex()
     with files.locked_for_refit(location), files.locked(location):
         before, notices = set_aside(location, key)
@@ -65,7 +73,7 @@ def train(
                     key,
                     "train",
                     plan.summary(),
-                    settings._asdict(),
+                    settings.stored(),
                     wants_refit=True,
                     teacher=login_name(),
                 )
@@ -76,6 +84,15 @@ def train(
                 after = catch_up(location, ledger)
             doubted = ledger.count_doubted()
     return Outcome(plan, skipped + plan.skipped, before, after, notices, doubted)
+
+
+def _is_of_mail(location: Location) -> bool:
+    """If the table is lost or damaged, the ledger could still bring it back."""
+    with suppress(SpamnbError), Table(location.table) as table:
+        return table.settings.is_of_mail
+    with suppress(SpamnbError), open_ledger(location) as ledger:
+        return bool(ledger.head()) and ledger.settings().is_of_mail
+    return False
 
 
 def update(

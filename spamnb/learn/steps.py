@@ -87,7 +87,7 @@ def _take(
         if step.after:
             change, case = step.after
             standings[change.id] = classifier.learn(
-                case, change.label or "", bool(change.is_vouched)
+                case, change.label or "", bool(change.is_vouched), bool(change.wrapper)
             )
         if rows := classifier.model.rows():
             printers |= dict.fromkeys(filter(None, step.tokens.split(b"\n")), rows[1])

@@ -17,7 +17,7 @@ from spamnb.learn.unchanged import Unchanged
 from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import Settings
 from spamnb.sources import Skipped
-from spamnb.store import files, history, sightings
+from spamnb.store import files, history, moves, sightings
 from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
@@ -80,6 +80,8 @@ def apply(
             head, now, stored = ledger.head(), time.time(), ledger.settings()
             if recipe(stored) != recipe(settings):
                 raise SpamnbError(f"{location.table} was trained anew meanwhile; try again")
+            if (stored.from_sheet or not head) and (taught := [it for it in lessons if it.label]):
+                new_settings = {**new_settings, "from_sheet": all(it.is_row for it in taught)}
             new_settings = {k: v for k, v in new_settings.items() if v != getattr(stored, k)}
             settings = stored._replace(**new_settings)
             plan = _plan(location, ledger, lessons, swept, unchanged, settings, now)
@@ -107,6 +109,7 @@ def apply(
             is_patient = is_sweeping_change or bool(swept) or not lessons
         with completing():
             if purge:
+                moves.purge(location, _identities(lessons))
                 with files.locked_for_refit(location), files.locked(location):
                     with ledger.transaction():
                         purged = history.purge(ledger, _identities(lessons))

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError, SpamnbError
-from spamnb.learn.intake import identify
+from spamnb.learn.intake import identified
 from spamnb.models.base import CLASSES
-from spamnb.sources import Item, open_source
+from spamnb.sources import Item, Skipped, open_source
 from spamnb.store.lesson import Lesson
 from spamnb.store.sightings import FORGET, NAMED, RECENT, Sighting, Sweep
 
@@ -162,10 +162,16 @@ class Whereabouts:
 def _listing(folder: str) -> set[str | bytes | None] | None:
     """None for one on a server that cannot be asked."""
     found: set[str | bytes | None] = set()
+
+    def lacks_fingerprint(item: Item | Skipped) -> bool:
+        if isinstance(item, Item) and item.fingerprint:
+            found.add(item.fingerprint)
+        return isinstance(item, Item) and not item.fingerprint
+
     try:
         with suppress(DataError, NoInputError):
-            items = (item for item in open_source(folder).items() if isinstance(item, Item))
-            found.update(item.fingerprint or identify(item) for item in items)
+            unmarked = filter(lacks_fingerprint, open_source(folder).items())
+            found.update(identity for _, identity in identified(unmarked))
     except SpamnbError:
         return None
     return found

@@ -1,6 +1,7 @@
 """Mail that only wraps other mail: SpamAssassin's report_safe form, and forwarded reports.
 
 What is inside is cut out as it stands, so it has the identity of a copy that was never wrapped.
+Anyone can send either form with good mail inside, in the hope that we learn it as spam.
 """
 
 import binascii
@@ -9,11 +10,16 @@ from typing import NamedTuple
 
 from spamnb import limits
 from spamnb.mail.identity import split
+from spamnb.mail.route import is_from_outside
 
 # Each server on the way may wrap a message again.
 _MOST_LAYERS = 4
 # Room for a few lines and a signature, as text or as HTML without its tags.
 _NOTE_BYTES = 1000
+# With its tags; and how many there may be, as alternatives and footers.
+_MARKED_UP_BYTES, _MOST_NOTES = 2**16, 4
+# A line of SpamAssassin's list of the tests that fired, as " 1.2 URIBL_BLACK".
+_TEST_FIRED = rb"(?m)^[ \t*]{0,9}-?\d+(?:\.\d+)? +[A-Z][A-Z0-9_]{2}"
 _REPORT_SUBJECT = (
     r"(?i)^\W*$|^\W*(fwd?|wg|tr|rv|enc|i|vs|doorst|전달|転送|转发|轉寄|пересл)\s*[:：\]]"
     r"|spam|junk|phish|스팸|신고|迷惑|垃圾|спам"
@@ -37,22 +43,46 @@ class _Part(NamedTuple):
 
 
 def original(raw: bytes) -> bytes:
-    """The message that SpamAssassin wrapped in its report; any other message as it is."""
+    """The message that a SpamAssassin on our side wrapped; any other message as it is."""
     for _ in range(_MOST_LAYERS):
-        if b"x-spam-type" not in raw:
+        wrapper = _opened(raw)
+        if not (wrapper and wrapper.is_true_to_form and not is_from_outside(wrapper.head)):
             break
-        parts = _parts(*split(raw))
-        if not (
-            len(parts) == 2
-            and parts[0].kind.startswith(b"text/plain")
-            and re.match(rb'(message/rfc822|text/plain)\b.*x-spam-type="?original', parts[1].kind)
-        ):
-            break
-        inner = parts[1].content()
-        if not inner.strip():
-            break
-        raw = inner
+        raw = wrapper.inner
     return raw
+
+
+def claimed_original(raw: bytes) -> bytes:
+    """The same, whoever made the wrapper."""
+    for _ in range(_MOST_LAYERS):
+        if not (wrapper := _opened(raw)):
+            break
+        raw = wrapper.inner
+    return raw
+
+
+class _Wrapper(NamedTuple):
+    head: bytes
+    inner: bytes
+    # It lists tests and has the original's sender, as SpamAssassin's own do.
+    is_true_to_form: bool
+
+
+def _opened(raw: bytes) -> _Wrapper | None:
+    """None unless it has the parts of the report_safe form."""
+    if b"x-spam-type" not in raw:
+        return None
+    head, body = split(raw)
+    parts = _parts(head, body)
+    if not (
+        len(parts) == 2
+        and parts[0].kind.startswith(b"text/plain")
+        and re.match(rb'(message/rfc822|text/plain)\b.*x-spam-type="?original', parts[1].kind)
+        and (inner := parts[1].content()).strip()
+    ):
+        return None
+    lists_tests = bool(re.search(_TEST_FIRED, parts[0].content()))
+    return _Wrapper(head, inner, lists_tests and _sender(head) == _sender(split(inner)[0]))
 
 
 def reported(raw: bytes) -> list[bytes]:
@@ -60,6 +90,8 @@ def reported(raw: bytes) -> list[bytes]:
 
     Spam can carry good mail as a decoy, so what surrounds the messages must be a mere note.
     """
+    if wrapper := _opened(raw):
+        return [claimed_original(wrapper.inner)] if wrapper.is_true_to_form else []
     if not (b"/rfc822" in raw or b"/RFC822" in raw or b".eml" in raw):
         return []
     head, body = split(raw)
@@ -68,9 +100,9 @@ def reported(raw: bytes) -> list[bytes]:
     attached, notes = [], []
     for part in _leaves(head, body):
         if _is_message(part):
-            attached.append(original(part.content()))
+            attached.append(claimed_original(part.content()))
         elif part.kind.startswith(b"text/"):
-            notes.append(part.content())
+            notes.append(part)
         elif not part.kind.startswith(
             (b"image/", b"message/feedback-report", b"application/pgp-s", b"application/pkcs7-s")
         ):
@@ -79,28 +111,38 @@ def reported(raw: bytes) -> list[bytes]:
     return attached if attached and _is_report(head, notes, split(attached[0])[0]) else []
 
 
-def _is_report(head: bytes, notes: list[bytes], attached_head: bytes) -> bool:
+def _is_report(head: bytes, notes: list[_Part], attached_head: bytes) -> bool:
     from spamnb.mail.mime import parse
 
     if b"feedback-report" in _field(head, b"content-type").lower():
         return True
-    words = [
-        b" ".join(re.sub(rb"(?is)<style.{0,9999}?</style>|<[^<>]*>", b" ", note[: 2**16]).split())
-        for note in notes
-    ]
-    length = max(map(len, words), default=0)
-    has_link = any(re.search(rb"(?i)href\s*=|(?<![\"'])https?://|\swww\.", n) for n in notes)
-    if length > _NOTE_BYTES:
+    if len(notes) > _MOST_NOTES or any(len(note.body) > _MARKED_UP_BYTES for note in notes):
         return False
+    if (length := max(map(_length_of_text, notes), default=0)) > _NOTE_BYTES:
+        return False
+    link = rb"(?i)href\s*=|(?<![\"'])https?://|\swww\."
+    has_link = any(re.search(link, note.content()) for note in notes)
     subject = parse(b"Subject: " + _field(head, b"subject") + b"\n\n.").subject
     says_so = bool(re.search(_REPORT_SUBJECT, subject))
-    sender = re.search(rb"[\w.+-]{1,64}@[\w.-]+", _field(head, b"from").lower())
+    sender = _sender(head)
     recipients = b" ".join(
         _field(attached_head, name) for name in (b"to", b"cc", b"delivered-to", b"x-original-to")
     )
-    was_sent_it = bool(sender and sender[0] in recipients.lower())
+    was_sent_it = bool(sender and sender in recipients.lower())
     # A signature may well have a link, but then everything else must fit.
     return says_so and was_sent_it if has_link else says_so or was_sent_it or not length
+
+
+def _length_of_text(note: _Part) -> int:
+    text = note.content()
+    if note.kind.startswith(b"text/html"):
+        text = re.sub(rb"(?is)<style.*?(?:</style>|\Z)|<[^<>]*+>", b" ", text)
+    return len(b" ".join(text.split()))
+
+
+def _sender(head: bytes) -> bytes:
+    found = re.search(rb"[\w.+-]{1,64}@[\w.-]+", _field(head, b"from").lower())
+    return found[0] if found else b""
 
 
 def _is_bounce(head: bytes) -> bool:

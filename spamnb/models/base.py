@@ -1,7 +1,7 @@
 """What every kind of model takes and gives."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 # Indexed by `is_spam`.
 CLASSES = ("ham", "spam")
@@ -61,3 +61,13 @@ class Settings(NamedTuple):
     # Messages age out this many days after they were learned, down to a floor for each class.
     keep_days: int = 730
     keep_at_least: int = 2000
+    # Whether all that it has learned are the rows of sheets.
+    from_sheet: bool = False
+
+    @property
+    def is_of_mail(self) -> bool:
+        return not self.from_sheet and self.tokens != "table"
+
+    def stored(self) -> dict[str, Any]:
+        """As the table and the ledger hold them: `from_sheet` only where it is set."""
+        return {k: v for k, v in self._asdict().items() if k != "from_sheet" or v}

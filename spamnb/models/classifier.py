@@ -83,11 +83,18 @@ class Classifier:
 class LearningClassifier(Classifier):
     """Also takes steps between refits, so it belongs to whoever fitted or resumed it."""
 
-    def learn(self, case: Case, label: str, is_vouched: bool = False) -> Standing:
-        """Take one step. A label that the owner has vouched for is never doubted."""
+    def learn(
+        self, case: Case, label: str, is_vouched: bool = False, is_attached: bool = False
+    ) -> Standing:
+        """Take one step. A label that the owner has vouched for is never doubted.
+
+        Spam may attach good mail to be learned as spam. So what came attached, and looks like ham,
+        is doubted until a refit has weighed it.
+        """
         log_odds = self.judge(case).log_odds
         self.messages[label] += 1
-        if not is_vouched and self.calibration.doubts(label, log_odds):
+        is_suspect = self.calibration.doubts(label, log_odds) or (is_attached and log_odds < 0)
+        if is_suspect and not is_vouched:
             return Standing(0, log_odds, is_doubted=True)
         return Standing(self.model.learn(case, label == "spam"), log_odds)
 

@@ -18,6 +18,10 @@ LINE_CHARACTERS = 5_000
 
 def read_rulebook(path: str) -> Rulebook:
     """Raises ConfigError. One wrong line refuses all, since it may be the exception to the rest."""
+    return parse_rulebook(read_text(path), path)
+
+
+def read_text(path: str) -> str:
     try:
         with open(path, "rb", opener=opener) as file:
             data = file.read(FILE_BYTES + 1)
@@ -31,7 +35,7 @@ def read_rulebook(path: str) -> Rulebook:
     # A word or two in a legacy charset is too little to go by, and a misread rule never fires.
     if text != to_text(data, "euc-kr"):
         raise ConfigError(f"the encoding of the rules file {path} is ambiguous; save it as UTF-8")
-    return parse_rulebook(text, path)
+    return text
 
 
 def parse_rulebook(text: str, path: str) -> Rulebook:

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from spamnb.errors import SpamnbError
-from spamnb.mail.mime import parse
+from spamnb.mail.last_resort import parse_or_header
 from spamnb.models.base import CLASSES
 from spamnb.rules.facts import Facts
 from spamnb.rules.patterns import UndecidedError
 from spamnb.rules.rulebook import Rulebook, UserRule
-from spamnb.sources import Item, Skipped
+from spamnb.sources import Item
 
 _EXAMPLES = 3
 
@@ -25,16 +24,8 @@ class Outcome(NamedTuple):
     undecided: list[int]
 
 
-def try_all(
-    rulebook: Rulebook, ranked: Sequence[UserRule], item: Item | Skipped
-) -> Outcome | Skipped:
-    if isinstance(item, Skipped):
-        return item
-    try:
-        raw = item.read()
-        facts = Facts(raw, parse(raw, item.is_text), rulebook.trusted)
-    except SpamnbError as error:
-        return Skipped(item.name, str(error), is_fault=True)
+def try_all(rulebook: Rulebook, ranked: Sequence[UserRule], item: Item) -> Outcome:
+    facts = Facts(*parse_or_header(item.read(), item.is_text, item.failure), rulebook.trusted)
     outcome = Outcome(item.name, item.label or "", [], [])
     for rule in ranked:
         try:

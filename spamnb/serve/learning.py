@@ -81,9 +81,6 @@ def _learn(location: Location, raw: bytes, label: str | None, teacher: str) -> b
     settings = current_settings(location)
     if settings.tokens == "table":
         raise DataError(f"{location.table} learns from a sheet, not from mail")
-    # Six times the usual, as low priority may leave us a small share of a busy machine.
-    signal.alarm(6 * limits.SCORING_SECONDS)
     lesson = study(Item("spamd", raw, label), settings)
-    signal.alarm(_SECONDS)
     steps = teach(location, settings, [lesson], teacher).plan.steps
     return any(step.action != "barred" for step in steps)

@@ -1,10 +1,10 @@
 """The personal models that one worker has open: only a few, however many users there are."""
 
-from spamnb.classify import open_table
 from spamnb.errors import SpamnbError
 from spamnb.owners import acting_as, owner_of
+from spamnb.scorers import Missing, Scorer, Single, open_model
 from spamnb.serve.users import refuse_links
-from spamnb.store.table import Table, file_state
+from spamnb.store.table import file_state
 
 _MOST_TABLES = 32
 # A table that is often used gets loaded, and then takes about as much memory as its file.
@@ -15,10 +15,10 @@ class OpenTables:
     def __init__(self, follows_links: bool) -> None:
         self._follows_links = follows_links
         # From the least recently used.
-        self._tables: dict[str, tuple[object, Table]] = {}
+        self._tables: dict[str, tuple[object, Single]] = {}
 
-    def get(self, path: str) -> Table | SpamnbError | None:
-        """The model as it is now, why it cannot be used, or None. It is open until `tidy`."""
+    def get(self, path: str) -> Scorer | None:
+        """The model as it is now, or None if the user has none. It is open until `tidy`."""
         state = file_state(path)
         if kept := self._tables.pop(path, None):
             if kept[0] == state:
@@ -31,14 +31,17 @@ class OpenTables:
             if not self._follows_links:
                 refuse_links(path)
         except SpamnbError as error:
-            return error
+            return Missing(error)
         with acting_as(owner_of(path)):
-            table = open_table(path)
-        if isinstance(table, Table):
-            self._tables[path] = state, table
-        return table
+            scorer = open_model(path)
+        if isinstance(scorer, Single):
+            self._tables[path] = state, scorer
+        return scorer
 
     def tidy(self) -> None:
         tables = self._tables
-        while len(tables) > _MOST_TABLES or sum(t.size for _, t in tables.values()) > _MOST_BYTES:
+        while (
+            len(tables) > _MOST_TABLES
+            or sum(scorer.table.size for _, scorer in tables.values()) > _MOST_BYTES
+        ):
             tables.pop(next(iter(tables)))[1].close()

@@ -14,12 +14,13 @@ from functools import partial
 from typing import NamedTuple
 
 from spamnb import limits
-from spamnb.classify import Judge, judge_of, locate_rules, open_rules
+from spamnb.classify import Judge, locate_rules, open_rules
 from spamnb.errors import SpamnbError, reason_for
 from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
 from spamnb.models.base import Settings, Sorting
 from spamnb.models.classifier import Verdict
+from spamnb.scorers import Missing, combined, open_model
 from spamnb.serve import children
 from spamnb.serve.personal import OpenTables
 from spamnb.store.table import file_state
@@ -83,9 +84,9 @@ class Scorer:
                     return Verdict("unsure", 0.0, self._fault)
                 return await self._ask(self._keeper, raw, personal, failure)
         except TimeoutError:
-            return f"scoring took more than {seconds} seconds"
+            return limits.too_slow(seconds)
         except OSError:
-            return "scoring crashed"
+            return limits.CRASHED
 
     async def refresh(self) -> None:
         """Wait until the files, as they are now, have been loaded or found wanting."""
@@ -99,15 +100,14 @@ class Scorer:
 
     async def _ask(
         self, keeper: socket.socket, raw: bytes, personal: str | None, failure: str
-    ) -> Verdict:
+    ) -> Verdict | str:
         worker = self._hire(keeper)
         try:
             # One byte past the limit is enough to show that it was passed.
             part = memoryview(raw)[: limits.MESSAGE_BYTES + 1]
             question = json.dumps([len(part), personal, failure]).encode() + b"\n" + part
             await asyncio.get_running_loop().sock_sendall(worker, question)
-            *fields, sorting = await children.hear(worker)
-            verdict = Verdict(*fields)._replace(sorting=sorting and Sorting(*sorting))
+            answer = await children.hear(worker)
         except BaseException:
             worker.close()
             raise
@@ -115,7 +115,10 @@ class Scorer:
             self._idle.append(worker)
         else:
             worker.close()
-        return verdict
+        if isinstance(answer, str):
+            return answer
+        *fields, sorting = answer
+        return Verdict(*fields)._replace(sorting=sorting and Sorting(*sorting))
 
     def _hire(self, keeper: socket.socket) -> socket.socket:
         while self._idle:
@@ -171,15 +174,17 @@ def _keep(shared: Shared, channel: socket.socket) -> None:
     signal.alarm(_LOADING_SECONDS)
     judge = fault = None
     try:
-        rulebook = open_rules(locate_rules(shared.rules))
-        if shared.is_base:
-            # Personal models can work alone, should this one fail to load.
-            judge = Judge(SpamnbError(f"the site's model {shared.model} cannot be used"), rulebook)
-        with judge_of(shared.model, rulebook) as opened:
-            opened.load()
-        judge = opened
-        # Where the rules can work alone, this is what raises the model's error.
-        judge.table.load()
+        scorer = open_model(shared.model)
+        try:
+            scorer.load()
+        except SpamnbError as error:
+            scorer = Missing(error)
+        scorer.close()
+        rulebook = open_rules(locate_rules(shared.rules), scorer.is_of_mail)
+        fault = scorer.fault and str(scorer.fault)
+        # Rules, and personal models, can work without this one.
+        if rulebook or shared.is_base or not fault:
+            judge = Judge(scorer, rulebook)
     except Exception as error:
         fault = reason_for(error)
     signal.alarm(0)
@@ -190,20 +195,25 @@ def _keep(shared: Shared, channel: socket.socket) -> None:
 
 
 def _work(common: Judge, shared: Shared, channel: socket.socket) -> None:
+    limits.cap_memory()
     tables = OpenTables(follows_links=not shared.has_users)
     questions = channel.makefile("rb")
     while line := questions.readline():
         length, personal, failure = json.loads(line)
         # The server gives up first, and can then tell a hang from a crash.
         signal.alarm(limits.SCORING_SECONDS + 1)
+        raw, judge = questions.read(length), common
+        # A verdict, or how scoring failed.
+        answer: Verdict | str
         try:
-            raw = questions.read(length)
-            judge = common
             if shared.is_base:
-                judge = common.beneath(tables.get(personal) if personal else None)
-            verdict = (judge.judge_header(raw, failure) if failure else judge.judge(raw)).verdict
+                own = tables.get(personal) if personal else None
+                judge = Judge(combined(own, common.scorer), common.rulebook)
+            answer = judge.judge(raw, failure=failure).verdict
+        except SpamnbError as error:
+            answer = Verdict("unsure", 0.0, str(error))
         except Exception as error:
-            verdict = Verdict("unsure", 0.0, reason_for(error))
-        children.say(channel, verdict)
+            answer = reason_for(error)
+        children.say(channel, answer)
         tables.tidy()
         signal.alarm(0)

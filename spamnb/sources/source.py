@@ -34,6 +34,8 @@ class Item(NamedTuple):
     is_vouched: bool = False
     # Which kind of ham it is, where more than two classes are named.
     class_name: str | None = None
+    # How reading it has gone wrong. Only its header may be parsed now.
+    failure: str = ""
 
     def read(self) -> bytes:
         if self.data is not None:

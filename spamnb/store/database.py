@@ -119,6 +119,11 @@ def transaction(database: sqlite3.Connection, writes: bool = True) -> Iterator[N
         yield
 
 
+def storable(value: object) -> object:
+    """SQLite takes no text with a lone surrogate, as mail and file names may have."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
 def check(location: Location) -> None:
     """Look through the whole file for damage."""
     with connect(location) as database:

@@ -10,6 +10,8 @@ from spamnb.errors import WriteError
 from spamnb.owners import opener
 from spamnb.store.location import Location, real_path
 
+_lock_files: set[int] = set()
+
 
 @contextmanager
 def writing(path: str) -> Iterator[None]:
@@ -92,22 +94,39 @@ def locked_for_refit(location: Location) -> AbstractContextManager[None]:
 
 
 def is_being_refitted(location: Location) -> bool:
-    descriptor = open_lock(location.beside(".refit.lock"))
-    try:
+    with lock_file(location.beside(".refit.lock")) as descriptor:
         return not try_lock(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager
 def holding(path: str) -> Iterator[None]:
     """Wait for a lock. The system frees that of a process that dies."""
-    descriptor = open_lock(path)
-    try:
+    with lock_file(path) as descriptor:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
+
+
+@contextmanager
+def lock_file(path: str) -> Iterator[int]:
+    """A file to lock, which no child of this process keeps open."""
+    _lock_files.add(descriptor := open_lock(path))
+    try:
+        yield descriptor
     finally:
-        os.close(descriptor)
+        if descriptor in _lock_files:
+            _lock_files.remove(descriptor)
+            # Another thread may have forked just before it was listed.
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+            os.close(descriptor)
+
+
+def _close_lock_files() -> None:
+    """A child shares its parent's locks, and would hold them for as long as it lives."""
+    while _lock_files:
+        os.close(_lock_files.pop())
+
+
+os.register_at_fork(after_in_child=_close_lock_files)
 
 
 def open_lock(path: str) -> int:

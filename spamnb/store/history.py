@@ -75,8 +75,11 @@ def compact(ledger: Ledger, now: float, keep_days: int) -> None:
         limits,
     )
     execute("DELETE FROM changes WHERE run <= :horizon AND label IS NULL AND NOT vouched", limits)
+    # The first run stays, for `Ledger.origin`.
     execute(
-        "DELETE FROM runs WHERE id < :horizon AND command != 'train' AND settings IS NULL", limits
+        """DELETE FROM runs WHERE id < :horizon AND command != 'train' AND settings IS NULL
+            AND id > (SELECT min(id) FROM runs)""",
+        limits,
     )
     execute("DELETE FROM sightings WHERE ended_by <= :horizon AND ended_by != :train", limits)
     execute(

@@ -109,6 +109,11 @@ class Ledger:
     def last_train(self, upto: int = _LAST) -> int:
         return self.last_run("command = 'train'", upto)
 
+    def origin(self) -> str:
+        """The key of the run that began this model: the last train, or else the first of all."""
+        query = "SELECT stamp FROM runs WHERE id >= ? ORDER BY id"
+        return self.value(query, self.last_train()) or ""
+
     def last_refit(self, upto: int = _LAST) -> int:
         return self.last_run("refitted", upto)
 

@@ -43,7 +43,10 @@ class Lesson(NamedTuple):
     # For a report given as spam: what is learned in its place, each with it as the `wrapper`.
     attached: "tuple[Lesson, ...]" = ()
     wrapper: bytes | None = None
+    # The report came from outside, so its sender, and not the owner, chose what is attached.
+    is_hearsay: bool = False
     class_name: str | None = None
+    is_row: bool = False
     # What it does to the model, as "learned" or "moved", and the time from which it ages.
     action: str = ""
     learned: float = 0

@@ -2,10 +2,12 @@
 
 import os
 import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 
 from spamnb.store import watched
-from spamnb.store.ledger import Ledger
+from spamnb.store.database import storable, transaction
+from spamnb.store.ledger import Ledger, in_parts
 from spamnb.store.location import Location
 
 
@@ -44,10 +46,7 @@ class MoveLog:
         self._run = database.execute
 
     def save(self, move: Move) -> None:
-        values = [
-            value.encode(errors="replace").decode() if isinstance(value, str) else value
-            for value in vars(move).values()
-        ]
+        values = list(map(storable, vars(move).values()))
         marks = ", ".join("?" * len(_FIELDS))
         move.id = self._run(
             f"REPLACE INTO moves ({', '.join(_FIELDS)}) VALUES ({marks})", values
@@ -69,6 +68,14 @@ class MoveLog:
     def in_state(self, account: int, state: str) -> list[Move]:
         return self._moves("account = ? AND state = ?", account, state)
 
+    def count_waiting(self, account: int) -> int:
+        return sum(len(self.in_state(account, state)) for state in ("planned", "stopped", "begun"))
+
+    def count_made(self, account: int, since: float) -> int:
+        query = """SELECT count(*) FROM moves WHERE account = ? AND time >= ?
+            AND state IN ('done', 'put back') AND undoes IS NULL"""
+        return int(self._run(query, (account, since)).fetchone()[0])
+
     def made(self) -> list[Move]:
         """Of all accounts. A move that was begun may have been made, and the next pass will see."""
         return self._moves("state IN ('begun', 'done', 'put back') AND undoes IS NULL")
@@ -77,14 +84,30 @@ class MoveLog:
         return {n: os.fsdecode(name) for n, name in self._run("SELECT id, name FROM accounts")}
 
 
-def placed(ledger: Ledger) -> set[tuple[bytes, str]]:
-    """The identities of the messages that lie where a watch put them, each with that label."""
+def placed(ledger: Ledger) -> dict[tuple[bytes, str], bool]:
+    """By identity and label, what lies where a watch put it, and whether that was putting back."""
     file = os.fsdecode(ledger.value("SELECT CAST(file AS BLOB) FROM pragma_database_list") or b"")
     location = Location(file.removesuffix(".ledger"))
     if not file or not os.path.exists(watched.path_of(location)):
-        return set()
-    query = """SELECT identity, CASE target WHEN 'junk' THEN 'spam' ELSE 'ham' END
+        return {}
+    query = """SELECT identity, CASE target WHEN 'junk' THEN 'spam' ELSE 'ham' END,
+        undoes NOT NULL AND (label IS NULL OR state = 'begun')
         FROM moves JOIN messages ON messages.id = message
         WHERE state = 'begun' OR (state = 'done' AND is_placed)"""
     with watched.connect(location) as database:
-        return set(database.execute(query))
+        return {(key, label): is_back for key, label, is_back in database.execute(query)}
+
+
+def purge(location: Location, identities: Collection[bytes]) -> None:
+    """Take messages out of the log. A move that is under way loses its text, but must go on."""
+    if not os.path.exists(watched.path_of(location)):
+        return
+    with watched.connect(location) as database, transaction(database):
+        for keys, marks in in_parts(list(identities)):
+            theirs = f"message IN (SELECT id FROM messages WHERE identity IN ({marks}))"
+            for statement in (
+                f"DELETE FROM moves WHERE state IN ('done', 'put back') AND {theirs}",
+                f"UPDATE moves SET sender = '', subject = '' WHERE {theirs}",
+                f"UPDATE messages SET label = NULL, is_word = 0 WHERE identity IN ({marks})",
+            ):
+                database.execute(statement, keys)

@@ -13,10 +13,10 @@ from spamnb.store import files
 from spamnb.store.location import Location
 
 _LABELS = (".ham", ".spam")
-_DRAFT = ".new"
+_DRAFT, _ASIDE = ".new", ".unreadable"
 _DIGITS = 20
-# A draft that has lain so long was left by a crash.
-_STALE_SECONDS = 3600
+# How long these are kept. A draft that has lain so long was left by a crash.
+_KEPT_SECONDS = {_DRAFT: 3600, _ASIDE: 30 * 86_400}
 
 
 def put(location: Location, label: str, teacher: str, raw: bytes) -> None:
@@ -39,11 +39,30 @@ def waiting(location: Location) -> list[str]:
     return _listed(location, _LABELS)
 
 
-def read(path: str) -> tuple[str, str, bytes]:
-    """The label, the teacher and the message."""
+def label_of(path: str) -> str:
+    return path.rpartition(".")[2]
+
+
+def teacher_of(path: str) -> str:
     with open(path, "rb") as file:
-        teacher = file.readline().decode(errors="replace").strip()
-        return path.rpartition(".")[2], teacher, file.read()
+        return file.readline().decode(errors="replace").strip()
+
+
+def message_in(path: str) -> bytes:
+    with open(path, "rb") as file:
+        file.readline()
+        return file.read()
+
+
+def set_aside(path: str) -> str:
+    """Take a message out of the queue, and keep it for a while. Gives its new path."""
+    with files.writing(path):
+        os.rename(path, path + _ASIDE)
+    return path + _ASIDE
+
+
+def aside(location: Location) -> list[str]:
+    return _listed(location, (_ASIDE,))
 
 
 def remove(location: Location, paths: list[str]) -> None:
@@ -51,10 +70,11 @@ def remove(location: Location, paths: list[str]) -> None:
     for path in paths:
         with files.writing(path), suppress(FileNotFoundError):
             os.unlink(path)
-    for draft in _listed(location, (_DRAFT,)):
-        with suppress(OSError):
-            if os.path.getmtime(draft) < time.time() - _STALE_SECONDS:
-                os.unlink(draft)
+    for ending, seconds in _KEPT_SECONDS.items():
+        for path in _listed(location, (ending,)):
+            with suppress(OSError):
+                if os.path.getmtime(path) < time.time() - seconds:
+                    os.unlink(path)
 
 
 def taking(location: Location) -> AbstractContextManager[None]:

@@ -76,7 +76,7 @@ def _file(
     classifier: Classifier, provenance: Provenance, size: int, rows: Iterable[bytes]
 ) -> Iterator[bytes]:
     model, calibration, messages = classifier.model, classifier.calibration, classifier.messages
-    settings = classifier.settings._asdict()
+    settings = classifier.settings.stored()
     thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
     header = {
         "format": FORMAT,

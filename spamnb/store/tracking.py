@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-from spamnb.store.database import transaction
+from spamnb.store.database import storable, transaction
 
 
 class Folder(NamedTuple):
@@ -30,7 +30,8 @@ class Copy(NamedTuple):
     is_read: bool
     is_deleted: bool
     keywords: str
-    # "first" by the first run, "bulk" with the rest of a new or renumbered folder, or "singly".
+    # "first" by the first run, "bulk" with the rest of a new or renumbered folder, or "singly";
+    # or "again", if it is a second delivery of a message that has been filed.
     found: str
 
 
@@ -82,23 +83,37 @@ _UNTAUGHT = "label NOT NULL AND NOT is_taught"
 
 
 class Tracker:
+    """Its annotated attributes are the account's row, and `set` changes them."""
+
+    id: int
+    # When the first run began, or 0; and how many of each class it was to learn.
+    started: float
+    newest: int
+    # Those of the model when it was last taught. See `Ledger.origin`.
+    recipe: str
+    origin: str
+    # When the model was last found fit to file mail, or the owner overruled the finding.
+    calm_since: float
+    # Whether the owner has been told what the first run found.
+    is_introduced: bool
+    # The rules file that last had no error, and its text.
+    rules_path: str
+    rules: str
+    # When the last good pass began, why the last pass was not good, and its troubles, one a line.
+    passed: float
+    failure: str
+    troubles: str
+    # From when a watcher should be running, or 0.
+    needed_from: float
+
     def __init__(self, database: sqlite3.Connection, name: str) -> None:
         self.database, self._run = database, database.execute
-        query = """SELECT id, started, newest, recipe, calm_since, is_introduced
-            FROM accounts WHERE name = ?"""
-        if not (row := self._run(query, (os.fsencode(name),)).fetchone()):
-            self._run("INSERT INTO accounts (name) VALUES (?)", (os.fsencode(name),))
-            row = self._run(query, (os.fsencode(name),)).fetchone()
-        self.id: int = row[0]
-        # When the first run began, or 0; and how many of each class it was to learn.
-        self.started: float = row[1]
-        self.newest: int = row[2]
-        # That of the model when it was last taught.
-        self.recipe: str = row[3]
-        # What was judged before this belongs to no burst.
-        self.calm_since: float = row[4]
-        # Whether the owner has been told what the first run found.
-        self.is_introduced: bool = row[5]
+        query, key = "SELECT * FROM accounts WHERE name = ?", (os.fsencode(name),)
+        if not self._run(query, key).fetchone():
+            self._run("INSERT OR IGNORE INTO accounts (name) VALUES (?)", key)
+        found = self._run(query, key)
+        for (column, *_), value in zip(found.description, found.fetchall()[0], strict=True):
+            setattr(self, column, value)
 
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self.database)
@@ -106,7 +121,7 @@ class Tracker:
     def set(self, **values: Any) -> None:
         for name, value in values.items():
             setattr(self, name, value)
-            self._run(f"UPDATE accounts SET {name} = ? WHERE id = ?", (value, self.id))
+            self._run(f"UPDATE accounts SET {name} = ? WHERE id = ?", (storable(value), self.id))
 
     def folders(self) -> dict[str, Folder]:
         query = "SELECT id, name, role, epoch, floor, token FROM folders WHERE account = ?"
@@ -151,7 +166,8 @@ class Tracker:
         return self._copies("message = ?", message)
 
     def attach(self, copy: Copy, message: Tracked) -> None:
-        self._run("UPDATE copies SET message = ? WHERE id = ?", (message.id, copy.id))
+        query = "UPDATE copies SET message = ?, found = ? WHERE id = ?"
+        self._run(query, (message.id, copy.found, copy.id))
 
     def drop_copy(self, copy: Copy) -> None:
         self._run("DELETE FROM copies WHERE id = ?", (copy.id,))
@@ -215,22 +231,36 @@ class Tracker:
     def take_up_old(self) -> None:
         """The reverse, for a watch that is to go further back."""
         query = """UPDATE messages SET label = side
-            WHERE account = ? AND label IS NULL AND side IN ('ham', 'spam')"""
+            WHERE account = ? AND label IS NULL AND side IN ('ham', 'spam') AND NOT is_placed"""
         self._run(query, (self.id,))
         self._run("UPDATE folders SET epoch = '' WHERE account = ?", (self.id,))
 
-    def teach_again(self, with_words: bool) -> None:
-        query = """UPDATE messages SET is_taught = 0, is_word = is_word AND ?
-            WHERE account = ? AND is_taught"""
-        self._run(query, (with_words, self.id))
+    def teach_again(self) -> None:
+        self._run("UPDATE messages SET is_taught = 0 WHERE account = ? AND is_taught", (self.id,))
+
+    def words(self) -> list[Tracked]:
+        """Those whose label is the owner's word, and has been taught."""
+        return self._messages("is_word AND is_taught")
 
     def stamps_since(self, time: float) -> list[tuple[str, str]]:
         query = """SELECT stamped, first_side FROM messages
             WHERE account = ? AND arrived > ? AND first_side IN ('ham', 'spam')"""
         return self._run(query, (self.id, time)).fetchall()
 
-    def verdicts(self, most: int) -> list[tuple[int, str, float]]:
-        """The latest, each with its message before it and its time after it."""
-        query = """SELECT id, verdict, judged FROM messages WHERE account = ? AND judged
-            AND NOT is_old ORDER BY judged DESC LIMIT ?"""
-        return self._run(query, (self.id, most)).fetchall()
+    def count_spam_since(self, time: float) -> int:
+        query = """SELECT count(*) FROM messages
+            WHERE account = ? AND judged AND judged > ? AND verdict = 'spam'"""
+        return int(self._run(query, (self.id, time)).fetchone()[0])
+
+    def kept(self, is_old: bool, largest: int, most: int) -> list[Tracked]:
+        """A sample of the good mail that the owner keeps: old, or else judged ham and then read."""
+        return self._messages(
+            """side = 'ham' AND label = 'ham' AND is_old = ?2 AND size <= ?3
+            AND (is_old OR verdict = 'ham') AND EXISTS (SELECT 1 FROM copies
+                WHERE message = messages.id AND (is_read OR is_old) AND NOT is_deleted
+                AND folder NOT IN (SELECT id FROM folders WHERE role = 'trash'))
+            ORDER BY key LIMIT ?4""",
+            is_old,
+            largest,
+            most,
+        )

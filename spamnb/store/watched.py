@@ -13,9 +13,8 @@ from spamnb.store import files
 from spamnb.store.database import format_of, opened, transaction
 from spamnb.store.location import Location
 
-_FORMAT = 1
-# The records of store/tracking.py and store/moves.py say what the columns mean.
-_SCHEMA = (
+# The records of store/tracking.py, moves.py and refilings.py say what the columns mean.
+_FIRST = (
     """CREATE TABLE accounts (
         id INTEGER PRIMARY KEY, name BLOB UNIQUE NOT NULL,
         started REAL NOT NULL DEFAULT 0, newest INTEGER NOT NULL DEFAULT 0,
@@ -59,8 +58,23 @@ _SCHEMA = (
     )""",
     "CREATE INDEX moves_by_message ON moves (message)",
     "CREATE INDEX moves_by_state ON moves (state)",
-    f"PRAGMA user_version = {_FORMAT}",
 )
+_SECOND = (
+    *(
+        f"ALTER TABLE accounts ADD COLUMN {name} REAL NOT NULL DEFAULT 0"
+        for name in ("passed", "needed_from")
+    ),
+    *(
+        f"ALTER TABLE accounts ADD COLUMN {name} TEXT NOT NULL DEFAULT ''"
+        for name in ("origin", "rules_path", "rules", "failure", "troubles")
+    ),
+    """CREATE TABLE refilings (
+        id INTEGER PRIMARY KEY, account BLOB, folder BLOB, target BLOB, handle TEXT,
+        identity BLOB, epoch TEXT, floor INTEGER
+    )""",
+)
+# What each format adds to the one before it.
+_FORMATS = (_FIRST, _SECOND)
 
 
 def path_of(location: Location) -> str:
@@ -69,20 +83,22 @@ def path_of(location: Location) -> str:
 
 @contextmanager
 def connect(location: Location, create: bool = True) -> Iterator[sqlite3.Connection]:
-    """Unless it is to `create` one, a file that is missing stands in as an empty one."""
+    """A caller that does not `create` leaves the file as it is, even if it is missing or old."""
     path = path_of(location)
     if create:
         files.ensure(path)
     name = path if os.path.exists(path) else ":memory:"
     try:
-        with opened(name) as database:
-            if format_of(database) > _FORMAT:
+        with opened(name) as stored, opened(":memory:") as copy:
+            if (found := format_of(stored)) > len(_FORMATS):
                 raise DataError(f"{path} was written by a newer spamnb; upgrade to use it")
-            if not format_of(database):
-                with transaction(database):
-                    for statement in () if format_of(database) else _SCHEMA:
-                        database.execute(statement)
-            yield database
+            if found == len(_FORMATS):
+                yield stored
+            elif create:
+                yield _upgraded(stored)
+            else:
+                stored.backup(copy)
+                yield _upgraded(copy)
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             raise DataError(
@@ -91,25 +107,51 @@ def connect(location: Location, create: bool = True) -> Iterator[sqlite3.Connect
         raise WriteError(f"cannot write {path}: {error}") from error
 
 
+def _upgraded(database: sqlite3.Connection) -> sqlite3.Connection:
+    """Another process may get there first."""
+    with transaction(database):
+        for statements in _FORMATS[format_of(database) :]:
+            for statement in statements:
+                database.execute(statement)
+        database.execute(f"PRAGMA user_version = {len(_FORMATS)}")
+    return database
+
+
 @contextmanager
 def turn(location: Location, account: str) -> Iterator[None]:
     """Wait until no other process works on the account, with this model or any of the user's."""
-    name = hashlib.sha256(os.fsencode(account)).hexdigest()[:16]
+    name = _file_name(account)
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     with ExitStack() as held:
-
-        def lock(path: str) -> None:
-            files.ensure(path)
-            with files.writing(path):
-                descriptor = os.open(path, os.O_RDWR | os.O_NOFOLLOW)
-            held.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-
         # A service may have no home to write to.
         with suppress(WriteError):
-            lock(os.path.join(cache, "spamnb", f"{name}.lock"))
-        lock(location.beside(f".watch-{name}.lock"))
+            held.enter_context(files.holding(os.path.join(cache, "spamnb", f"{name}.lock")))
+        held.enter_context(files.holding(location.beside(f".watch-{name}.lock")))
         yield
+
+
+@contextmanager
+def running(location: Location, account: str) -> Iterator[None]:
+    """Held by each watcher that runs as a service, for `is_running` to see."""
+    with files.lock_file(_running_lock(location, account)) as descriptor:
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+        yield
+
+
+def is_running(location: Location, account: str) -> bool:
+    try:
+        with open(_running_lock(location, account), "rb") as file:
+            return not files.try_lock(file.fileno())
+    except FileNotFoundError:
+        return False
+
+
+def _running_lock(location: Location, account: str) -> str:
+    return location.beside(f".watch-{_file_name(account)}-running.lock")
+
+
+def _file_name(account: str) -> str:
+    return hashlib.sha256(os.fsencode(account)).hexdigest()[:16]
 
 
 def copy_model(location: Location, copy: Location) -> None:

@@ -1,79 +1,80 @@
-"""Stopping when far more new mail looks like spam than is usual, since the fault may be ours."""
+"""Holding back a burst of spam verdicts if the model, or a rule, has gone wrong.
 
-import math
+A sender chooses what arrives, so no amount of spam shows that. Mail that the owner keeps does: if
+the filter would now junk most of it, it cannot be trusted with new mail.
+"""
+
 import time
 
-from spamnb.classify import Judge, open_table
+from spamnb.classify import Judge
+from spamnb.scorers import open_model
 from spamnb.store.moves import Move
-from spamnb.watch.visit import Visit
+from spamnb.watch.filing import judged
+from spamnb.watch.visit import LARGE_BYTES, Visit
 
-_BURST_SECONDS = 3600
-_FEWEST_SPAM = 20
-_HISTORY = 5000
-# Until the account has a history, the model's share of spam counts for this many verdicts.
-_PRIOR_WEIGHT = 100
-_DEVIATIONS = 3
-
-
-def is_unusual(spam: int, total: int, usual: float) -> bool:
-    """Whether the share is over half way from the usual one to all, and not by chance."""
-    spread = math.sqrt(total * usual * (1 - usual))
-    return (
-        spam >= _FEWEST_SPAM
-        and spam > total * (1 + usual) / 2
-        and spam > total * usual + _DEVIATIONS * spread
-    )
+# The filter is tested after so many spam verdicts.
+_BURST = 10
+# On two samples of this size. One that is smaller than the least says nothing.
+_SAMPLE, _LEAST_SAMPLE = 10, 5
 
 
-def allowed(visit: Visit) -> list[Move]:
-    """The planned moves that may go ahead."""
+def check(visit: Visit) -> bool:
+    """Hold the planned moves, or let them be. Gives whether held mail is to be judged again."""
     tracker, log = visit.tracker, visit.log
-    planned = log.in_state(tracker.id, "planned")
-    unasked = [move for move in planned if not move.is_asked]
-    stopped = log.in_state(tracker.id, "stopped")
-    if unasked and not stopped and _is_burst(visit, {move.message for move in unasked}):
-        with tracker.transaction():
-            tracker.set(calm_since=time.time())
-            for move in (stopped := unasked):
+    held, planned = log.in_state(tracker.id, "stopped"), _unasked(visit)
+    if not (held or (planned and tracker.count_spam_since(tracker.calm_since) >= _BURST)):
+        return False
+    has_gone_wrong = _junks_kept_mail(visit)
+    with tracker.transaction():
+        if has_gone_wrong:
+            for move in planned:
                 move.state = "stopped"
                 log.save(move)
-    if not stopped:
-        return planned
-    visit.troubles.append(
-        f"stopped moving mail: most of a burst looks like spam, which is unlike this account. "
-        f"{len({move.id for move in stopped + unasked}):,} messages wait in the inbox; look at "
-        "them, and run watch once with '--burst move' or '--burst leave'"
-    )
-    return [move for move in planned if move.is_asked]
+            visit.troubles.append(
+                "stopped moving mail: the model or a rule now calls most of the mail that you "
+                f"keep spam. {len(held + planned):,} messages wait in the inbox. Filing resumes "
+                "once that is mended, as by 'spamnb undo'; or run watch once with '--burst move' "
+                "or '--burst leave'"
+            )
+            return False
+        tracker.set(calm_since=time.time())
+        for move in held:
+            log.cancel(move)
+            message = tracker.message(move.message)
+            message.is_new = True
+            tracker.save(message)
+    return bool(held)
 
 
-def _is_burst(visit: Visit, waiting: set[int]) -> bool:
-    start = max(time.time() - _BURST_SECONDS, visit.tracker.calm_since)
-    burst: list[bool] = []
-    earlier: list[bool] = []
-    for message, verdict, judged in visit.tracker.verdicts(_HISTORY):
-        (burst if judged > start or message in waiting else earlier).append(verdict == "spam")
-    with Judge(open_table(visit.location.table)) as judge:
-        prior = judge.learned.get("spam", 0) / max(1, sum(judge.learned.values()))
-    usual = (sum(earlier) + _PRIOR_WEIGHT * prior) / (len(earlier) + _PRIOR_WEIGHT)
-    return is_unusual(sum(burst), len(burst), usual)
+def _unasked(visit: Visit) -> list[Move]:
+    return [move for move in visit.log.in_state(visit.tracker.id, "planned") if not move.is_asked]
+
+
+def _junks_kept_mail(visit: Visit) -> bool:
+    """Both samples must fail: old mail may be full of spam, and a sender may have planted new."""
+    has_failed = False
+    with Judge(open_model(visit.location.table), visit.rulebook) as judge:
+        for is_old in (True, False):
+            sample = visit.tracker.kept(is_old, LARGE_BYTES, _SAMPLE)
+            if len(sample) >= _LEAST_SAMPLE:
+                wanted = [(message, visit.live_copies(message.id)[0]) for message in sample]
+                passed = sum(it.verdict.label != "spam" for _, it in judged(visit, judge, wanted))
+                if 2 * passed >= len(sample):
+                    return False
+                has_failed = True
+    return has_failed
 
 
 def settle(visit: Visit, answer: str) -> None:
     """Take the owner's answer to a stop: "move" or "leave"."""
     tracker, log = visit.tracker, visit.log
-    if not (stopped := log.in_state(tracker.id, "stopped")):
+    if not (held := log.in_state(tracker.id, "stopped")):
         visit.voice.say("No burst is waiting.")
         return
-    waiting = stopped + [move for move in log.in_state(tracker.id, "planned") if not move.is_asked]
     with tracker.transaction():
         tracker.set(calm_since=time.time())
-        for move in waiting:
+        for move in held + _unasked(visit):
             move.state, move.is_asked = "planned", True
             log.save(move)
             if answer == "leave":
                 log.cancel(move)
-                # So that the next such burst is no more usual for it.
-                message = tracker.message(move.message)
-                message.verdict = "unsure"
-                tracker.save(message)

@@ -4,13 +4,14 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from spamnb.classify import Judge, locate_rules, open_rules, open_table
+from spamnb.classify import Judge
 from spamnb.errors import NoInputError
-from spamnb.learn.intake import identify
-from spamnb.mail.mime import parse
+from spamnb.learn.intake import identify, unwrapped
 from spamnb.models.classifier import Verdict
-from spamnb.sources import Item
+from spamnb.scorers import open_model
+from spamnb.sources import Item, Skipped
 from spamnb.sources.classes import key_of
 from spamnb.store.ledger import open_ledger
 from spamnb.store.moves import Move
@@ -20,11 +21,20 @@ from spamnb.watch.visit import LARGE_BYTES, Visit, class_in
 _LOGGED_CHARACTERS = 200
 
 
+class Arrival(NamedTuple):
+    verdict: Verdict
+    sender: str = ""
+    subject: str = ""
+    identity: bytes | None = None
+    # It came in a filter's report, so its identity is that of only a part of it.
+    is_wrapped: bool = False
+
+
 def destination(verdict: Verdict, visit: Visit, judge: Judge) -> str | None:
     """The role of the folder in which new mail belongs; None if it stays in the inbox."""
     if verdict.label == "spam":
         return "junk"
-    can_tell = all(judge.learned.get(label) for label in ("ham", "spam"))
+    can_tell = all(judge.scorer.learned.get(label) for label in ("ham", "spam"))
     if verdict.label == "unsure" and visit.choices.unsure and can_tell:
         return "unsure"
     sorting = verdict.sorting
@@ -46,24 +56,28 @@ def judge_arrivals(visit: Visit, backlog: bool) -> bool:
     ]
     if not wanted:
         return False
-    rulebook = open_rules(locate_rules(visit.choices.rules))
     with (
-        Judge(open_table(visit.location.table), rulebook) as judge,
+        Judge(open_model(visit.location.table), visit.rulebook) as judge,
         open_ledger(visit.location) as ledger,
     ):
-        verdicts = _verdicts(visit, judge, wanted)
-        for message, item, verdict in visit.voice.progress(verdicts, "Judging", len(wanted)):
-            is_asked, message.is_new = not message.is_new, False
-            known = ledger.last_change(identify(item) or b"")
+        arrivals = _arrivals(visit, judge, wanted)
+        for message, arrival in visit.voice.progress(arrivals, "Judging", len(wanted)):
+            is_asked, message.is_new, verdict = not message.is_new, False, arrival.verdict
+            # What is known of an attachment says nothing of a new message around it.
+            is_whole = is_asked or not arrival.is_wrapped
+            known = ledger.last_change(arrival.identity or b"") if is_whole else None
+            if known and known.label != "ham":
+                known = None
             if known and known.log_odds and not (verdict.rule or verdict.reason):
                 # Having been learned as ham, it would speak for itself.
-                verdict = judge.table.load().verdict_at(known.log_odds)
-            is_spared = known and known.is_vouched and known.label == "ham"
+                verdict = judge.scorer.table.load().verdict_at(known.log_odds)
+            is_spared = known and known.is_vouched
             target = None if is_spared else destination(verdict, visit, judge)
             if is_asked and target != "junk":
                 continue
             message.verdict, message.judged = verdict.label, time.time()
-            moves = _moves(visit, message, item, verdict, target) if target else []
+            arrival = arrival._replace(verdict=verdict)
+            moves = _moves(visit, message, arrival, target) if target else []
             with tracker.transaction():
                 tracker.save(message)
                 for move in moves:
@@ -71,42 +85,52 @@ def judge_arrivals(visit: Visit, backlog: bool) -> bool:
     return True
 
 
-def _verdicts(
+def _arrivals(
     visit: Visit, judge: Judge, wanted: list[tuple[Tracked, Copy]]
-) -> Iterator[tuple[Tracked, Item, Verdict]]:
+) -> Iterator[tuple[Tracked, Arrival]]:
     """No message is moved on less than all of it, which a rule may look at, too."""
     large = {m.id: (m, copy) for m, copy in wanted if m.size > LARGE_BYTES and not judge.rulebook}
     whole = [(message, copy) for message, copy in wanted if message.id not in large]
-    for message, item in visit.read(large.values(), abridged=True):
-        verdict = _verdict(visit, judge, item)
-        if destination(verdict, visit, judge):
+    for message, arrival in judged(visit, judge, [*large.values()], abridged=True):
+        if destination(arrival.verdict, visit, judge):
             whole.append(large[message.id])
         else:
-            yield message, item, verdict
-    for message, item in visit.read(whole):
-        yield message, item, _verdict(visit, judge, item)
+            yield message, arrival
+    yield from judged(visit, judge, whole)
 
 
-def _verdict(visit: Visit, judge: Judge, item: Item) -> Verdict:
-    try:
-        return judge.judge(item.read()).verdict
-    except NoInputError:
-        # An account with no mail to learn has no model yet.
-        if os.path.exists(visit.location.table):
-            raise
-        return Verdict("unsure", 0.0)
+def judged(
+    visit: Visit, judge: Judge, wanted: list[tuple[Tracked, Copy]], abridged: bool = False
+) -> Iterator[tuple[Tracked, Arrival]]:
+    def examine(item: Item) -> Arrival:
+        parsed = judge.tokenize(judge.parse(item.read(), failure=item.failure))
+        try:
+            verdict = judge.conclude(parsed, explain=False).verdict
+        except NoInputError:
+            # An account with no mail to learn has no model yet.
+            if os.path.exists(visit.location.table):
+                raise
+            verdict = Verdict("unsure", 0.0)
+        arrival = Arrival(verdict, parsed.message.sender, parsed.message.subject)
+        if item.failure:
+            return arrival
+        return arrival._replace(identity=identify(item), is_wrapped=unwrapped(item) != item.data)
+
+    for message, result in visit.work_on([examine], wanted, abridged):
+        if isinstance(result, Skipped):
+            visit.voice.warn(f"cannot judge {result.name}, which stays: {result.reason}")
+            result = Arrival(Verdict("unsure", 0.0))
+        yield message, result
 
 
-def _moves(visit: Visit, message: Tracked, item: Item, verdict: Verdict, target: str) -> list[Move]:
+def _moves(visit: Visit, message: Tracked, arrival: Arrival, target: str) -> list[Move]:
     """One for each copy in the inbox."""
     assert message.id
-    message.identity = identify(item)
-    parsed = parse(item.read())
-    sender = parsed.headers.get("from", [""])[0].strip()
+    verdict, sender, subject, message.identity, _ = arrival
     probability, rule = verdict.probability, verdict.rule
     if class_in(target) and verdict.sorting:
         probability, rule = verdict.sorting.probabilities[verdict.sorting.name], None
-    facts = sender[:_LOGGED_CHARACTERS], parsed.subject[:_LOGGED_CHARACTERS], probability
+    facts = sender[:_LOGGED_CHARACTERS], subject[:_LOGGED_CHARACTERS], probability
     return [
         Move(None, visit.tracker.id, message.id, "inbox", target, *facts, rule)
         for copy in visit.live_copies(message.id)

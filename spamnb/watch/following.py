@@ -42,7 +42,8 @@ def _consider(
     added = keywords.difference(message.keywords.split())
     said = added.pop() if len(added) == 1 else None
     message.keywords = " ".join(sorted(keywords))
-    sides = {side_of(copy.role) for copy in copies}
+    # A second delivery is not the owner's doing, so where it lies says nothing.
+    sides = {side_of(copy.role) for copy in copies if copy.found != "again"} or {message.side}
     # A message on two sides is half way through a move by APPEND, or was copied.
     side = sides.pop() if len(sides) == 1 else None
     is_leftover = 0 < message.split < time.time() - _LONGEST_MOVE
@@ -75,8 +76,12 @@ def _consider(
         if was_ham and copies[-1].found == "singly" and copies[-1].id > message.since:
             message.since, message.is_placed, message.is_new = last_copy, False, False
             _take_word(message, side)
+    in_inbox = [copy for copy in copies if copy.role == "inbox"]
+    if side == "ham" and message.is_placed and not (message.label or in_inbox):
+        # It was put back, and the owner has now filed it.
+        message.label = side
     is_called_ham = "ham" in keywords or (message.is_word and message.label == "ham")
-    if side != "ham" or is_called_ham or all(copy.role != "inbox" for copy in copies):
+    if is_called_ham or not any(side == "ham" or copy.found == "again" for copy in in_inbox):
         message.is_new = False
 
 

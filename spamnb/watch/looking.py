@@ -19,6 +19,8 @@ from spamnb.watch.visit import SORTED, Visit, class_in, side_of
 # How far back some folders are followed, whatever is learned: any old spam may be rescued.
 _IN_JUNK, _IN_THE_TRASH = 20_000, 100
 _AT_A_TIME = 1000
+# In seconds, between the server and us.
+_CLOCKS_DIFFER = 300
 
 
 def find_folders(visit: Visit) -> dict[str, str]:
@@ -66,7 +68,13 @@ def look(visit: Visit) -> None:
     while batch := list(islice(shown, _AT_A_TIME)):
         with visit.tracker.transaction():
             for copy, glance in batch:
-                visit.tracker.attach(copy, _recognize(visit, copy, glance))
+                message = _recognize(visit, copy, glance)
+                if _is_second_delivery(visit, message, copy, glance):
+                    copy, message.is_new = copy._replace(found="again"), True
+                if copy.found == "again" or glance.arrived > message.arrived:
+                    message.arrived = max(message.arrived, glance.arrived)
+                    visit.tracker.save(message)
+                visit.tracker.attach(copy, message)
 
 
 def _glances(visit: Visit, folder: str, copies: dict[str, Copy]) -> Iterator[tuple[Copy, Glance]]:
@@ -125,6 +133,23 @@ def _recognize(visit: Visit, copy: Copy, glance: Glance) -> Tracked:
         message.side, message.since = kin.side, kin.since
     tracker.save(message)
     return message
+
+
+def _is_second_delivery(visit: Visit, message: Tracked, copy: Copy, glance: Glance) -> bool:
+    """Whether a copy of filed mail was delivered to the inbox, and not put there by the owner.
+
+    A mail program that rescues a message uploads a copy, and then removes the original. That copy
+    has been read, or keeps its date, or has been rewritten.
+    """
+    if copy.role != "inbox" or message.side not in ("spam", "unsure"):
+        return False
+    if copy.found != "singly" or copy.is_read or glance.size != message.size:
+        return False
+    # Dates are in whole seconds, but nobody rescues a message in the pass that files it.
+    is_later = glance.arrived > max(message.arrived, visit.tracker.passed - _CLOCKS_DIFFER)
+    others = [c for c in visit.tracker.copies_of(message.id) if not c.is_deleted]
+    has_just_left = message.is_stirred and not others
+    return (is_later and not has_just_left) or message.judged >= visit.began
 
 
 def _mark(head: bytes) -> bytes | None:

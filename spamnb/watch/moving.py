@@ -87,7 +87,8 @@ def _record(visit: Visit, move: Move, original: Copy | None) -> None:
     message = tracker.message(move.message)
     message.side, message.since, message.is_placed = side, move.since, True
     if message.label != side:
-        message.label = side if side in CLASSES else None
+        # That a move is taken back does not say that it was wrong.
+        message.label = side if side in CLASSES and not move.undoes else None
         message.is_word = message.is_taught = False
     if message.class_name != class_in(move.target):
         message.class_name, message.is_taught = class_in(move.target), False
@@ -136,11 +137,11 @@ def recover(visit: Visit) -> None:
 def _finish(visit: Visit, move: Move, original: Copy, copy: Copy) -> None:
     """The original goes only once the copy has been read, and is whole."""
     message = visit.tracker.message(move.message)
-    both = [identify(item) for _, item in visit.read([(message, original), (message, copy)])]
+    both = [key for _, key in visit.work_on([identify], [(message, original), (message, copy)])]
     if visit.choices.dry_run or len(both) < 2:
         return
     try:
-        is_whole = both[0] and both[0] == both[1]
+        is_whole = both[0] == both[1]
         if is_whole and visit.account.finish_move(original.folder, original.handle):
             _record(visit, move, original)
         else:

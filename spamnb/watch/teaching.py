@@ -3,16 +3,15 @@
 import os
 from collections.abc import Iterator
 
-from spamnb.errors import DataError
 from spamnb.features.cases import recipe
 from spamnb.learn.dropping import unlike_ham
-from spamnb.learn.intake import TRASHED, awaits_review, study
+from spamnb.learn.intake import TRASHED, awaits_review, studying
 from spamnb.learn.runs import current_settings, teach
 from spamnb.models.base import CLASSES, Settings
-from spamnb.sources import Item
-from spamnb.store.ledger import open_ledger
+from spamnb.sources import Item, Skipped
+from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.lesson import Lesson
-from spamnb.store.tracking import Copy, Tracked
+from spamnb.store.tracking import Copy, Tracked, Tracker
 from spamnb.watch.visit import LARGE_BYTES, Visit, side_of
 
 # An interrupted run loses no more work than this.
@@ -23,16 +22,27 @@ def learn(visit: Visit) -> None:
     """A lesson is ticked off after the ledger has it. To give it twice changes nothing."""
     tracker, location = visit.tracker, visit.location
     settings = current_settings(location)
-    is_lost = not os.path.exists(location.table)
-    if is_lost or tracker.recipe != recipe(settings):
-        with tracker.transaction():
-            # A model that is there may have been given a later word than ours.
-            tracker.teach_again(with_words=is_lost)
-            tracker.set(recipe=recipe(settings))
+    with open_ledger(location) as ledger:
+        is_same = (tracker.recipe, tracker.origin) == (recipe(settings), ledger.origin())
+        if not (is_same and os.path.exists(location.table)):
+            _start_again(tracker, ledger, settings)
     due = _due(visit)
     for _ in visit.voice.progress(_teach(visit, due, settings), "Learning", len(due)):
         pass
     _look_in_the_trash(visit, settings)
+
+
+def _start_again(tracker: Tracker, ledger: Ledger, settings: Settings) -> None:
+    """For a model that was lost or trained anew, or whose tokens are stale."""
+    # The model may have been given a later word than ours.
+    said = {change.identity: change.label for change in ledger.vouched()}
+    with tracker.transaction():
+        for message in tracker.words():
+            if said.get(message.identity or b"", message.label) != message.label:
+                message.is_word = False
+                tracker.save(message)
+        tracker.teach_again()
+        tracker.set(recipe=recipe(settings), origin=ledger.origin())
 
 
 def _due(visit: Visit) -> list[tuple[Tracked, Copy]]:
@@ -67,21 +77,20 @@ def _teach(visit: Visit, due: list[tuple[Tracked, Copy]], settings: Settings) ->
     for number in range(batches):
         lessons: list[Lesson] = []
         taught = []
-        for message, item in visit.read(due[number::batches]):
-            try:
-                lesson = study(
-                    item._replace(label=message.label, arrived=message.arrived), settings
-                )
+        for message, lesson in visit.work_on(studying(settings), due[number::batches]):
+            if isinstance(lesson, Skipped):
+                visit.voice.warn(f"cannot learn {lesson.name}: {lesson.reason}")
+            else:
                 class_name = message.class_name if message.label == "ham" else ""
                 is_word = bool(message.is_word)
                 lessons.append(lesson._replace(is_vouched=is_word, class_name=class_name or None))
                 message.identity = lesson.identity
-            except DataError as error:
-                visit.voice.warn(str(error))
             taught.append(message)
             yield
         _apply(visit, settings, lessons)
-        with visit.tracker.transaction():
+        with open_ledger(visit.location) as ledger, visit.tracker.transaction():
+            # These lessons may have begun the model.
+            visit.tracker.set(origin=visit.tracker.origin or ledger.origin())
             for message in taught:
                 message.is_taught = True
                 visit.tracker.save(message)

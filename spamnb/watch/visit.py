@@ -1,10 +1,14 @@
 """What the steps of one pass over an account share."""
 
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
+from spamnb.guard import Stages, guarded
+from spamnb.rules.rulebook import Rulebook
 from spamnb.sources import Item, Skipped
 from spamnb.sources.account import Account, FolderError
 from spamnb.store.location import Location
@@ -63,6 +67,8 @@ class Visit:
     log: MoveLog
     # The number under which this process logs its moves, once it has made one.
     run: int = 0
+    began: float = field(default_factory=lambda: time.time())
+    rulebook: Rulebook | None = None
     # The folders that are watched. Mail is moved to the first of a role.
     roles: dict[str, str] = field(default_factory=dict)
     # What could not be done this time, and will be tried again.
@@ -75,8 +81,21 @@ class Visit:
     def live_copies(self, message: int | None) -> list[Copy]:
         return [c for c in self.tracker.copies_of(message) if side_of(c.role) and not c.is_deleted]
 
-    def read(
-        self, wanted: Iterable[tuple[Tracked, Copy]], abridged: bool = False
+    def work_on(
+        self, stages: Stages, wanted: Iterable[tuple[Tracked, Copy]], abridged: bool = False
+    ) -> Iterator[tuple[Tracked, Any]]:
+        """Each of these that can be fetched, with what the stages made of it behind a guard."""
+        messages: deque[Tracked] = deque()
+
+        def items() -> Iterator[Item]:
+            for message, item in self._read(wanted, abridged):
+                messages.append(message)
+                yield item._replace(label=message.label, arrived=message.arrived)
+
+        return ((messages.popleft(), result) for _, result in guarded(stages, items()))
+
+    def _read(
+        self, wanted: Iterable[tuple[Tracked, Copy]], abridged: bool
     ) -> Iterator[tuple[Tracked, Item]]:
         by_folder: dict[str, dict[str, Tracked]] = {}
         for message, copy in wanted:

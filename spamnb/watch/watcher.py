@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from spamnb.errors import SpamnbError, UnavailableError, reason_for
 from spamnb.learn.health import examine
+from spamnb.learn.refiling import finish_refilings
 from spamnb.sources.account import Account, BusyError
 from spamnb.sources.imap.session import UntrustedError
 from spamnb.store import watched
@@ -19,7 +20,9 @@ from spamnb.store.tracking import Tracker
 from spamnb.watch import bursts, moving
 from spamnb.watch.filing import judge_arrivals
 from spamnb.watch.following import follow
+from spamnb.watch.health import noting_pass
 from spamnb.watch.looking import find_folders, look
+from spamnb.watch.sound_rules import sound_rules
 from spamnb.watch.teaching import learn
 from spamnb.watch.visit import Choices, Visit, Voice
 
@@ -61,8 +64,11 @@ class Watcher:
 
     def once(self, backlog: bool = False, burst: str | None = None) -> list[str]:
         """Gives what could not be done."""
-        with self._visit() as visit:
+        with self._visit() as visit, noting_pass(visit):
+            visit.rulebook = sound_rules(visit)
             visit.roles = find_folders(visit)
+            if not self._choices.dry_run:
+                visit.troubles += finish_refilings(visit.location, visit.account)
             _catch_up(visit)
             learn(visit)
             if not visit.tracker.is_introduced:
@@ -70,6 +76,9 @@ class Watcher:
             has_judged = judge_arrivals(visit, backlog)
             if burst:
                 bursts.settle(visit, burst)
+            moving.drop_overtaken(visit)
+            if bursts.check(visit):
+                has_judged |= judge_arrivals(visit, backlog=False)
             if _move(visit) or has_judged or burst:
                 learn(visit)
             return list(dict.fromkeys(visit.troubles))
@@ -140,7 +149,7 @@ def _move(visit: Visit, only_back: bool = False) -> bool:
     while True:
         moving.drop_overtaken(visit)
         planned = visit.log.in_state(visit.tracker.id, "planned")
-        moves = [move for move in planned if move.undoes] if only_back else bursts.allowed(visit)
+        moves = [move for move in planned if move.undoes or not only_back]
         has_gone_on = moving.make(visit, moves)
         if moves:
             _catch_up(visit)

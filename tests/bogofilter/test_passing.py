@@ -41,8 +41,9 @@ def test_a_fault_in_the_set_up_is_an_error_and_the_message_passes(options, cause
 def test_a_crash_in_scoring_is_no_error_and_help_does_not_replace_the_mail(own_model):
     program = """
 import os
-from spamnb import bogofilter, classify
-classify.parse = lambda *_: os.abort()
+from spamnb import bogofilter
+from spamnb.mail import last_resort
+last_resort.parse = lambda *_: os.abort()
 bogofilter.main()"""
     command = [sys.executable, "-c", program, "-pehV"]
     done = subprocess.run(command, input=SPAM, capture_output=True, cwd=own_model.parent)

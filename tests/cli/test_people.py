@@ -5,7 +5,7 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from spamnb.batch import Batch
+from spamnb.batch import Batch, Judged
 from spamnb.classify import Judgement, open_judge
 from spamnb.cli import legend, verdicts
 from tests.samples import NEW, json_lines, mail
@@ -56,7 +56,7 @@ def test_an_explanation_has_parts_words_and_tricks(shown, sample_model, tmp_path
     assert not re.search(r"shape:|order:|trick:", text)
     assert max(map(cell_len, text.splitlines())) <= 80
     bare = Judgement(result.judgement.verdict, "Subject", result.judgement.evidence)
-    assert "Strongest signs" in shown([("name", bare)])
+    assert "Strongest signs" in shown([Judged(bare, source="name")])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import pytest
 
@@ -120,3 +121,38 @@ def test_eval_judges_a_saved_model_and_leaves_it_alone(spamnb, own_model, tmp_pa
     assert b"flatter" in seen.stderr and "a saved model" in (tmp_path / "page.html").read_text()
     assert b"cannot take --folds" in spamnb(*given, "--folds", "3", status=64).stderr
     assert {file: file.read_bytes() for file in own_model.parent.iterdir()} == before
+
+
+@pytest.fixture
+def texts(tmp_path):
+    rows = [f"ham,see you at {n}\nspam,win {n} prizes now\n" for n in "abcdefgh"]
+    (tmp_path / "texts.csv").write_text("label,text\n" + "".join(rows))
+    return tmp_path / "texts.csv"
+
+
+def test_a_sheet_replaces_a_model_of_mail_only_where_that_is_named(spamnb, own_model, texts):
+    before = own_model.read_bytes()
+    for given in (["--labelled", texts], ["--table", texts]):
+        assert b"with --model" in spamnb("train", *given, status=64).stderr
+    assert own_model.read_bytes() == before
+    own_model.unlink()
+    spamnb("train", "--labelled", texts, status=64)
+    spamnb("train", "--labelled", texts, "--model", own_model)
+    spamnb("train", "--labelled", texts)
+    spamnb("update", "--ham", NEW / "english-ham.eml")
+    spamnb("train", "--labelled", texts, status=64)
+
+
+@pytest.mark.parametrize("command", ["train", "update"])
+def test_the_default_rules_are_for_models_of_mail(spamnb, texts, command):
+    def rules_used(*options):
+        return {line.get("rule") for line in json_lines(spamnb("classify", "--json", *options))}
+
+    rules = Path.home() / ".config/spamnb/rules"
+    rules.parent.mkdir(parents=True)
+    rules.write_text("all: spam if capitals < 0.9\n")
+    spamnb(command, "--labelled", texts)
+    assert (rules_used(texts), rules_used("--rules", rules, texts)) == ({None}, {"all"})
+    assert b"not for a sheet" in spamnb("status").stdout
+    spamnb("update", "--ham", NEW / "english-ham.eml")
+    assert rules_used(texts) == {"all"}

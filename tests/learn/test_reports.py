@@ -1,6 +1,8 @@
+import pytest
+
 from spamnb.learn import intake
 from tests.samples import maildir, sample
-from tests.wrappers import forward, report_safe
+from tests.wrappers import FROM_OUTSIDE, forward, report_safe
 
 HAM, SPAM = sample("ham"), sample("spam")
 
@@ -61,3 +63,31 @@ def test_a_decoy_is_not_learned(learner, sweep):
     decoy = forward(HAM[0], note="Win at https://prize.example.net/")
     learner.update(spam=[decoy])
     assert (learner.held(decoy), learner.held(HAM[0])) == (("spam", True), ("ham", False))
+
+
+@pytest.mark.parametrize("header", ["", FROM_OUTSIDE])
+def test_nor_is_one_that_is_marked_as_an_original(learner, sweep, header):
+    decoy = forward(HAM[30], header=header, kind="message/rfc822; x-spam-type=original")
+    learner.update(spam=[decoy])
+    assert (learner.held(decoy), learner.held(HAM[30])) == (("spam", True), None)
+
+
+@pytest.mark.parametrize("wrap", [report_safe, forward])
+def test_what_a_report_from_outside_holds_is_only_evidence(learner, sweep, inbox, junk, wrap):
+    named, known, moved = (wrap(raw, header=FROM_OUTSIDE) for raw in (SPAM[30], HAM[0], SPAM[31]))
+    [file] = maildir(inbox, [moved])
+    sweep()
+    file.rename(junk / "cur" / file.name)
+    sweep()
+    for _ in range(2):
+        learner.update(spam=[named, known])
+    assert [learner.held(raw) for raw in (SPAM[30], SPAM[31])] == [("spam", False)] * 2
+    assert (learner.held(HAM[0]), learner.counts) == (("ham", False), (20, 22))
+
+
+@pytest.mark.parametrize("wrap", [report_safe, forward])
+def test_good_mail_in_such_a_report_changes_no_count(learner, wrap):
+    learner.train(ham=HAM[:100], spam=SPAM[:100])
+    before = learner.table["table"]
+    learner.update(spam=[wrap(b"X-Copy: 1\n" + HAM[0], header=FROM_OUTSIDE)])
+    assert learner.table["table"] == before and learner.counts == (100, 101)

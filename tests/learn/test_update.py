@@ -8,7 +8,7 @@ from spamnb.mail.identity import identity, split
 from spamnb.mail.mime import parse
 from spamnb.mail.stamp import STATUS, stamp
 from spamnb.models.base import Settings
-from spamnb.store.table import Table
+from spamnb.scorers import open_model
 from tests.samples import mail, mixed, sample
 
 HAM, SPAM = sample("ham")[:40], sample("spam")[:40]
@@ -71,6 +71,6 @@ def test_online_eval_is_classify_then_update(learner):
     ]
     for (label, raw), trial in zip(messages, online(examples, Settings()), strict=True):
         if learner.path.exists():
-            with Judge(Table(str(learner.path))) as judge:
+            with Judge(open_model(str(learner.path))) as judge:
                 assert judge.judge(raw).verdict == trial.verdict
         learner.update(**{label: [raw]})

@@ -4,8 +4,9 @@ import pytest
 
 from spamnb.mail import wrapped
 from spamnb.mail.identity import identity, split
+from spamnb.mail.route import is_from_outside
 from tests.samples import mail, sample
-from tests.wrappers import forward, report_safe
+from tests.wrappers import FROM_OUTSIDE, forward, report_safe
 
 SPAM, HAM = sample("spam"), sample("ham")
 
@@ -48,9 +49,39 @@ def test_so_it_does_from_an_encoded_file():
         {"note": "Claim your prize at https://prize.example.net/"},
         {"note": "Dear friend, I have millions for you. " * 40},
         {"note": "Cheap pills, call now", "subject": "Best prices"},
+        {"note": "<" + "Dear friend, I have millions for you. " * 40 + ">"},
+        {"note": " " * 70_000 + "Cheap pills, call now"},
+        {"note": "<style" * 10_000},
         {"header": "Return-Path: <>\n"},
         {"sender": "MAILER-DAEMON@example.net"},
     ],
 )
 def test_a_decoy_or_a_bounce_is_no_report(cover):
     assert not reported(forward(HAM[0], **cover))
+
+
+def test_a_wrapper_from_outside_is_not_its_original():
+    raw = report_safe(SPAM[0], header=FROM_OUTSIDE)
+    assert wrapped.original(raw) == raw and reported(raw) == identities(SPAM[0])
+
+
+@pytest.mark.parametrize(
+    "hop, is_outside",
+    [
+        ("by mx.example.org (Postfix, from userid 5001) id 4Abc", False),
+        ("from mx.example.org by store.example.org with LMTP id x", False),
+        ("from gate (gate [10.0.0.2]) by mx.example.org (Postfix) with ESMTP", False),
+        ("from localhost (localhost [IPv6:::1]) by mx.example.org with ESMTP", False),
+        ("from pc (a.example [203.0.113.9])\n\tby mx.example.org (Postfix) with ESMTPSA", False),
+        ("from a.example by mx.example.org", True),
+        ("from localhost (unknown [203.0.113.9]) by mx.example.org with ESMTP", True),
+        ("from [127.0.0.1] (unknown [203.0.113.9]) by mx.example.org with ESMTP", True),
+        ("from a (HELO [10.0.0.1]) (203.0.113.9) by mx.example.org with SMTP", True),
+        ("from a (a [IPv6:2001:db8::1]) by mx.example.org with ESMTPS", True),
+        ('from a ([203.0.113.9]) (CN "by x with LMTP") by mx.example.org with ESMTPS', True),
+        ('from a ([203.0.113.9]) by mx.example.org with ESMTP for <" with LMTP "@b>', True),
+    ],
+)
+def test_which_hops_are_from_outside(hop, is_outside):
+    forged = "Received: from localhost by mx.example.org with SpamAssassin\n"
+    assert is_from_outside(f"Received: {hop}\n{forged}".encode()) == is_outside

@@ -3,6 +3,7 @@ import pytest
 from spamnb.classify import Judge
 from spamnb.errors import NoInputError
 from spamnb.rules.reader import parse_rulebook
+from spamnb.scorers import Missing
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +22,7 @@ def ruled():
 
     def judge(rules, raw):
         try:
-            return Judge(NoInputError(), parse_rulebook(rules, "rules")).judge(raw).verdict
+            return Judge(Missing(NoInputError()), parse_rulebook(rules, "rules")).judge(raw).verdict
         except NoInputError:
             return None
 

@@ -16,9 +16,10 @@ WIDE_RULE = 'mine: ham if not subject contains "zebra" even if forged\n'
 NARROW_RULE = 'spam if header X-Mark contains "1"\n'
 FAULTS = """
 import ctypes, os, signal
-from spamnb import classify, limits
+from spamnb import limits
+from spamnb.mail import last_resort
 limits.SCORING_SECONDS = 2
-parse = classify.parse
+parse = last_resort.parse
 def faulty(raw, *more):
     if raw.endswith(b"hang"):
         ctypes.PyDLL(None).sleep(1000)
@@ -31,7 +32,7 @@ def faulty(raw, *more):
     if b"Subject: fatal" in raw:
         os.kill(os.getpid(), signal.SIGKILL)
     return parse(raw, *more)
-classify.parse = faulty
+last_resort.parse = faulty
 """
 
 

@@ -11,15 +11,15 @@ from spamnb.classify import Judge
 from spamnb.errors import DataError
 from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
+from spamnb.scorers import open_model
 from spamnb.store import _rows
 from spamnb.store._render import render_rows
-from spamnb.store.table import Table
 from tests.models.rows import counts_by_number
 from tests.samples import NEW
 
 
 def scores(path, load=False):
-    with Judge(Table(str(path))) as judge:
+    with Judge(open_model(str(path))) as judge:
         if load:
             judge.load()
         return [judge.judge(file.read_bytes()).verdict for file in sorted(NEW.iterdir())]

@@ -193,7 +193,7 @@ class Local:
         return Counter(each[1:] for each in self.everything().elements())
 
     def move(self, raw, source, target):
-        [file] = self._files(raw, source)
+        file = self._files(raw, source)[0]
         file.rename(self.path(target) / file.parent.name / file.name)
 
     def flag(self, raw, name, *flags):

@@ -5,10 +5,12 @@ import os
 import random
 import shutil
 import signal
+import sys
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
+import click
 import pytest
 
 from spamnb.store import tracking, watched
@@ -16,6 +18,7 @@ from spamnb.store.location import locate
 from spamnb.watch import teaching
 from tests.samples import sample
 from tests.watch.boxes import (
+    DAY,
     OLD,
     Child,
     counts,
@@ -163,6 +166,27 @@ def test_putting_back_survives_a_kill(box):
     run("moves", "--put-back", "1", status=-signal.SIGKILL, prepare=dying("COPY"))
     box.watch()
     assert box.where(message) == ["INBOX"] and lesson(message) is None
+
+
+@on("no-move")
+@pytest.mark.parametrize("command", ["COPY", "STORE"])
+@pytest.mark.parametrize("next_one", ["review", "watch"])
+def test_so_does_a_move_by_review(empty, command, next_one):
+    def prepare():
+        dying(command)()
+        keys = iter("sq")
+        sys.stdin = sys.stdout
+        sys.stdout.isatty = lambda: True
+        click.getchar = lambda: next(keys)
+
+    missed = empty.fill().put(spam(), age=DAY)
+    folders = "--ham", empty.source("INBOX"), "--spam", empty.source("Junk")
+    run("train", *folders)
+    before = empty.contents()
+    run("review", *folders, status=-signal.SIGKILL, prepare=prepare)
+    assert empty.where(missed) == ["INBOX", "Junk"]
+    run("review", *folders) if next_one == "review" else empty.watch()
+    assert empty.where(missed) == ["Junk"] and empty.contents() == before
 
 
 @on("imap")

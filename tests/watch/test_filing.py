@@ -6,10 +6,21 @@ from pathlib import Path
 
 import pytest
 
-from spamnb.watch.bursts import is_unusual
 from tests.samples import mail
-from tests.watch.boxes import DAY, OLD, counts, ham, korean_spam, lesson, logged, run, spam, unique
+from tests.watch.boxes import (
+    DAY,
+    OLD,
+    days_later,
+    ham,
+    korean_spam,
+    lesson,
+    logged,
+    run,
+    spam,
+    unique,
+)
 from tests.watch.conftest import on
+from tests.wrappers import report_safe
 
 
 def vague():
@@ -139,7 +150,7 @@ def test_a_run_or_a_day_is_put_back_for_good(box):
         ["INBOX"],
         ["Trash"],
     ]
-    assert box.contents() == before and lesson(second) == "ham"
+    assert box.contents() == before and lesson(second) is None
     assert sorted(line["state"] for line in logged("today")) == ["done", "put back", "put back"]
     assert logged("yesterday") == []
 
@@ -151,38 +162,45 @@ def test_a_subject_cannot_steer_the_terminal(box):
         assert "\\x1b[2J" in said and "\x1b" not in said
 
 
-@pytest.mark.parametrize("answer, place", [("move", "Junk"), ("leave", "INBOX")])
+def test_what_is_put_back_teaches_nothing_until_the_owner_acts(box):
+    kept, archived, junked = (box.put(spam(), flags=["\\Seen"]) for _ in range(3))
+    box.watch()
+    before = [lesson(each) for each in (kept, archived, junked)]
+    run("moves", "--put-back", "today")
+    box.watch("--newest", 9999, prepare=days_later(4))
+    run("update", "--ham", box.source("INBOX"), "--spam", box.source("Junk"))
+    assert [lesson(each) for each in (kept, archived, junked)] == before
+    box.move(archived, "INBOX", "Archive")
+    box.move(junked, "INBOX", "Junk")
+    box.watch()
+    assert (lesson(archived), lesson(junked)) == ("ham", "spam!")
+    box.flag(kept, "INBOX", "\\Seen", "$NotJunk")
+    box.watch()
+    assert lesson(kept) == "ham!"
+
+
 @on("maildir")
-def test_an_unusual_burst_stops_it_until_the_owner_answers(box, answer, place):
-    burst = [box.put(spam(), flags=["\\Seen"]) for _ in range(30)]
-    assert "30 messages wait" in box.watch(status=os.EX_TEMPFAIL).err
-    for _ in range(40):
-        box.put(ham())
-    burst.append(box.put(spam()))
-    assert "31 messages wait" in box.watch(status=os.EX_TEMPFAIL).err
-    assert logged() == [] and counts() == {"ham": OLD, "spam": OLD}
-    box.watch("--burst", answer)
-    assert box.where(burst[0]) == box.where(burst[-1]) == [place]
-    later = box.put(korean_spam())
-    box.watch("--rules", os.devnull)
+def test_a_purge_reaches_the_log(box, tmp_path):
+    private = box.put(spam().replace(b"Subject: ", b"Subject: xyzzy ", 1))
+    box.put(spam())
+    box.watch()
+    (tmp_path / "it").write_bytes(private)
+    run("update", "--forget", tmp_path / "it", "--purge")
+    box.watch(prepare=days_later(4))
+    assert len(logged()) == 1 and lesson(private) is None
+    assert not any(b"xyzzy" in f.read_bytes() for f in Path.home().rglob("*") if f.is_file())
+
+
+@on("maildir")
+def test_a_harmless_wrapper_opens_no_way_for_later_ones(own_model, box):
+    harmless = report_safe(mail("See you at the meeting tomorrow."))
+    box.put(harmless, flags=["\\Seen"])
+    box.watch()
+    pitch = spam().partition(b"\n\n")[2]
+    later = harmless.replace(b"The filter at", pitch + b"The filter at")
+    later = box.put(later.replace(b"Subject: Hello", b"Subject: You have won a free cash prize", 1))
+    box.watch()
     assert box.where(later) == ["Junk"]
-
-
-@on("imap")
-def test_a_burst_is_noticed_though_it_comes_a_few_at_a_time(box):
-    for status in (0, 0, os.EX_TEMPFAIL):
-        for _ in range(8):
-            box.put(spam())
-        box.watch(status=status)
-    assert len(logged()) == 16
-
-
-def test_what_counts_as_unusual():
-    assert is_unusual(30, 35, usual=0.2)
-    assert not is_unusual(10, 10, usual=0.01), "too few"
-    assert not is_unusual(40, 100, usual=0.01), "not most"
-    assert not is_unusual(90, 100, usual=0.85), "like this account"
-    assert not is_unusual(25, 25, usual=0.95), "may be chance"
 
 
 @on("maildir")

@@ -2,9 +2,22 @@
 
 import os
 
+import pytest
+
 from spamnb.store.location import locate
-from tests.samples import sample
-from tests.watch.boxes import DAY, OLD, counts, days_later, ham, korean_spam, lesson, run, spam
+from tests.samples import NEW, sample
+from tests.watch.boxes import (
+    DAY,
+    OLD,
+    Local,
+    counts,
+    days_later,
+    ham,
+    korean_spam,
+    lesson,
+    run,
+    spam,
+)
 from tests.watch.conftest import on
 
 
@@ -40,7 +53,8 @@ def test_a_move_by_append_counts_even_if_it_is_seen_half_way(box):
     box.watch()
     for source, target, label in (("Junk", "INBOX", "ham!"), ("INBOX", "Junk", "spam!")):
         before = lesson(message)
-        box.put(message, target)
+        # It keeps its date.
+        box.put(message, target, age=DAY)
         box.watch()
         assert box.where(message) == ["INBOX", "Junk"] and lesson(message) == before
         box.flag(message, source, "\\Deleted")
@@ -53,11 +67,44 @@ def test_a_move_by_append_counts_even_if_it_is_seen_half_way(box):
 def test_a_second_copy_is_not_rescued_when_junk_is_emptied(box):
     message = box.put(spam())
     box.watch()
-    box.put(message)
+    box.put(message, age=DAY)
     box.watch()
     box.delete(message, "Junk")
     box.watch(prepare=days_later(30))
     assert box.where(message) == ["INBOX"] and lesson(message) is None
+
+
+@pytest.mark.parametrize("first_goes", ["before", "meanwhile", "after"])
+def test_a_second_delivery_follows_the_first_and_is_no_correction(box, first_goes):
+    # Dates have whole seconds.
+    message = box.put(spam(), age=-1)
+    box.watch()
+    if first_goes == "before":
+        box.delete(message, "Junk")
+        box.watch()
+    box.put(message, age=-3)
+    if first_goes == "meanwhile":
+        box.move(message, "Junk", "Trash")
+    box.watch()
+    assert "INBOX" not in box.where(message)
+    if first_goes == "after":
+        box.delete(message, "Junk")
+    box.watch()
+    assert lesson(message) is None
+    box.move(message, "Junk", "INBOX")
+    box.watch()
+    assert "INBOX" in box.where(message) and lesson(message) == "ham!"
+
+
+@pytest.mark.parametrize("flags, header", [(["\\Seen"], b""), ([], b"X-TUID: abcdefghijkl\n")])
+def test_a_rescue_that_loses_its_date_is_no_second_delivery(box, flags, header):
+    message = box.put(spam())
+    box.watch()
+    copy = box.put(header + message, flags=flags, age=-3)
+    box.watch()
+    box.delete(message, "Junk")
+    box.watch()
+    assert box.where(copy) == ["INBOX"] and lesson(message) == "ham!"
 
 
 def test_a_rescue_by_a_program_that_rewrites_the_message(box):
@@ -169,3 +216,27 @@ def test_a_model_that_is_lost_is_learned_again_with_the_owners_word(box):
     os.unlink(locate().ledger)
     box.watch()
     assert counts() == {"ham": OLD + 1, "spam": OLD - 1} and lesson(rescued) == "ham!"
+
+
+@on("maildir")
+@pytest.mark.parametrize("loss", ["train", "removal"])
+def test_every_account_is_learned_again_when_the_model_is_replaced(box, tmp_path, loss):
+    other = Local(tmp_path / "other")
+    theirs = other.put(ham(), age=DAY)
+    other.watch()
+    rescued, forgotten = sample("spam")[:2]
+    box.move(rescued, "Junk", "INBOX")
+    box.watch()
+    if loss == "train":
+        run("train", "--ham", NEW / "korean-ham.eml", "--spam", NEW / "korean-spam.eml")
+    else:
+        os.unlink(locate().table)
+        os.unlink(locate().ledger)
+        run("update", "--ham", NEW / "korean-ham.eml", "--spam", NEW / "korean-spam.eml")
+    (tmp_path / "it").write_bytes(forgotten)
+    run("update", "--forget", tmp_path / "it")
+    box.watch()
+    other.watch()
+    assert [lesson(raw) for raw in (rescued, forgotten, theirs)] == ["ham!", None, "ham"]
+    assert counts() == {"ham": OLD + 3, "spam": OLD - 1}
+    assert box.watch().out == ""
