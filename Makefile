@@ -1,23 +1,24 @@
 PYTHON ?= python3
-BIN = .venv/bin
+VENV ?= .venv
+BIN = $(VENV)/bin
 CORPORA ?= corpora/public
 FUZZ_SECONDS ?= 120
 COMPILED = $(shell find spamnb -name '*.pyx' -o -name '*.px[di]')
 
 .PHONY: demo picture test lint corpora bench bench-accuracy bench-owners bench-imap bench-kinds bench-build faults fuzz clean
 
-demo: .venv/installed
+demo: $(VENV)/installed
 	$(BIN)/spamnb train --model build/demo/model.json \
 		--ham corpora/sample/ham.mbox --spam corpora/sample/spam.mbox
 	$(BIN)/spamnb classify --model build/demo/model.json --explain corpora/sample/new
 
-picture: .venv/installed
+picture: $(VENV)/installed
 	$(BIN)/python docs/picture.py docs/explain.svg
 
-test: .venv/installed-dev
+test: $(VENV)/installed-dev
 	$(BIN)/pytest -q -n auto
 
-lint: .venv/installed-dev
+lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -42,27 +43,27 @@ bench-build:
 	$(PYTHON) -m venv build/bench
 	build/bench/bin/pip install -q .
 
-bench-accuracy: .venv/installed
+bench-accuracy: $(VENV)/installed
 	$(BIN)/python benchmarks/accuracy.py --corpora $(CORPORA)
 
-bench-kinds: .venv/installed-dev
+bench-kinds: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/kinds.py --corpora $(CORPORA)
 	$(BIN)/python benchmarks/sorting.py --corpora $(CORPORA)
 
-faults: .venv/installed-dev
+faults: $(VENV)/installed-dev
 	FAULT_ROUNDS=200 $(BIN)/pytest -q tests/test_faults.py
 	$(BIN)/python benchmarks/soak.py $(CORPORA)/spamassassin/index
 
-fuzz: .venv/installed
+fuzz: $(VENV)/installed
 	$(BIN)/pip install -q atheris
 	for target in fuzz/*.py; do \
 		$(BIN)/python -P $$target -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=build/ || exit; \
 	done
 
 clean:
-	rm -rf .venv build spamnb.egg-info spamnb/*/*.so spamnb/*/*/*.so
+	rm -rf $(VENV) build spamnb.egg-info spamnb/*/*.so spamnb/*/*/*.so
 
-.venv/installed .venv/installed-dev: pyproject.toml setup.py $(COMPILED)
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+$(VENV)/installed $(VENV)/installed-dev: pyproject.toml setup.py $(COMPILED)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -q -e '.$(if $(findstring -dev,$@),[dev])'
-	touch .venv/installed $@
+	touch $(VENV)/installed $@

@@ -16,6 +16,9 @@ ROOT = Path(__file__).resolve().parent.parent
 ARCHIVES = ROOT.parent / "shared" / "corpora"
 SPAMNB = Path(sys.executable).with_name("spamnb")
 
+# For the commands that tests start.
+os.environ["PYTHONWARNINGS"] = "error::DeprecationWarning"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
