@@ -14,7 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from spamnb import limits
 from spamnb.errors import SpamnbError, reason_for
@@ -25,6 +25,7 @@ from spamnb.sources.source import Item, Skipped, size_of
 Stages = Sequence[Callable[[Any], Any]]
 # A message, and either what the last stage gave for it or why it was skipped.
 Result = tuple[Any, Any]
+Key = TypeVar("Key")
 _Batch = list[Item | Skipped]
 
 # A batch ends at either. Smaller ones cost more to hand over, and larger ones finish unevenly.
@@ -89,6 +90,18 @@ def guarded(
     """For a caller that has all its messages at once."""
     with Guard(stages, prepare) as guard:
         yield from guard.map(items)
+
+
+def guarded_with(stages: Stages, pairs: Iterable[tuple[Key, Item]]) -> Iterator[tuple[Key, Any]]:
+    """The same where each message comes with something of the caller's, which is given back."""
+    keys: deque[Key] = deque()
+
+    def items() -> Iterator[Item]:
+        for key, item in pairs:
+            keys.append(key)
+            yield item
+
+    return ((keys.popleft(), result) for _, result in guarded(stages, items()))
 
 
 def _collect(worker: "_Worker", batch: _Batch) -> list[Result]:

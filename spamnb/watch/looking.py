@@ -5,12 +5,14 @@ import re
 import time
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from spamnb.errors import NoInputError, UsageError
+from spamnb.guard import guarded_with
 from spamnb.mail.arrival import verdict_on
 from spamnb.mail.identity import identity, split_mail, with_lf
 from spamnb.models.base import CLASSES
-from spamnb.sources import Skipped
+from spamnb.sources import Item, Skipped
 from spamnb.sources.account import GLANCE_BYTES, Cursor, Glance
 from spamnb.sources.classes import class_named
 from spamnb.store.tracking import Copy, Tracked
@@ -64,11 +66,14 @@ def look(visit: Visit) -> None:
     for copy in sorted(visit.tracker.strangers(), key=lambda copy: order.get(copy.role, 0)):
         strangers.setdefault(copy.folder, {})[copy.handle] = copy
     glances = (pair for each in strangers.items() for pair in _glances(visit, *each))
-    shown = visit.voice.progress(glances, "Listing", sum(map(len, strangers.values())))
+    found = guarded_with([_traits], glances)
+    shown = visit.voice.progress(found, "Listing", sum(map(len, strangers.values())))
     while batch := list(islice(shown, _AT_A_TIME)):
         with visit.tracker.transaction():
-            for copy, glance in batch:
-                message = _recognize(visit, copy, glance)
+            for (copy, glance), traits in batch:
+                if isinstance(traits, Skipped):
+                    traits = _Traits(hashlib.sha256(glance.start).digest()[:16], None, "")
+                message = _recognize(visit, copy, glance, traits)
                 if _is_second_delivery(visit, message, copy, glance):
                     copy, message.is_new = copy._replace(found="again"), True
                 if copy.found == "again" or glance.arrived > message.arrived:
@@ -77,13 +82,15 @@ def look(visit: Visit) -> None:
                 visit.tracker.attach(copy, message)
 
 
-def _glances(visit: Visit, folder: str, copies: dict[str, Copy]) -> Iterator[tuple[Copy, Glance]]:
+def _glances(
+    visit: Visit, folder: str, copies: dict[str, Copy]
+) -> Iterator[tuple[tuple[Copy, Glance], Item]]:
     with visit.reading(folder):
         for glance in visit.account.glance(folder, copies):
             if isinstance(glance, Skipped):
                 visit.could_not_read(glance)
             else:
-                yield copies[glance.handle], glance
+                yield (copies[glance.handle], glance), Item(glance.handle, glance.start)
 
 
 def _list(visit: Visit) -> None:
@@ -115,15 +122,27 @@ def _list(visit: Visit) -> None:
                 tracker.set(started=now)
 
 
-def _recognize(visit: Visit, copy: Copy, glance: Glance) -> Tracked:
-    tracker = visit.tracker
-    head, body = split_mail(glance.start)
+class _Traits(NamedTuple):
+    """See `Tracked`."""
+
+    key: bytes
+    mark: bytes | None
+    stamped: str
+
+
+def _traits(start: Item) -> _Traits:
+    head, body = split_mail(start.read())
     # Little enough of the body that a glance holds it, whatever the line ends.
     key = identity(head, with_lf(body)[: GLANCE_BYTES // 3])
+    return _Traits(key, _mark(head), verdict_on(start.read()))
+
+
+def _recognize(visit: Visit, copy: Copy, glance: Glance, traits: _Traits) -> Tracked:
+    tracker, side = visit.tracker, side_of(copy.role)
+    key, mark, stamped = traits
     if message := tracker.with_key(key):
         return message
-    side, mark = side_of(copy.role), _mark(head)
-    message = Tracked(None, key, mark, glance.size, glance.arrived, verdict_on(glance.start), side)
+    message = Tracked(None, key, mark, glance.size, glance.arrived, stamped, side)
     # Old mail may turn up at any time, from another folder or another account.
     is_early = copy.found == "first" or glance.arrived < int(tracker.started)
     message.is_old = is_early and copy.found != "singly"

@@ -1,13 +1,12 @@
 """What the steps of one pass over an account share."""
 
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from spamnb.guard import Stages, guarded
+from spamnb.guard import Stages, guarded_with
 from spamnb.rules.rulebook import Rulebook
 from spamnb.sources import Item, Skipped
 from spamnb.sources.account import Account, FolderError
@@ -85,14 +84,7 @@ class Visit:
         self, stages: Stages, wanted: Iterable[tuple[Tracked, Copy]], abridged: bool = False
     ) -> Iterator[tuple[Tracked, Any]]:
         """Each of these that can be fetched, with what the stages made of it behind a guard."""
-        messages: deque[Tracked] = deque()
-
-        def items() -> Iterator[Item]:
-            for message, item in self._read(wanted, abridged):
-                messages.append(message)
-                yield item._replace(label=message.label, arrived=message.arrived)
-
-        return ((messages.popleft(), result) for _, result in guarded(stages, items()))
+        return guarded_with(stages, self._read(wanted, abridged))
 
     def _read(
         self, wanted: Iterable[tuple[Tracked, Copy]], abridged: bool
@@ -107,7 +99,8 @@ class Visit:
                     if isinstance(item, Skipped):
                         self.could_not_read(item)
                     else:
-                        yield messages[handle], item
+                        message = messages[handle]
+                        yield message, item._replace(label=message.label, arrived=message.arrived)
 
     @contextmanager
     def reading(self, folder: str) -> Iterator[None]:
