@@ -104,7 +104,10 @@ class Account(Protocol):
         """Remove the original of a move that was cut short, if moves can be. It has a copy."""
 
     def wait(self, seconds: float) -> None:
-        """Sleep until a folder may differ from its last survey, and this long at most."""
+        """Sleep until a folder may differ from any survey since the last wait; this long at most.
+
+        So mail that came in the middle of a pass, too late to be judged, brings on another.
+        """
 
     def close(self) -> None:
         """The next use opens it again."""

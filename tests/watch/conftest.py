@@ -5,11 +5,13 @@ import pytest
 
 from benchmarks.dovecot import Dovecot
 from tests.watch.boxes import Local, Remote
+from tests.watch.proxy import Proxied
 
 # What a server may lack. Without MOVE, a move takes COPY, STORE and UID EXPUNGE.
 KINDS = {
     "imap": "",
     "no-move": "imap_capability = IMAP4rev1 UIDPLUS UNSELECT\n",
+    "no-condstore": "imap_capability = IMAP4rev1 UIDPLUS UNSELECT MOVE IDLE\n",
     "neither": "imap_capability = IMAP4rev1 UNSELECT\n",
 }
 
@@ -27,6 +29,16 @@ def serve(program, monkeypatch):
             return Remote(server)
 
         yield start
+
+
+@pytest.fixture
+def proxied(serve, monkeypatch, request):
+    """A filled account behind a proxy that follows a script. Our pauses are a hundredth as long."""
+    monkeypatch.setattr("spamnb.sources.imap.connection._PAUSES", (0.01, 0.02, 0.04))
+    monkeypatch.setattr("spamnb.sources.imap.connection._SECONDS_BETWEEN_LOGINS", 0.01)
+    with Proxied(serve(KINDS[getattr(request, "param", "imap")]).server) as box:
+        monkeypatch.setenv("SPAMNB_IMAP_PASSWORD", box.password)
+        yield box.fill()
 
 
 @pytest.fixture(autouse=True)

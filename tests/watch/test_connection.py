@@ -13,7 +13,7 @@ import pytest
 
 from benchmarks.dovecot import PASSWORD, USER
 from spamnb.errors import UsageError
-from spamnb.sources.imap import asking, session
+from spamnb.sources.imap import session, waiting
 from spamnb.sources.imap.address import Address, parse_url
 from tests.conftest import ROOT, SPAMNB
 from tests.watch.boxes import Child, lesson, run, spam, until
@@ -154,7 +154,7 @@ def test_a_connection_that_died_in_silence_is_replaced(box):
     def prepare():
         real = time.time
         time.time = lambda: real() + 3600 * woken.exists()
-        session._PATIENCE_SECONDS, asking.POLL_SECONDS = 2, 0.2
+        session._PATIENCE_SECONDS, waiting._CLOCK_SECONDS = 2, 0.2
 
     with Child("watch", box.name, prepare=prepare) as child:
         until(lambda: "Watching" in child.said())
@@ -169,7 +169,7 @@ def test_a_connection_that_died_in_silence_is_replaced(box):
 @pytest.mark.parametrize("empty", ["imap", "no-move", "maildir"], indirect=True)
 def test_it_files_and_learns_within_seconds_by_idle_or_by_polling(box):
     def prepare():
-        asking.POLL_SECONDS = 0.5
+        waiting._SLOW_INBOX_SECONDS = 0.5
 
     with Child("watch", box.name, prepare=prepare) as child:
         until(lambda: "Watching" in child.said())

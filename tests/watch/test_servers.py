@@ -13,7 +13,7 @@ import time
 import pytest
 
 from benchmarks.dovecot import PASSWORD, USER
-from spamnb.sources.imap import asking
+from spamnb.sources.imap import fetching
 from spamnb.sources.imap.names import Names
 from tests.conftest import SPAMNB
 from tests.samples import sample
@@ -28,13 +28,13 @@ def special(name, use):
 def test_folders_are_found_by_special_use_and_then_by_name():
     names = Names(
         [
-            ([], b"/", "Inbox"),
-            ([], b"/", "Spam"),
-            ([b"\\Junk"], b"/", "[Gmail]/Nope"),
-            ([b"\\All", b"\\Archive"], b"/", "Archives"),
-            ([b"\\Noselect"], b"/", "Archive"),
-            ([], b"/", "Work/Archive"),
-            ([], b"/", "INBOX/보관함"),
+            ([], b"/", b"Inbox"),
+            ([], b"/", b"Spam"),
+            ([b"\\Junk"], b"/", b"[Gmail]/Nope"),
+            ([b"\\All", b"\\Archive"], b"/", b"Archives"),
+            ([b"\\Noselect"], b"/", b"Archive"),
+            ([], b"/", b"Work/Archive"),
+            ([], b"/", b"INBOX/&vPStANVo-"),
         ]
     )
     found = {name: role for name, role in names.roles.items() if role}
@@ -81,16 +81,17 @@ def test_all_mail_repeats_nothing_and_teaches_no_spam_as_ham(serve, options):
     assert lesson(message) is None
 
 
-@pytest.mark.parametrize("empty, most", [("imap", 8), ("no-move", 20)], indirect=["empty"])
-def test_a_pass_with_nothing_new_fetches_nothing(box, most):
+@pytest.mark.parametrize("empty, listings", [("imap", 0), ("no-move", 2)], indirect=["empty"])
+def test_a_pass_with_nothing_new_fetches_no_message(box, listings):
     box.put(ham())
     box.put(spam())
     box.watch()
     box.server.record()
     box.watch()
     commands = box.server.commands()
-    assert 0 < len(commands) <= most
-    assert not re.search(r"FETCH|SELECT|\bSTORE|EXPUNGE|CLOSE", " ".join(commands))
+    others = [command for command in commands if not command.strip().endswith("(UID FLAGS)")]
+    assert 0 < len(commands) <= 8 and len(commands) - len(others) == listings
+    assert not re.search(r"FETCH|SELECT|\bSTORE|EXPUNGE|CLOSE", " ".join(others))
 
 
 def with_attachment(raw, kind=b"application/pdf"):
@@ -126,10 +127,10 @@ def test_a_folder_is_a_path_for_every_command(empty, tmp_path):
     remote = "--ham", empty.source("INBOX"), "--spam", empty.source("junk")
     local = "--ham", empty.path("INBOX"), "--spam", empty.path("Junk")
 
-    def in_pages():
-        asking._SEARCH_PAGE, asking._BATCH = 25, 7
+    def in_batches():
+        fetching._BATCH = 7
 
-    run("train", *remote, "--password-command", f"echo {PASSWORD}", prepare=in_pages)
+    run("train", *remote, "--password-command", f"echo {PASSWORD}", prepare=in_batches)
     assert counts() == {"ham": OLD, "spam": OLD}
     assert "Nothing new" in run("update", *local).out
     lines = [
@@ -184,7 +185,7 @@ def test_a_message_that_the_server_cannot_read_holds_up_no_other(empty):
     next(empty.path("Junk").glob("cur/*")).chmod(0)
     for file in empty.root.glob("**/dovecot.index.cache"):
         file.unlink()
-    empty.watch()
+    assert empty.watch(status=os.EX_TEMPFAIL).err.count("/Junk/;UID=") == 1
     assert counts() == {"ham": OLD, "spam": OLD - 1}
 
 

@@ -3,13 +3,14 @@
 import atexit
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
 
 from spamnb.errors import NoInputError
+from spamnb.sources.account import FolderError
 from spamnb.sources.imap.account import ImapAccount
 from spamnb.sources.imap.address import Address
-from spamnb.sources.imap.asking import arrival_in
 from spamnb.sources.source import Item, Skipped, Source
 
 _AT_A_TIME = 400
@@ -55,16 +56,18 @@ class ImapFolder(Source):
             name, entry = self.account.name_of(mailbox, handle), entries[handle]
             if entry.is_deleted and not deleted:
                 yield Skipped(name, "deleted")
-                continue
-            yield Item(
-                name,
-                None,
-                folder=self.account.address.url_of(mailbox),
-                fingerprint=handle,
-                arrived=arrival_in(got),
-                unread_since=None if entry.is_read else arrival_in(got),
-                size=got.get(b"RFC822.SIZE", 0),
-            )
+            elif isinstance(got, Skipped):
+                yield got
+            else:
+                yield Item(
+                    name,
+                    None,
+                    folder=self.account.address.url_of(mailbox),
+                    fingerprint=handle,
+                    arrived=got["INTERNALDATE"],
+                    unread_since=None if entry.is_read else got["INTERNALDATE"],
+                    size=got["RFC822.SIZE"],
+                )
 
     def fetch(self, wanted: Iterator[Item | Skipped]) -> Iterator[Item | Skipped]:
         return self._fetch(self.mailbox, wanted)
@@ -74,8 +77,9 @@ class ImapFolder(Source):
             yield from (each for each in batch if isinstance(each, Skipped))
             items = {each.fingerprint: each for each in batch if isinstance(each, Item)}
             for handle, whole in self.account.read(mailbox, {h: i.size for h, i in items.items()}):
-                yield items.pop(handle)._replace(data=whole.data)
-            yield from (Skipped(item.name, "gone, or unreadable") for item in items.values())
+                item = items.pop(handle)
+                yield whole if isinstance(whole, Skipped) else item._replace(data=whole.data)
+            yield from (Skipped(item.name, "gone") for item in items.values())
 
     def subfolders(self) -> list[Source]:
         archives = [name for name, role in self.account.folders().items() if role == "archive"]
@@ -90,7 +94,9 @@ class ImapFolder(Source):
         for mailbox in (name for name in roles if name == self.mailbox or roles[name] == "trash"):
             is_own = mailbox == self.mailbox
             listed = self._listed(mailbox, sys.maxsize if is_own else _IN_THE_TRASH, is_own)
-            yield from (each for each in self._fetch(mailbox, listed) if isinstance(each, Item))
+            # What is not found in the trash merely stays learned.
+            with suppress(FolderError):
+                yield from (each for each in self._fetch(mailbox, listed) if isinstance(each, Item))
 
 
 class ImapMessage(Source):

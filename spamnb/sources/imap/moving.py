@@ -1,12 +1,14 @@
-"""The only commands that change a message's folder. Each works on the open, writable folder."""
+"""The only commands that change a message's folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from imapclient import DELETED, IMAPClient  # type: ignore[import-untyped]
 
 from spamnb.sources.account import MoveError, UnconfirmedError
+from spamnb.sources.imap import replies
+from spamnb.sources.imap.connection import Connection
+from spamnb.sources.imap.failures import HangUpError, ReplyError
 
 
 @contextmanager
@@ -14,36 +16,62 @@ def refusals(what: str) -> Iterator[None]:
     """A server that says no, as it does when the quota is full, is still there."""
     try:
         yield
-    except IMAPClient.AbortError:
+    except HangUpError:
         raise
-    except IMAPClient.Error as error:
+    except ReplyError as error:
         cause = str(error).partition("failed: ")[2].partition(" (0.")[0] or error
         raise MoveError(f"{what}: {cause}") from None
 
 
-def move(client: IMAPClient, uid: int, target: str, facts: dict[bytes, Any]) -> bool:
-    flags = client.get_flags([uid]).get(uid)
-    if flags is None or DELETED in flags:
-        return False
-    with refusals(f"cannot move mail to {target}"):
-        if client.has_capability("MOVE"):
-            client.move([uid], target)
-            return True
-        if DELETED not in facts.get(b"PERMANENTFLAGS", [DELETED]):
-            raise MoveError(f"cannot move mail to {target}: it may not be removed from its folder")
-        # A server may say OK having copied nothing. Only imaplib keeps the proof that it did.
-        client._imap.response("COPYUID")
-        client.copy([uid], target)
-        if not client._imap.response("COPYUID")[1][0]:
+def move(connection: Connection, folder: str, handle: str, target: str) -> bool:
+    name, cannot = connection.names.spelling(target), f"cannot move mail to {target}"
+
+    def in_one_step(client: IMAPClient, uid: int) -> None:
+        client.move([uid], name)
+
+    def copy(client: IMAPClient, uid: int) -> None:
+        if not connection.may_delete:
+            raise MoveError(f"{cannot}: it may not be removed from its folder")
+        replies.lines(client, "COPYUID")
+        client.copy([uid], name)
+        # A server may say OK having copied nothing.
+        if not any(replies.lines(client, "COPYUID")):
             raise UnconfirmedError(f"the server did not confirm a copy to {target}")
-    return remove(client, uid)
+
+    with refusals(cannot):
+        has = connection.ask(lambda client: client.capabilities())
+        if b"MOVE" in has:
+            # Only a throttled MOVE is repeated: one that failed may have left a copy.
+            return connection.ask(_on(connection, folder, handle, in_one_step), is_patient=False)
+        if b"UIDPLUS" not in has:
+            raise MoveError(
+                f"{connection.address.host} has neither MOVE nor UIDPLUS, so no message can be "
+                "moved safely, and none is"
+            )
+        is_copied = connection.once(_on(connection, folder, handle, copy))
+    return is_copied and remove(connection, folder, handle)
 
 
-def remove(client: IMAPClient, uid: int) -> bool:
+def remove(connection: Connection, folder: str, handle: str) -> bool:
     """Only by UID: a plain EXPUNGE would take what other clients have marked, too."""
-    if not client.has_capability("UIDPLUS"):
-        return False
-    with refusals("cannot remove the original of a message that was copied"):
+
+    def expunge(client: IMAPClient, uid: int) -> None:
         client.add_flags([uid], [DELETED], silent=True)
         client.uid_expunge([uid])
-    return True
+
+    with refusals("cannot remove the original of a message that was copied"):
+        has = connection.ask(lambda client: client.capabilities())
+        return b"UIDPLUS" in has and connection.ask(_on(connection, folder, handle, expunge))
+
+
+def _on(
+    connection: Connection, folder: str, handle: str, change: Callable[[IMAPClient, int], None]
+) -> Callable[[IMAPClient], bool]:
+    """A request that makes the change, unless the UID may by now be another message's."""
+
+    def request(client: IMAPClient) -> bool:
+        if uid := connection.uid_of(folder, handle, writable=True):
+            change(client, uid)
+        return bool(uid)
+
+    return request

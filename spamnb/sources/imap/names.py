@@ -1,7 +1,12 @@
 """The folders of an IMAP account: what each is for, and how people spell them."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 
+from imapclient import IMAPClient, imap_utf7  # type: ignore[import-untyped]
+
+from spamnb.sources.imap import failures, replies
 from spamnb.sources.mailboxes.roles import fold, role_of
 
 # RFC 6154. The last four are listed so that no name can give them a role.
@@ -16,17 +21,22 @@ _SPECIAL_USES = {
 }
 _NO_MAIL = {b"\\noselect", b"\\nonexistent"}
 _PARENTS = ("", "inbox", "[gmail]", "[google mail]")
+# A reply to LIST: flags, separator, and a quoted or bare name. Extended data may follow.
+_LISTED = rb'(?i)\(([^)]*)\) +(?:NIL|"\\?(.?)") +(?:"((?:[^"\\]|\\.)*)"|(\S+))'
 
 
 class Names:
-    def __init__(self, listed: Iterable[tuple[Iterable[bytes], bytes | None, str]]) -> None:
+    def __init__(self, listed: Iterable[tuple[Iterable[bytes], bytes | None, bytes]]) -> None:
         """From the reply to LIST."""
         self.separator = "/"
         self.roles: dict[str, str | None] = {"INBOX": "inbox"}
+        self._spellings: dict[str, bytes] = {}
         by_name = {}
-        for flags, separator, name in listed:
+        for flags, separator, spelling in listed:
+            name = _decoded(spelling)
+            self._spellings[name] = spelling
             uses = {flag.lower() for flag in flags}
-            between = (separator or b"/").decode()
+            between = (separator or b"/").decode("latin-1")
             if name.upper() == "INBOX":
                 self.separator = between
             elif not uses & _NO_MAIL:
@@ -38,6 +48,15 @@ class Names:
         unclaimed = {"junk", "archive", "trash"}.difference(self.roles.values())
         self.roles |= {name: role for name, role in sorted(by_name.items()) if role in unclaimed}
 
+    @property
+    def is_listed(self) -> bool:
+        return bool(self._spellings)
+
+    def spelling(self, folder: str) -> str:
+        """The server's own bytes for it, as Latin-1."""
+        spelling: bytes = self._spellings.get(folder) or imap_utf7.encode(folder)
+        return spelling.decode("latin-1")
+
     def find(self, name: str) -> str | None:
         """A slash may stand for the server's separator, and "INBOX." may be left out."""
         own = name.replace("/", self.separator)
@@ -47,3 +66,37 @@ class Names:
             if alike := [each for each in self.roles if fold(each) == fold(spelling)]:
                 return alike[0]
         return None
+
+
+def list_folders(client: IMAPClient) -> Names:
+    replies.send(client, "LIST", '""', '"*"')
+    listed = []
+    for first, *_ in replies.take(client, "LIST"):
+        line, literal = first if isinstance(first, tuple) else (first, None)
+        if found := re.match(_LISTED, line):
+            name = found[4] or re.sub(rb"\\(.)", rb"\1", found[3])
+            name = literal if literal and name.startswith(b"{") else name
+            # A name that holds a line end could not be sent back.
+            if not re.search(rb"[\0\r\n]", name):
+                listed.append((found[1].split(), found[2], name))
+    if not listed:
+        raise IMAPClient.Error("LIST failed: the server sent no folders; try again")
+    return Names(listed)
+
+
+def own_prefix(client: IMAPClient) -> str:
+    """What the names of the user's own folders start with, such as "INBOX."."""
+    if client.has_capability("NAMESPACE"):
+        with failures.despite_refusal():
+            replies.send(client, "NAMESPACE")
+    found = re.match(rb'\(\("([^"]*)"', b"".join(replies.lines(client, "NAMESPACE")))
+    return _decoded(found[1]) if found else ""
+
+
+def _decoded(spelling: bytes) -> str:
+    """It should be in IMAP's UTF-7, but some servers send "R&D", or UTF-8, as it stands."""
+    with suppress(ValueError):
+        name: str = imap_utf7.decode(spelling)
+        if imap_utf7.encode(name) == spelling:
+            return name
+    return spelling.decode(errors="backslashreplace")

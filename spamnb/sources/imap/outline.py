@@ -5,41 +5,48 @@ from typing import Any
 
 from imapclient import IMAPClient  # type: ignore[import-untyped]
 
-from spamnb.mail.forms import declared_form
-from spamnb.mail.mime import parse
+from spamnb.mail.fields import decoded, first, parameters, raw_fields
+from spamnb.mail.forms import declared_form, evident_form
+from spamnb.mail.transfer import from_base64
+from spamnb.sources.imap import replies
 
 _START_BYTES = 2**16
 _MOST_PARTS = 40
+# Enough of an attachment, and of the end of its name, to tell what it is.
+_OPENING_BYTES, _NAME_CHARACTERS = 2_000, 500
 
 
 def outline(client: IMAPClient, uid: int) -> bytes | None:
     """None where it has to be read whole, since what would be cut off may be text."""
-    structure = client.fetch([uid], ["BODYSTRUCTURE"]).get(uid, {}).get(b"BODYSTRUCTURE")
-    if not structure or not structure.is_multipart:
+    got: dict[int, replies.Fetched] = {uid: {}}
+    replies.fetch(client, [uid], ["BODYSTRUCTURE"], got)
+    try:
+        pieces = list(_pieces(got[uid]["BODYSTRUCTURE"], ""))
+    except (AttributeError, LookupError, TypeError):
+        # It is no multipart, or its description is missing or malformed.
         return None
-    pieces = list(_pieces(structure, ""))
     leaves = [each for each in pieces if isinstance(each, str) and not each.endswith("MIME")]
     if len(leaves) > _MOST_PARTS:
         return None
     heads = [each for each in pieces if isinstance(each, str) and each not in leaves]
     asked = [f"BODY.PEEK[{head}]" for head in ("HEADER", *heads)]
     asked += [f"BODY.PEEK[{leaf}]<0.{_START_BYTES}>" for leaf in leaves]
-    got = client.fetch([uid], asked).get(uid, {})
-    found = {head: got.get(f"BODY[{head}]".encode()) for head in ("HEADER", *heads)}
-    found |= {leaf: got.get(f"BODY[{leaf}]<0>".encode()) for leaf in leaves}
-    if None in found.values():
+    replies.fetch(client, [uid], asked, got)
+    found: replies.Fetched = {
+        section: got[uid].get(f"BODY[{section}]") for section in ("HEADER", *heads, *leaves)
+    }
+    if None in found.values() or not (leaves and found["HEADER"]):
         return None
-    for leaf in (leaf for leaf in leaves if len(found[leaf]) == _START_BYTES):
-        if _may_be_text(found[f"{leaf}.MIME"] + found[leaf]):
+    for leaf in (leaf for leaf in leaves if len(found[leaf]) >= _START_BYTES):
+        if _may_be_text(found[f"{leaf}.MIME"], found[leaf]):
             return None
     return b"".join(found[each] if isinstance(each, str) else each for each in ("HEADER", *pieces))
 
 
 def _pieces(multipart: Any, prefix: str) -> Iterator[bytes | str]:
     """Its boundaries, and between them the names of its sections."""
-    parameters = (multipart[2] if len(multipart) > 2 else None) or ()
-    pairs = zip(parameters[::2], parameters[1::2], strict=False)
-    boundary = next((value for name, value in pairs if name.lower() == b"boundary"), b"")
+    pairs = zip(multipart[2][::2], multipart[2][1::2], strict=False)
+    boundary = {name.lower(): value for name, value in pairs if value}[b"boundary"]
     for number, part in enumerate(multipart[0], 1):
         yield b"\r\n--%s\r\n" % boundary
         yield f"{prefix}{number}.MIME"
@@ -49,7 +56,14 @@ def _pieces(multipart: Any, prefix: str) -> Iterator[bytes | str]:
     yield b"\r\n--%s--\r\n" % boundary
 
 
-def _may_be_text(start: bytes) -> bool:
-    seen = parse(b"MIME-Version: 1.0\r\n" + start)
-    is_binary = len(seen.parts) == 1 and not declared_form(seen.parts[0][0], seen.parts[0].filename)
-    return not is_binary or bool(seen.text.strip() or seen.markup)
+def _may_be_text(head: bytes, start: bytes) -> bool:
+    """Going by a part's header and its first bytes alone, as the parser of messages does."""
+    head = head.replace(b"\r\n", b"\n").rstrip(b"\n") + b"\n"
+    fields, end_of_fields = raw_fields(head)
+    kind, found = parameters(first(fields, "content-type"))
+    name = parameters(first(fields, "content-disposition"))[1].get("filename")
+    name = decoded((name or found.get("name", ""))[-_NAME_CHARACTERS:])
+    encoding = parameters(first(fields, "content-transfer-encoding"))[0]
+    if end_of_fields < len(head) or encoding != "base64" or declared_form(kind, name):
+        return True
+    return bool(evident_form(from_base64(start[:_OPENING_BYTES])[0], name))

@@ -6,14 +6,22 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from spamnb.errors import DataError, NoInputError, UnavailableError
+from spamnb.errors import DataError, NoInputError
 from spamnb.owners import acting_as, owner_of
-from spamnb.sources.account import GLANCE_BYTES, KEYWORDS, Cursor, Entry, Glance, MoveError
+from spamnb.sources.account import (
+    GLANCE_BYTES,
+    KEYWORDS,
+    Cursor,
+    Entry,
+    FolderError,
+    Glance,
+    MoveError,
+)
 from spamnb.sources.mailboxes import files
 from spamnb.sources.mailboxes.maildir import PARTS, is_maildir, parse_name
 from spamnb.sources.mailboxes.maildir_moves import keywords_in, move_file
 from spamnb.sources.mailboxes.roles import decoded, fold, role_of_file
-from spamnb.sources.source import Item
+from spamnb.sources.source import Item, Skipped
 
 # A folder may change again within the same tick of its file system's clock.
 _SETTLING_SECONDS = 2
@@ -37,12 +45,13 @@ class MaildirAccount:
         self._files: dict[str, dict[str, str]] = {}
         # Those that a person has named, which may lie anywhere.
         self._named: set[str] = set()
-        self._inbox_as_surveyed: list[int] = []
+        # Each folder's state at its first survey since the last wait.
+        self._surveyed: dict[str, tuple[list[int], bool]] = {}
 
     @staticmethod
     def _inside(path: str) -> list[str]:
         with suppress(OSError):
-            return sorted(name for name in os.listdir(path) if is_maildir(os.path.join(path, name)))
+            return sorted(name for name in os.listdir(path) if _is_folder(os.path.join(path, name)))
         return []
 
     def close(self) -> None:
@@ -88,11 +97,9 @@ class MaildirAccount:
     def survey(
         self, folder: str, cursor: Cursor | None, newest: int
     ) -> tuple[Cursor, list[Entry] | None]:
+        changed, is_settled = state = _state(folder)
+        self._surveyed.setdefault(folder, state)
         with _reading(folder):
-            changed = _times(folder)
-            if folder == self.name:
-                self._inbox_as_surveyed = changed
-            is_settled = time.time() - max(changed, default=0) / 1e9 > _SETTLING_SECONDS
             now = Cursor("maildir", 0, str(changed) if is_settled else "")
             if now.token and now == cursor:
                 return now, None
@@ -106,7 +113,7 @@ class MaildirAccount:
 
     def _list(self, folder: str) -> dict[str, str]:
         found = self._files[folder] = {}
-        for part in filter(os.path.isdir, (os.path.join(folder, part) for part in PARTS)):
+        for part in _parts(folder):
             for entry in os.scandir(part):
                 if not entry.name.startswith((".", "dovecot")) and entry.is_file():
                     # mbsync adds a UID to the name once it has uploaded a message.
@@ -120,19 +127,23 @@ class MaildirAccount:
         with _reading(folder):
             return self._list(folder).get(handle)
 
-    def _whole(self, folder: str, handles: Iterable[str]) -> Iterator[tuple[str, Item]]:
+    def _whole(self, folder: str, handles: Iterable[str]) -> Iterator[tuple[str, Item | Skipped]]:
         for handle in handles:
-            if file := self._file(folder, handle):
-                with suppress(OSError, NoInputError):
-                    status = os.stat(file)
-                    try:
-                        raw = files.read_bytes(file)
-                    except DataError:
-                        raw = b""
-                    yield handle, Item(file, raw, arrived=status.st_mtime, size=status.st_size)
+            if not (file := self._file(folder, handle)):
+                continue
+            item = _read(file)
+            # A mail program may have renamed it just now.
+            if isinstance(item, Skipped) and not os.path.lexists(file):
+                if not (file := self._file(folder, handle)):
+                    continue
+                item = _read(file)
+            yield handle, item
 
-    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance]:
+    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance | Skipped]:
         for handle, item in self._whole(folder, handles):
+            if isinstance(item, Skipped):
+                yield item
+                continue
             raw = item.read()
             gap = re.search(rb"\n\r?\n", raw)
             start = raw[: gap.end() + GLANCE_BYTES] if gap else raw
@@ -140,7 +151,7 @@ class MaildirAccount:
 
     def read(
         self, folder: str, sizes: Mapping[str, int], abridged: bool = False
-    ) -> Iterator[tuple[str, Item]]:
+    ) -> Iterator[tuple[str, Item | Skipped]]:
         return self._whole(folder, sizes)
 
     def move(self, folder: str, handle: str, target: str) -> bool:
@@ -152,16 +163,40 @@ class MaildirAccount:
         return False
 
     def wait(self, seconds: float) -> None:
+        surveyed, self._surveyed = self._surveyed, {}
         for _ in range(int(seconds / _POLL_SECONDS)):
             time.sleep(_POLL_SECONDS)
-            with _reading(self.name):
-                if _times(self.name) != self._inbox_as_surveyed:
-                    return
+            if any(_state(folder) != state for folder, state in surveyed.items()):
+                return
 
 
-def _times(maildir: str) -> list[int]:
-    parts = list(filter(os.path.isdir, (os.path.join(maildir, part) for part in PARTS)))
-    return [os.stat(part).st_mtime_ns for part in parts or [maildir]]
+def _is_folder(path: str) -> bool:
+    """One that may not be entered counts, so that it is reported."""
+    return is_maildir(path) or (os.path.isdir(path) and not os.access(path, os.X_OK))
+
+
+def _parts(maildir: str) -> list[str]:
+    """If none can be seen, all are given, so that reading them fails."""
+    parts = [os.path.join(maildir, part) for part in PARTS]
+    return list(filter(os.path.isdir, parts)) or parts
+
+
+def _state(maildir: str) -> tuple[list[int], bool]:
+    """When its parts last changed, and whether any further change is sure to show in that."""
+    with suppress(OSError):
+        changed = [os.stat(part).st_mtime_ns for part in _parts(maildir)]
+        return changed, time.time() - max(changed) / 1e9 > _SETTLING_SECONDS
+    return [], False
+
+
+def _read(file: str) -> Item | Skipped:
+    try:
+        status = os.stat(file)
+        return Item(file, files.read_bytes(file), arrived=status.st_mtime, size=status.st_size)
+    except (OSError, NoInputError):
+        return files.unreadable(file)
+    except DataError:
+        return Skipped(file, "damaged, or not mail", is_fault=True)
 
 
 @contextmanager
@@ -170,4 +205,4 @@ def _reading(folder: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UnavailableError(f"cannot read {folder}: {error.strerror}") from error
+        raise FolderError(f"cannot read {folder}: {error.strerror}") from error
