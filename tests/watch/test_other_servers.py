@@ -1,11 +1,14 @@
 """A first run, filing, a rescue and putting back, on real Cyrus and Courier."""
 
 import os
+import time
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
 
+from spamnb.sources.given import open_account
 from tests.conftest import absent
 from tests.samples import sample
 from tests.watch import other_servers
@@ -64,3 +67,13 @@ def test_folders_as_paths_and_then_waiting(real, monkeypatch):
         message = box.put(spam())
         until(lambda: "Moved to" in child.said())
         assert box.where(message) == [junk] and "trying again" not in child.said()
+
+
+@pytest.mark.parametrize("real", ["courier"], indirect=True)
+def test_couriers_numbers_last_although_no_other_client_has_opened_the_folder(real):
+    """Until a folder is SELECTed, its UIDVALIDITY is the time at which it was opened."""
+    box, junk = real
+    with closing(open_account(box.name)) as account:
+        first = account.survey(junk, None, OLD)
+        time.sleep(1.1)
+        assert account.survey(junk, None, OLD) == first
