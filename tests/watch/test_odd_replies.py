@@ -194,6 +194,16 @@ def test_a_folder_that_cannot_be_opened_is_named_and_costs_only_itself(proxied):
         assert proxied.where(message) == ["Junk"]
 
 
+@on("imap")
+def test_a_folder_that_dovecot_lists_but_may_not_read(box, monkeypatch):
+    monkeypatch.setattr("spamnb.sources.imap.connection._PAUSES", (0.01,))
+    message = box.put(spam())
+    (box.path("Archive") / "cur").chmod(0)
+    assert "/Archive: " in box.watch(status=os.EX_TEMPFAIL).err
+    (box.path("Archive") / "cur").chmod(0o700)
+    assert box.where(message) == ["Junk"]
+
+
 def test_a_dovecot_that_takes_only_short_commands(serve):
     box = serve("imap_max_line_length = 1k\n").fill()
     (box.root / "dovecot-uidlist").write_text("3 V1 N4000000000\n")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.dovecot import PASSWORD, USER
+from spamnb.sources.imap.failures import suggested_wait
 from tests.watch.boxes import OLD, Child, counts, run, spam, until
 from tests.watch.conftest import on
 from tests.watch.proxy import CONNECT, answering, rewriting
@@ -109,6 +110,11 @@ def test_a_suggested_wait_is_obeyed(proxied, status):
     with Child("watch", proxied.name) as child:
         until(lambda: "trying again in 299 s" in child.said())
     assert len(proxied.commands(b"^UID FETCH")) == len(proxied.commands(b"^LOGIN")) == 1
+
+
+def test_other_ways_to_suggest_a_wait():
+    said = ["Try again in 2 minutes", "Retry-After: 30", "again in 99 hours", "Server time: 2026"]
+    assert list(map(suggested_wait, said)) == [120, 30, 86_400, 0]
 
 
 def test_a_throttled_move_is_repeated_but_not_one_that_failed(proxied):

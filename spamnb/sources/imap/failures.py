@@ -20,8 +20,8 @@ _PASSING = (
 # How the libraries word a NO or a BAD. After any other error, part of a reply may be unread.
 _REFUSAL = r"\w+ (failed|command error): "
 _QUOTING = r"unexpected (tagged )?response|unterminated line"
-_SUGGESTED_WAIT = r"(?i)(?:time:|again in|retry.after:?) *(\d{1,9}) *(ms|milli|min|)"
-_SECONDS_IN = {"ms": 0.001, "milli": 0.001, "min": 60, "": 1}
+_SUGGESTED_WAIT = r"(?i)(?:off time|again in|retry.after):? *(\d{1,9}) *(ms|milli|min|hour|)"
+_SECONDS_IN = {"ms": 0.001, "milli": 0.001, "min": 60, "hour": 3600, "": 1}
 _LONGEST_WAIT = 86_400
 
 
