@@ -169,7 +169,7 @@ def test_a_connection_that_died_in_silence_is_replaced(box):
 @pytest.mark.parametrize("empty", ["imap", "no-move", "maildir"], indirect=True)
 def test_it_files_and_learns_within_seconds_by_idle_or_by_polling(box):
     def prepare():
-        waiting._SLOW_INBOX_SECONDS = 0.5
+        waiting._SLOW_SECONDS_A_FOLDER = 1
 
     with Child("watch", box.name, prepare=prepare) as child:
         until(lambda: "Watching" in child.said())

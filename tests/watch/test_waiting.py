@@ -31,16 +31,22 @@ def with_a_quick_clock():
     waiting._first_byte = lambda _channel, seconds: sleep(seconds)
 
 
+def commands_in_a_day(box, *options):
+    before = len(box.commands())
+    with Child("watch", box.name, *options, prepare=with_a_quick_clock) as child:
+        assert child.wait().status == 0
+    return (len(box.commands()) - before) * 24 // _HOURS
+
+
 @pytest.mark.parametrize("proxied", ["no-condstore", "no-move"], indirect=True)
-def test_an_idle_account_without_condstore_takes_under_5000_commands_a_day(proxied):
-    for name in ("Archive", "Trash"):
+@pytest.mark.parametrize("archives", [["Archive"], ["Archive", "2024", "2025"]])
+def test_an_idle_account_without_condstore_takes_under_5000_commands_a_day(proxied, archives):
+    for name in (*archives, "Trash"):
+        proxied.create(name)
         Local.put(proxied, ham(), name, ["\\Seen"], age=DAY)
-    proxied.watch()
-    before = len(proxied.commands())
-    with Child("watch", proxied.name, prepare=with_a_quick_clock) as child:
-        assert child.wait().err == ""
-    a_day = (len(proxied.commands()) - before) * 24 // _HOURS
-    assert 1000 < a_day < 5000
+    options = [f"--archive={name}" for name in archives]
+    proxied.watch(*options)
+    assert 1000 < commands_in_a_day(proxied, *options) < 5000
 
 
 @on("imap", "no-condstore", "no-move", "maildir")

@@ -12,8 +12,8 @@ from spamnb.sources.imap.connection import Connection, State
 
 # In seconds, between looks at the inbox where there is no IDLE, and at the other folders.
 _INBOX_SECONDS, _OTHERS_SECONDS = 5, 30
-# Providers without CONDSTORE throttle busy clients. These keep a day under 5,000 commands.
-_SLOW_INBOX_SECONDS, _SLOW_SECONDS_A_FOLDER = 60, 40
+# Providers without CONDSTORE throttle busy clients. This keeps a day under 5,000 commands.
+_SLOW_SECONDS_A_FOLDER = 40
 # How often IDLE looks at the wall clock, which jumps when a laptop wakes.
 _CLOCK_SECONDS = 5
 _LONGEST_LINE = 2**16
@@ -26,8 +26,8 @@ def wait(connection: Connection, surveyed: dict[str, State], seconds: float) -> 
     has = connection.ask(lambda client: client.capabilities())
     inbox_seconds, round_seconds = _INBOX_SECONDS, _OTHERS_SECONDS
     if b"CONDSTORE" not in has:
-        inbox_seconds = _SLOW_INBOX_SECONDS
         round_seconds = _SLOW_SECONDS_A_FOLDER * max(3, len(others))
+        inbox_seconds = round_seconds // 2
     can_idle = b"IDLE" in has
     while start <= (now := time.time()) < start + seconds:
         due = ["INBOX"]
