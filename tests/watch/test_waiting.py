@@ -49,6 +49,13 @@ def test_an_idle_account_without_condstore_takes_under_5000_commands_a_day(proxi
     assert 1000 < commands_in_a_day(proxied, *options) < 5000
 
 
+@pytest.mark.parametrize("proxied", ["no-condstore"], indirect=True)
+def test_a_folder_that_stays_unreadable_is_tried_ever_more_slowly(proxied):
+    proxied.watch()
+    proxied.follow(answering(b'^EXAMINE "Archive"', b"TAG NO [NOPERM] Denied"))
+    assert 1000 < commands_in_a_day(proxied) < 5000
+
+
 @on("imap", "no-condstore", "no-move", "maildir")
 def test_waiting_ends_at_a_change_in_any_folder_and_not_before(empty, monkeypatch):
     now = start = time.time()
