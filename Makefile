@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 CORPORA ?= corpora/public
-FUZZ_SECONDS ?= 120
+FUZZ_SECONDS ?= 600
+FUZZERS = $(patsubst fuzz/%.py,fuzz-%,$(wildcard fuzz/*.py))
 COMPILED = $(shell find spamnb -name '*.pyx' -o -name '*.px[di]')
 
 .PHONY: demo picture test lint corpora bench bench-accuracy bench-owners bench-imap bench-kinds bench-build faults fuzz clean
@@ -54,11 +55,27 @@ faults: $(VENV)/installed-dev
 	FAULT_ROUNDS=200 $(BIN)/pytest -q tests/test_faults.py
 	$(BIN)/python benchmarks/soak.py $(CORPORA)/spamassassin/index
 
-fuzz: $(VENV)/installed
-	$(BIN)/pip install -q atheris
-	for target in fuzz/*.py; do \
-		$(BIN)/python -P $$target -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=build/ || exit; \
-	done
+.PHONY: fuzz-build $(FUZZERS)
+fuzz: $(FUZZERS)
+
+# An input that fails, or passes the limit on time or memory, is saved in build/fuzz/.
+# What a run has learned stays in build/fuzz/corpus/ for the next.
+$(FUZZERS): fuzz-%: fuzz-build
+	mkdir -p build/fuzz/corpus/$*
+	LD_PRELOAD=$$($(BIN)/python -c 'import atheris; print(atheris.path())')/ubsan_with_fuzzer.so \
+	PYTHONPATH=build/fuzz $(BIN)/python -P fuzz/$*.py -max_total_time=$(FUZZ_SECONDS) \
+		-timeout=10 -rss_limit_mb=1024 -max_len=16384 -len_control=0 \
+		-artifact_prefix=build/fuzz/$*- $(addprefix -dict=,$(wildcard fuzz/$*.dict)) \
+		build/fuzz/corpus/$* $(wildcard fuzz/seeds/$*)
+
+# A copy of the package whose compiled modules report their coverage.
+fuzz-build: $(VENV)/installed
+	$(BIN)/pip install -q atheris cython 'setuptools>=77'
+	mkdir -p build/fuzz
+	tar c --exclude='*.so' spamnb setup.py pyproject.toml README.md | tar x -C build/fuzz
+	$(CC) -O2 -fPIC -c fuzz/coverage.c -o build/fuzz/coverage.o
+	cd build/fuzz && CFLAGS='-O1 -fsanitize-coverage=trace-pc' LDFLAGS=coverage.o \
+		$(abspath $(BIN))/python setup.py -q build_ext --inplace
 
 clean:
 	rm -rf $(VENV) build spamnb.egg-info spamnb/*/*.so spamnb/*/*/*.so

@@ -1,4 +1,4 @@
-"""Fuzz mailbox splitting: python -P fuzz/mailbox.py -max_total_time=120"""
+"""Fuzz mailbox splitting: make fuzz-mailbox"""
 
 import sys
 
@@ -8,21 +8,10 @@ with atheris.instrument_imports():
     from spamnb.sources.mailboxes import mbox, status
 
 FROM_LINE = b"From a@example.org Mon Jan  5 10:00:00 2026\n"
-# Each high byte stands for a piece of syntax, which the fuzzer cannot learn from a pattern.
-SYNTAX = [
-    *(FROM_LINE, b"From -\r\n", b"From ", b">From ", b"\n", b"\r\n", b"Subject: a\n", b"x" * 600),
-    *(
-        b"Content-Length: ",
-        b"Content-Length: 45\n\n",
-        b"X-Mozilla-Status: 0009\n",
-        b"Received: b\n",
-    ),
-]
 
 
 def check(data):
-    body = b"".join(SYNTAX[byte % len(SYNTAX)] if byte > 127 else bytes([byte]) for byte in data)
-    mailbox = FROM_LINE + body
+    mailbox = FROM_LINE + data
     entries = list(mbox.split(iter([mailbox])))
 
     size = 1 + sum(data[:2])

@@ -1,7 +1,6 @@
-"""Fuzz spamd requests and their replies: python -P fuzz/spamd.py -max_total_time=120"""
+"""Fuzz spamd requests and their replies: make fuzz-spamd"""
 
 import sys
-import zlib
 from contextlib import suppress
 
 import atheris
@@ -9,14 +8,6 @@ import atheris
 with atheris.instrument_imports(include=["spamnb"]):
     from spamnb.models.classifier import Verdict
     from spamnb.serve import protocol, replies
-
-# Each high byte stands for a piece of syntax, which the fuzzer cannot learn from a pattern.
-SYNTAX = [
-    *(f"{verb} SPAMC/1.5\r\n".encode() for verb in (*protocol.SCORING_VERBS, "TELL", "PING")),
-    *(b"Content-length: ", b"Compress: zlib\r\n", b"Set: local\r\n", b"Remove: local\r\n"),
-    *(b"Message-class: spam\r\n", b"\r\n", b"\n", b"X-Spam-Flag: NO\n", b"From a\n", b"x" * 3000),
-    *(zlib.compress(b"Subject: a\n\nb"), zlib.compress(bytes(2**21)), b"\xb2"),
-]
 
 
 def read(data, size):
@@ -34,10 +25,9 @@ def read(data, size):
         return None
 
 
-def check(data):
-    sent = b"".join(SYNTAX[byte % len(SYNTAX)] if byte > 127 else bytes([byte]) for byte in data)
+def check(sent):
     request = read(sent, len(sent) + 1)
-    size = max(1 + sum(data[-1:]), len(sent) // 50)
+    size = max(1 + sum(sent[-1:]), len(sent) // 50)
     assert read(sent, size) == request, "the result depends on where pieces end"
     if request and request.verb == "TELL":
         with suppress(protocol.Refusal):

@@ -1,4 +1,4 @@
-"""Fuzz header stamping: python -P fuzz/stamping.py -max_total_time=120"""
+"""Fuzz header stamping: make fuzz-stamping"""
 
 import sys
 
@@ -7,12 +7,10 @@ import atheris
 with atheris.instrument_imports():
     from spamnb.mail.stamp import STATUS, header_span, stamp
 
-SYNTAX = [b"From a\n", b"x-spamnb-a:", b"X-SPAMNB-B :", b"To: b", b"\n", b"\r\n", b"\r", b"\t"]
 MARK = b"X-Spamnb-Status: " + b"mark" * 8
 
 
-def check(data):
-    raw = b"".join(SYNTAX[byte % len(SYNTAX)] if byte > 127 else bytes([byte]) for byte in data)
+def check(raw):
     stamped = stamp(raw, [(STATUS, MARK.partition(b" ")[2].decode())])
     before, _, after = stamped.partition(MARK)
     rest = before + after.partition(b"\n")[2]

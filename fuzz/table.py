@@ -1,4 +1,4 @@
-"""Fuzz the compiled table code: python -P fuzz/table.py -max_total_time=120"""
+"""Fuzz the compiled table code: make fuzz-table"""
 
 import sys
 import tempfile
