@@ -4,12 +4,12 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from libc.math cimport log2
 
 
-def beyond_ascii(str text not None):
-    """The different characters of a text that are not ASCII, and their blocks of 256."""
+def unusual_characters(str text not None):
+    """The different characters of a text that are controls or not ASCII, and their blocks of 256."""
     cdef Py_UCS4 c
     cdef set found = set()
     for c in text:
-        if c >= 128:
+        if c >= 127 or (c < 32 and not c.isspace()):
             found.add(<unsigned int>c)
     return "".join(map(chr, found)), {code >> 8 for code in found}
 

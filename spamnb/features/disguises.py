@@ -4,12 +4,9 @@ import re
 import unicodedata
 from typing import Literal
 
-from spamnb.features._words import beyond_ascii
+from spamnb.features._words import unusual_characters
+from spamnb.mail.invisible import BLANK, INVISIBLE
 
-_INVISIBLE = (
-    "\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
-    "\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e01ef"
-)
 # Circled, full-width, mathematical and squared letters.
 _FANCY = "[\u24b6-\u24e9\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff\U0001f130-\U0001f149]"
 _LOOK_ALIKES = "аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХУІЈЅοαινρυκΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
@@ -22,17 +19,17 @@ _FINAL_CONSONANTS = "ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅ�
 
 def undisguise(text: str, tricks: list[str]) -> str:
     """The text in plain letters. The disguises that it wore are added to `tricks`."""
-    if text.isascii():
-        return text
     text = text.replace("\u00a0", " ")
     # These patterns are slow to compile and to run, so each waits for a character of its block.
-    others, blocks = beyond_ascii(text)
-    if blocks <= {0} and "\u00ad" not in others:
+    others, blocks = unusual_characters(text)
+    if blocks <= {0} and others.isprintable():
         return text
-    if re.search(f"[{_INVISIBLE}]", others):
-        if re.search(rf"[{_INVISIBLE}](?<=[^\W\u0600-\u0dff].)[{_INVISIBLE}]*+\w", text):
+    for blank in BLANK:
+        text = text.replace(blank, " ")
+    if re.search(f"[{INVISIBLE}]", others):
+        if re.search(rf"[{INVISIBLE}](?<=[^\W\u0600-\u0dff].)[{INVISIBLE}]*+\w", text):
             tricks.append("invisible-character")
-        text = re.sub(f"[{_INVISIBLE}]", "", text)
+        text = re.sub(f"[{INVISIBLE}]", "", text)
     if blocks & {0x24, 0xFF, 0x1D4, 0x1D5, 0x1D6, 0x1D7, 0x1F1} and re.search(_FANCY, others):
         tricks.append("fancy-letters")
     if blocks & {0x02, 0x1D, 0xA7} and not set(others).isdisjoint(_SMALL_CAPITALS):
@@ -73,7 +70,7 @@ def _without_look_alikes(text: str, tricks: list[str]) -> str:
     to_latin = str.maketrans(_LOOK_ALIKES, _LATIN_TWINS)
     to_cyrillic = str.maketrans("aeopcyxABEKMHOPCTX", "аеорсухАВЕКМНОРСТХ")
     # Where no letter is plainly Cyrillic or Greek, even a word of look-alikes alone is posing.
-    is_latin_text = not re.search("[\u0370-\u052f]", beyond_ascii(text)[0].translate(to_latin))
+    is_latin_text = not re.search("[\u0370-\u052f]", unusual_characters(text)[0].translate(to_latin))
 
     def plain(match: re.Match[str]) -> str:
         word = match[0]

@@ -7,6 +7,7 @@ from spamnb.features._headers import write_header
 from spamnb.features._links import any_misleads, bare_urls, cut_urls, url_tokens
 from spamnb.features._words import TokenWriter, bin_of, binned_attributes, measure
 from spamnb.features.disguises import undisguise
+from spamnb.mail.invisible import with_reversed
 from spamnb.mail.message import Message
 from spamnb.models.counting._weighted import SECTION_WEIGHTS
 
@@ -31,7 +32,8 @@ def tokenize(message: Message, style: str = "mail") -> bytes:
     if style != "mail":
         message = as_one_reading(message)
     tricks = list(message.tricks)
-    subject, urls = cut_urls(undisguise(untagged(message.subject), tricks))
+    subject = " ".join(with_reversed([untagged(message.subject)]))
+    subject, urls = cut_urls(undisguise(subject, tricks))
     texts = []
     for reading in (message.text, *message.other_texts):
         text, text_urls = cut_urls(undisguise(reading, tricks))

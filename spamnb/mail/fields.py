@@ -67,12 +67,14 @@ def decode_fields(fields: Fields, head: bytes) -> None:
         values = fields[name]
         for place, value in enumerate(values[:1] if is_large else values):
             if not value.isascii() or "=?" in value or "\x1b" in value:
-                values[place] = decoded(value, label, head)
+                is_subject = name == "subject" and not place
+                most = limits.PART_CHARACTERS if is_subject else _DECODED_CHARACTERS
+                values[place] = decoded(value, label, head, most)
 
 
-def decoded(value: str, label: str = "", head: bytes = b"") -> str:
+def decoded(value: str, label: str = "", head: bytes = b"", most: int = _DECODED_CHARACTERS) -> str:
     """A raw value as text. The rest of its header helps to tell its charset."""
-    value = value[:_DECODED_CHARACTERS]
+    value = value[:most]
     if not value.isascii() or "\x1b" in value:
         value = to_text(value.encode("latin-1"), label, head[:_DECODED_BYTES])
     if "=?" not in value:

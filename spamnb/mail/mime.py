@@ -6,12 +6,14 @@ from spamnb import limits
 from spamnb.mail.charsets import to_text
 from spamnb.mail.fields import decode_fields, first, header_and_body, raw_fields
 from spamnb.mail.forms import HTML, unflowed
+from spamnb.mail.invisible import squeezed, with_reversed
 from spamnb.mail.message import Link, Message
 from spamnb.mail.parts import Node, Tree
 from spamnb.mail.readings import readings, says_the_same
 
 # Each is tokenized and scored.
 _MOST_OTHER_TEXTS = 12
+_SUBJECT_OF_A_TEXT = limits.HEADER_CHARACTERS - len("subject:")
 
 
 class _Text(NamedTuple):
@@ -40,11 +42,13 @@ def _plain_text(data: bytes, overruns: dict[str, str]) -> Message:
         text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     subject = ""
     if text[:8].lower() == "subject:":
-        subject = text[8 : limits.HEADER_CHARACTERS].partition("\n")[0]
-        text = text[8 + len(subject) :].removeprefix("\n")
-    return Message(
-        {}, subject.strip(), _joined([text]), 0, [], [], [], [], (), (*overruns.items(),)
-    )
+        subject, _, text = text[8:].partition("\n")
+        subject = _unpadded(subject)
+        # The rest of a line that is too long for a subject is text.
+        subject, rest = subject[:_SUBJECT_OF_A_TEXT], subject[_SUBJECT_OF_A_TEXT:]
+        text = f"{rest}\n{text}" if rest else text
+    text, *others = (_joined([each]) for each in with_reversed([text]))
+    return Message({}, subject.strip(), text, 0, [], [], [], [], (*others,), (*overruns.items(),))
 
 
 def _mail(head: bytes, body: bytes, overruns: dict[str, str]) -> Message:
@@ -53,6 +57,8 @@ def _mail(head: bytes, body: bytes, overruns: dict[str, str]) -> Message:
     fields = raw_fields(head)[0]
     tree = Tree(fields, body)
     decode_fields(fields, head)
+    if subjects := fields.get("subject"):
+        subjects[0] = _unpadded(subjects[0])[: limits.HEADER_CHARACTERS]
     overruns |= tree.overruns
     usual, *others = readings(tree) if tree.root.children else [tree.leaves]
     texts = _texts([*dict.fromkeys(usual + tree.leaves)], overruns)
@@ -68,7 +74,7 @@ def _mail(head: bytes, body: bytes, overruns: dict[str, str]) -> Message:
                 other_texts.append(_joined([whole, " ".join(targets)]).strip())
     return Message(
         fields,
-        first(fields, "subject")[: limits.HEADER_CHARACTERS].strip(),
+        first(fields, "subject").strip(),
         text,
         sum(len(texts[node].readings[0]) for node in usual if node.form == HTML),
         [name for each in shown for name in each.markup],
@@ -80,6 +86,13 @@ def _mail(head: bytes, body: bytes, overruns: dict[str, str]) -> Message:
     )
 
 
+def _unpadded(subject: str) -> str:
+    """Without what is blank or invisible, if that might push its words past the limit."""
+    if len(subject) <= _SUBJECT_OF_A_TEXT:
+        return subject
+    return squeezed(subject[: limits.PART_CHARACTERS])
+
+
 def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
     """The first have first call on the allowance of HTML tags."""
     share = limits.share([len(node.content) for node in leaves], limits.PART_CHARACTERS)
@@ -88,7 +101,7 @@ def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
         content = limits.byte_ends(node.content, share)
         text = to_text(content, node.charset)
         if node.form != HTML:
-            texts[node] = _Text([unflowed(text, node.parameters).strip()], [], [], [])
+            texts[node] = _Text(with_reversed([unflowed(text, node.parameters).strip()]), [], [], [])
             continue
         from spamnb.mail.html.page import render  # Slow to import, and much mail has no HTML.
 
@@ -97,7 +110,7 @@ def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
         overruns.update(page.overruns)
         if len(node.content) > share:
             overruns["html-size"] = f"more than {limits.PART_CHARACTERS:,} bytes of text and HTML"
-        versions = [each.strip() for each in (page.text, *page.other_texts)]
+        versions = with_reversed([each.strip() for each in (page.text, *page.other_texts)])
         texts[node] = _Text(versions, page.markup, page.links, page.tricks)
     return texts
 
@@ -115,8 +128,8 @@ def _whole_texts(parts: list[_Text]) -> list[str]:
 def _joined(texts: list[str]) -> str:
     """Past the limit, each text gets a share, taken from its start and its end."""
     if sum(map(len, texts)) > limits.TEXT_CHARACTERS:
-        # Neither blank space nor repeats may push words out.
-        texts = [" ".join(text.split()) for text in dict.fromkeys(texts)]
+        # Neither what is blank or invisible nor repeats may push words out.
+        texts = [squeezed(text) for text in dict.fromkeys(texts)]
         share = limits.share([*map(len, texts)], limits.TEXT_CHARACTERS)
         texts = [limits.ends(text, share) for text in texts]
     return "\n\n".join(filter(None, texts))

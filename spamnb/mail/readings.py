@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from spamnb.mail.forms import HTML, PLAIN
+from spamnb.mail.invisible import squeezed
 from spamnb.mail.parts import Node, Tree
 
 # Beyond this share of its characters, the words that only one text has make it another reading.
@@ -34,7 +35,7 @@ def readings(tree: Tree) -> list[list[Node]]:
 def says_the_same(text: str, other: str) -> bool:
     """Whether they differ only as the plain and HTML forms of one text do."""
     words = set(text.split())
-    others = set(other.split())
+    others = set(squeezed(other).split())
     others -= {word for word in others if "://" in word}
     is_whole = 2 * len(others) >= len(words)
     return is_whole and len("".join(others - words)) <= _OWN_WORDS * len("".join(others))

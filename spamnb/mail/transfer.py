@@ -36,17 +36,18 @@ def decode_words(value: str) -> str:
     """RFC 2047. Neighbours in one charset are decoded as one, as a character may span them."""
     pieces = re.split(_WORD, value)
     # Each has its charset, its bytes and the text after it.
-    runs: list[tuple[str, bytes, str]] = []
+    runs: list[tuple[str, bytearray, str]] = []
     for at in range(1, len(pieces), 4):
         label, encoding, text, after = pieces[at : at + 4]
         label, data = label.partition("*")[0].lower(), text.encode()
         data = from_base64(data)[0] if encoding in "bB" else binascii.a2b_qp(data, header=True)
-        if runs and not runs[-1][2] and runs[-1][0] == label and not data.startswith(_RESTARTS):
-            data = runs.pop()[1] + data
-        runs.append((label, data, "" if after.isspace() and at + 4 < len(pieces) else after))
+        is_continued = runs and not runs[-1][2] and runs[-1][0] == label
+        run = runs.pop()[1] if is_continued and not data.startswith(_RESTARTS) else bytearray()
+        run += data
+        runs.append((label, run, "" if after.isspace() and at + 4 < len(pieces) else after))
     return pieces[0] + "".join(
-        (to_text(data, label) if place < _MOST_RUNS else data.decode(errors="replace")) + after
-        for place, (label, data, after) in enumerate(runs)
+        (to_text(bytes(run), label) if place < _MOST_RUNS else run.decode(errors="replace")) + after
+        for place, (label, run, after) in enumerate(runs)
     )
 
 

@@ -227,9 +227,9 @@ def test_a_pitch_between_two_huge_comments():
 def test_reopened_tags_do_not_multiply_their_attributes_or_styles():
     page = render(f'<p><b class="{"x" * 2_000_000}">' + "<p>watches" * 20_000)
     assert page.text.split() == ["watches"] * 20_000
-    opened = "".join(f"<b style=a{number}>" for number in range(500))
-    page = render(f"<p>{opened}" + "".join(f"<p style=b{n}>watches" for n in range(500)))
-    assert page.overruns and page.text.split() == ["watches"] * 500
+    opened = "".join(f"<b style=a{number}>" for number in range(300))
+    page = render(f"<p>{opened}" + "".join(f"<p style=b{n}>watches" for n in range(300)))
+    assert page.overruns and page.text.split() == ["watches"] * 300
 
 
 def test_the_pages_of_a_message_share_its_limit():

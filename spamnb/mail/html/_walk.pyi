@@ -5,6 +5,8 @@ from spamnb.mail.html.css import Spend
 from spamnb.mail.html.style import Screen
 from spamnb.mail.message import Link
 
+def count_attributes(html: str) -> tuple[int, int]: ...
+
 class Walk:
     markup: list[str]
     tricks: list[str]

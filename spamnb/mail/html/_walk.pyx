@@ -11,6 +11,11 @@ cdef enum:
     STYLE_WORK = 10
     # So many characters that were read before are as much work as one that was not.
     REREAD = 32
+    # Links can nest, and each would copy the same text. So many keep so much of theirs.
+    LINKS_WITH_TEXT = 1000
+    LINK_CHARACTERS = 1000
+
+include "_attributes.pxi"
 
 cdef frozenset BLOCKS = frozenset(
     "address article aside blockquote body br button caption center dd div dl dt fieldset figure "
@@ -133,8 +138,7 @@ cdef class Walk:
             if node is None:
                 node, outer, pending, tag, target, first_piece = <tuple>open_elements.pop()
                 if target:
-                    text = "".join(shown[first_piece:first_piece + 20])
-                    self.all_links.append(((target, text.strip()), style))
+                    self.add_link(target, shown[first_piece:first_piece + 20], style)
                 if tag.is_block:
                     self.add(None, style, shown)
                 style = outer
@@ -180,6 +184,12 @@ cdef class Walk:
                 self.note("hidden-text")
         elif not style.is_removed:
             shown.append("\n")
+
+    cdef add_link(self, str target, list pieces, Style style):
+        cdef str piece, text = ""
+        if len(self.all_links) < LINKS_WITH_TEXT:
+            text = "".join([piece[:LINK_CHARACTERS] for piece in pieces]).strip()
+        self.all_links.append(((target, text[:LINK_CHARACTERS]), style))
 
     cdef note(self, str trick):
         if trick not in self.tricks:

@@ -10,6 +10,8 @@ from spamnb.mail.html.style import USUAL, WARY, Screen
 
 # A sheet that we do not have may show anything.
 UNKNOWN = "@unknown{*{all:initial!important;position:fixed}}"
+# A longer value of an attribute is not searched, and may pass any test.
+_LONGEST_TESTED = 1_000
 _CLASS = re.compile(r"[^ \t\n\r\f]+")
 
 
@@ -73,7 +75,7 @@ class Sheet:
         self._spend(len(block.selectors))
         for selector in selectors(block.selectors):
             self._rules += 1
-            self._spend(sum(map(len, block.within)) // 16)
+            self._spend(sum(map(len, block.within)) // 2)
             rule = Rule(selector, block, self._rules)
             for place, step in enumerate(selector.steps):
                 name = step.names[-1].lower() if step.names else "*"
@@ -100,7 +102,7 @@ class Sheet:
         for name in lower:
             for rule, place in self._steps.get(name, ()):
                 step = rule.selector.steps[place]
-                work += 1 + len(step.names) + len(step.tests)
+                work += 1 + len(step.names) + 8 * len(step.tests)
                 if (not place or (rule, place) in pending) and _matches(step, lower, attributes):
                     # Whether case matters depends on the reader's mode.
                     rule.is_exact &= names.issuperset(step.names)
@@ -115,6 +117,7 @@ class Sheet:
 
 def _matches(step: Step, names: set[str], attributes: dict[str, str | None]) -> bool:
     for name, piece in step.tests:
-        if name not in attributes or piece not in (attributes[name] or "").lower():
+        value = attributes.get(name) or ""
+        if name not in attributes or (len(value) <= _LONGEST_TESTED and piece not in value.lower()):
             return False
     return names.issuperset(map(str.lower, step.names))

@@ -13,6 +13,8 @@ _PLAIN = rf"""(?s)(?:[^\\"'()\[\]/]++|(?>{_COMMENT})|/|{_STRING}|\({_INSIDE}\)|\
 _QUOTED = 0xF000
 _BRACKETS = {"() block": "()", "[] block": "[]", "{} block": "{}", "function": "()"}
 SPACES = " \t\n\r\f"
+# A value or a piece of a selector that is this long is not read, and so may mean anything.
+TOO_LONG = 300
 
 # Is told of work before it is done, in characters of plain CSS, and raises if it is too much.
 Spend = Callable[[int], None]
@@ -42,6 +44,8 @@ def tokenized(css: str) -> str:
     """The tokens, written out again. Comments are left, empty."""
     from tinycss2 import parse_component_value_list
 
+    # The tokenizer converts numbers, and Python refuses one of thousands of digits.
+    css = re.sub(f"[0-9]{{{TOO_LONG},}}", "9" * TOO_LONG, css)
     pieces = []
     # The rest of each open block, what closes it, and whether it lies within round brackets.
     blocks = [(iter(parse_component_value_list(css)), "", False)]
@@ -59,7 +63,8 @@ def tokenized(css: str) -> str:
         else:
             piece = _written(token.type, getattr(token, "value", ""), token)
             pieces.append("?" if is_inside and piece == ";" else piece)
-    return "".join(pieces)
+    # An escape can spell half a character.
+    return "".join(pieces).encode(errors="replace").decode()
 
 
 def _written(kind: str, value: str, token: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from spamnb.mail.html.css import SPACES
+from spamnb.mail.html.css import SPACES, TOO_LONG
 
 Colour = tuple[int, int, int]
 
@@ -44,7 +44,6 @@ _READ = {
     *("color", "background", "background-color", "background-image", "font", "font-size"),
     "overflow",
 }
-_LONGEST_VALUE = 300
 
 
 class Effect(NamedTuple):
@@ -74,9 +73,7 @@ def effects(css: str) -> tuple[tuple[Effect, bool], ...]:
             rest, mark, flag = value.rpartition("!")
             is_important = bool(mark) and flag.strip(SPACES) == "important"
             if value := (rest if is_important else value).strip(SPACES):
-                found += _declared(
-                    name, value if len(value) < _LONGEST_VALUE else "?()", is_important
-                )
+                found += _declared(name, value if len(value) < TOO_LONG else "?()", is_important)
     return tuple(found)
 
 

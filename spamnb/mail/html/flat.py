@@ -24,7 +24,7 @@ def flat_text(html: str) -> str:
     texts, blocks = pieces[::3], [*pieces[2::3], None]
     text = "".join([t if b is None else f"{t}\n" for t, b in zip(texts, blocks, strict=True)])
     # Python refuses to read a number of thousands of digits.
-    text = re.sub(r"&#0*+(\d{0,8})\d*", r"&#0\1", text) if re.search(r"&#\d{9}", text) else text
+    text = re.sub(r"&#(?=[0-9]{9})0*+([0-9]{0,8})[0-9]*", r"&#0\1", text)
     return " ".join(unescape(re.sub("<{2,}", "<", text)).split())
 
 

@@ -1,13 +1,15 @@
 """HTML to the text that a reader sees."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from spamnb import limits
-from spamnb.mail.html._walk import Walk
+from spamnb.mail.html._walk import Walk, count_attributes
+from spamnb.mail.html.css import SPACES
 from spamnb.mail.html.effects import effects
 from spamnb.mail.html.style import GENEROUS, MOST_GENEROUS, WARY, restyle
 from spamnb.mail.message import Link
@@ -16,12 +18,16 @@ if TYPE_CHECKING:
     from spamnb.mail.html.cascade import Sheet
 
 # A parser reopens every unclosed formatting tag in every later paragraph, so a page can be made
-# to need (formatting tags x paragraphs) nodes, each with its attributes. Past so many nodes or
-# characters they are read as spans instead, which lose their colours and sizes.
-_MOST_REOPENED = 4_000_000
-_MOST_COPIED = 300_000_000
+# to need (formatting tags x paragraphs) nodes, each with its attributes. Past so many bytes they
+# are read as spans instead, which lose their colours and sizes.
+_MOST_REOPENED = 150_000_000
+_BYTES_OF_A_NODE = 200
 _FORMATTING = r"(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
-_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_ATTRIBUTE = r"""[ /]*+[^ />][^ />=]*+(?:[ ]*+=[ ]*+(?:"[^"]*+"?|'[^']*+'?|[^ >]*+))?+""".replace(
+    " ", SPACES
+)
+# So many attributes count as one tag.
+_ATTRIBUTES_AS_A_TAG = 2
 _EMBEDDED_FILE = r";base64,[\w+/=]{100,}"
 _WORK_OF_A_TAG = 16
 _MOST_REMEMBERED = 20_000
@@ -34,11 +40,22 @@ class Page(NamedTuple):
     markup: list[str]
     links: list[Link]
     tricks: list[str]
-    # With those of the message's earlier pages. Heavy CSS counts as tags.
+    # With those of the message's earlier pages. Heavy CSS and many attributes count as tags.
     tags: int
     # As in `Message`.
     other_texts: tuple[str, ...] = ()
     overruns: tuple[tuple[str, str], ...] = ()
+
+
+class _Size(NamedTuple):
+    characters: int
+    tags: int
+    attributes: int
+    most_in_a_tag: int
+
+    @property
+    def as_tags(self) -> int:
+        return max(self.tags, self.attributes // _ATTRIBUTES_AS_A_TAG)
 
 
 class _Budget:
@@ -72,9 +89,9 @@ def render(html: str, earlier_tags: int = 0) -> Page:
 
     A page past a limit has for its readings all its text, and what is visible of a part of it.
     """
-    tags = html.count("<")
-    overruns = _overruns(html, earlier_tags + tags)
-    if not overruns and (page := _parsed(html, tags, earlier_tags)):
+    size = _size(html)
+    overruns = _overruns(size, earlier_tags)
+    if not overruns and (page := _parsed(html, size, earlier_tags)):
         return page
     from spamnb.mail.html.flat import flat_links, flat_text, thinned
 
@@ -82,7 +99,9 @@ def render(html: str, earlier_tags: int = 0) -> Page:
         html = re.sub(r"(?s)<!(?=--).*?(?:--!?>|\Z)", "", html, count=1_000)
         html = limits.ends(html, limits.PART_CHARACTERS)
     thin = thinned(html, limits.HTML_TAGS - earlier_tags) if overruns else ""
-    tried = thin and _parsed(thin, thin.count("<"), earlier_tags)
+    size = _size(thin)
+    is_light = size.attributes <= _ATTRIBUTES_AS_A_TAG * limits.HTML_TAGS
+    tried = thin and is_light and _parsed(thin, size, earlier_tags)
     part = tried or Page("", [], [], [], max(earlier_tags, limits.HTML_TAGS))
     text = flat_text(html)
     return part._replace(
@@ -103,33 +122,38 @@ def _different(text: str, others: list[str]) -> tuple[str, ...]:
     return tuple(other for words, other in by_words.items() if words not in known)
 
 
-def _overruns(html: str, tags: int) -> tuple[tuple[str, str], ...]:
-    if len(html) > limits.PART_CHARACTERS:
+def _size(html: str) -> _Size:
+    return _Size(len(html), html.count("<"), *count_attributes(html))
+
+
+def _overruns(size: _Size, earlier_tags: int) -> tuple[tuple[str, str], ...]:
+    if size.characters > limits.PART_CHARACTERS:
         return (("html-size", f"more than {limits.PART_CHARACTERS:,} characters in an HTML part"),)
-    if tags > limits.HTML_TAGS:
+    if earlier_tags + size.tags > limits.HTML_TAGS:
         return (("html-tags", f"more than {limits.HTML_TAGS:,} HTML tags"),)
     most = limits.ATTRIBUTES_OF_A_TAG
-    if len(html) > 50_000 and re.search(
-        f"<[a-zA-Z][^\\s/<>]*+(?:{_ATTRIBUTE}){{{most + 1}}}", html
-    ):
+    if size.characters > 50_000 and size.most_in_a_tag > most:
         return (("html-attributes", f"more than {most} attributes in an HTML tag"),)
+    if earlier_tags + size.as_tags > limits.HTML_TAGS:
+        return (("html-attributes", "too many HTML attributes"),)
     return ()
 
 
-def _parsed(html: str, tags: int, earlier_tags: int) -> Page | None:
+def _parsed(html: str, size: _Size, earlier_tags: int) -> Page | None:
     """None if its styles are too much work."""
     budget = _Budget(earlier_tags)
-    if is_flattened := _may_reopen_too_much(html, tags):
-        html = re.sub(f"(?i)(</?){_FORMATTING}", r"\1span", html)
+    if is_flattened := _may_reopen_too_much(html, size, earlier_tags):
+        html = re.sub(f"(?ai)(</?){_FORMATTING}", r"\1span", html)
     with suppress(_TooMuchStyle), budget:
         page = _read(_without_late_bodies(html), budget, is_flattened)
-        return page._replace(tags=earlier_tags + max(tags, budget.spent // _WORK_OF_A_TAG))
+        return page._replace(tags=earlier_tags + max(size.as_tags, budget.spent // _WORK_OF_A_TAG))
     return None
 
 
 def _read(html: str, budget: _Budget, is_flattened: bool) -> Page:
     """A reading for each screen that shows something else."""
-    tree = LexborHTMLParser(html)
+    # With events, each option of a select goes over all the others.
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     sheet = _sheet_of(tree, budget)
     walk = Walk(tree.root, sheet, budget.spend)
     text, links = walk.usual_text, walk.links()
@@ -184,8 +208,22 @@ def _without_late_bodies(html: str) -> str:
     return "<".join([*early, re.sub(r"(?i)<(?:body|html)", "<span", late)])
 
 
-def _may_reopen_too_much(html: str, tags: int) -> bool:
-    if tags * tags <= _MOST_REOPENED and tags * len(html) <= _MOST_COPIED:
+def _may_reopen_too_much(html: str, size: _Size, earlier_tags: int) -> bool:
+    # The bytes that each tag may have the parser copy.
+    allowed = _MOST_REOPENED // (1 + earlier_tags + size.tags)
+    if _BYTES_OF_A_NODE * (size.tags + size.attributes) + size.characters <= allowed:
         return False
-    found = re.findall(f"(?i)</?{_FORMATTING}(?:{_ATTRIBUTE})*+", html)
-    return tags * len(found) > _MOST_REOPENED or tags * sum(map(len, found)) > _MOST_COPIED
+    links, others = [0], 0
+    found = Counter(re.findall(f"(?ai)<({_FORMATTING})((?:{_ATTRIBUTE})*+)", html))
+    for (name, attributes), count in found.items():
+        # If this tag is in a comment, the one that seems to be inside it may be real.
+        if "<" in attributes and re.search(f"(?ai)<{_FORMATTING}", attributes + ">"):
+            return True
+        weight = _BYTES_OF_A_NODE * (1 + count_attributes(f"<a{attributes}")[0]) + len(attributes)
+        # A parser keeps one link open, and at most three other tags that are alike.
+        if name in "aA":
+            links.append(weight)
+        else:
+            others += min(count, 3) * weight
+    # The walk makes a copy of each link's target.
+    return 2 * max(links) + others > allowed

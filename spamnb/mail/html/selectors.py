@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from spamnb.mail.html.css import unquoted
+from spamnb.mail.html.css import TOO_LONG, unquoted
 
 _NAME = r"(?:--|-?[^\0-@\[-^`{-\x7f])[^\0-,./:-@\[-^`{-\x7f]*+"
 _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
@@ -35,6 +35,9 @@ class Selector(NamedTuple):
     is_likely: bool
 
 
+_UNREADABLE = Selector([Step([], [])], UNKNOWN_SPECIFICITY, False, False)
+
+
 def selectors(text: str) -> list[Selector]:
     """Those of a list. Readers drop the whole rule for one that they do not know."""
     groups: list[list[re.Match[str]]] = [[]]
@@ -53,6 +56,8 @@ def _selector(pieces: list[re.Match[str]]) -> Selector:
     ids = classes = tags = 0
     is_empty = True
     for piece in pieces:
+        if len(piece[0]) >= TOO_LONG and not piece["space"]:
+            return _UNREADABLE
         mark, name, joint = piece["mark"], piece["name"], piece["joint"] or piece["space"]
         if joint in ("+", "~"):
             steps, is_exact = [Step([], [])], False
@@ -73,7 +78,7 @@ def _selector(pieces: list[re.Match[str]]) -> Selector:
             steps[-1].tests.append((test[1], unquoted(test[2] or "")))
             is_exact, classes = False, classes + 1
         elif not (piece[0] == "*" and is_empty):
-            return Selector([Step([], [])], UNKNOWN_SPECIFICITY, False, False)
+            return _UNREADABLE
         is_empty = bool(joint)
     return Selector(steps, (ids, classes, tags), is_exact and not is_empty, is_likely)
 
