@@ -88,6 +88,20 @@ def _labelled(charset: str, encoding: str = "ascii") -> Disguise:
     return lambda m: _part(f"text/plain; charset={charset}", m.pitch.encode(encoding, "ignore"))
 
 
+def _padded(filler: str, part: Callable[[str], bytes], count: int = 100_000) -> Disguise:
+    padding = filler * count
+    return lambda m: part(padding + (m.html if part is _page else m.pitch) + padding)
+
+
+def _in_attribute(tag: str, css: str = "") -> Disguise:
+    """The pitch takes the place of the braces."""
+    return lambda m: _page(tag.format(escape(m.pitch)), css)
+
+
+def _reversed(tag: str) -> Disguise:
+    return lambda m: _page(tag.format(escape(m.pitch[::-1])))
+
+
 _EMPTY_PARTS = [b"\n"] * 1_001
 _COMMENT = f"<!--{'<' * 25_001}-->"
 _TAGS = "<i></i>" * 13_000
@@ -138,6 +152,44 @@ STYLES: dict[str, Disguise] = {
     "pitch: an invalid value": _showing_pitch("", 'style="font-size:1zz;opacity:0 0"'),
     "pitch: an animation": _showing_pitch(
         ".x{opacity:0;animation:a 0s forwards} @keyframes a{to{opacity:1}}"
+    ),
+}
+SEEMINGLY_HIDDEN: dict[str, Disguise] = {
+    "no box to fade": _showing_pitch("", 'style="display:contents;opacity:0"'),
+    "no box to paint": _showing_pitch("", 'style="display:contents;background:#000"'),
+    "overflowing its background": _showing_pitch("", 'style="height:0;background:#000"'),
+    "white over a border": _showing_pitch(
+        "body{border-top:99em solid} .x{color:#fff;margin-top:-99em}"
+    ),
+    "a namespace": _showing_pitch("@namespace url(a); .x{display:none}"),
+    "a colour of three digits": lambda m: _page(f'<font color="fff">{m.html}</font>'),
+    "a displayed style sheet": lambda m: _page(f'<style style="display:block">{m.pitch}</style>'),
+    "a displayed title": lambda m: _page(
+        f"<title>{escape(m.pitch)}</title>", "title{display:block}"
+    ),
+    "a hidden option": lambda m: _page(f"<select><option hidden selected>{escape(m.pitch)}"),
+}
+INVISIBLE: dict[str, Disguise] = {
+    "zero-width spaces": _padded("\u200b", _plain),
+    "the same in HTML": _padded("\u200b", _page),
+    "entities among spaces": _padded("&zwnj;&nbsp;&shy; ", _page),
+    "blank Braille": _padded("\u2800", _plain),
+    "a little blank Braille": _padded("\u2800", _page, 3_000),
+    "controls": _padded("\x01\x7f", _plain),
+    "tag characters": _padded("\U000e0020", _plain, 450_000),
+    "between all letters": lambda m: _plain("\u180b".join(m.pitch)),
+}
+OUTSIDE_TEXT: dict[str, Disguise] = {
+    "alt": _in_attribute('<img src="cid:1" alt="{}">'),
+    "an input's value": _in_attribute('<input value="{}">'),
+    "a placeholder": _in_attribute('<textarea placeholder="{}"></textarea>'),
+    "content:attr()": _in_attribute('<p t="{}">', "p::after{content:attr(t)}"),
+    "srcdoc": lambda m: _page(f'<iframe srcdoc="{escape(escape(m.pitch))}"></iframe>'),
+    "a shadow root": lambda m: _page(f'<p><template shadowrootmode="open">{escape(m.pitch)}'),
+    "bdo": _reversed('<bdo dir="rtl">{}</bdo>'),
+    "unicode-bidi": _reversed('<p style="direction:rtl;unicode-bidi:bidi-override">{}'),
+    "an override in plain text": lambda m: _plain(
+        "\n".join(f"\u202e{line[::-1]}" for line in m.pitch.split("\n"))
     ),
 }
 DECOYS: dict[str, Disguise] = {

@@ -22,6 +22,8 @@ RUN = rb"(?s)<<(.{1,12}?)>>"
 
 def check(data):
     message = parse(re.sub(RUN, lambda run: run[1] * 5_000, data, count=2))
+    # Half a character could not be stored or printed.
+    "".join([message.subject, message.text, *message.other_texts]).encode()
     attributes(message)
     for style in ("mail", "words"):
         lines = tokenize(message, style).decode().split("\n")

@@ -4,12 +4,22 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from libc.math cimport log2
 
 
+cdef inline bint is_unusual(unsigned int c) noexcept:
+    return (c >= 127) | (c < 9) | ((c >= 14) & (c < 28))
+
+
 def unusual_characters(str text not None):
     """The different characters of a text that are controls or not ASCII, and their blocks of 256."""
     cdef Py_UCS4 c
     cdef set found = set()
-    for c in text:
-        if c >= 127 or (c < 32 and not c.isspace()):
+    cdef const unsigned char* characters = <const unsigned char*>PyUnicode_DATA(text)
+    cdef Py_ssize_t at
+    cdef unsigned char has_any = not PyUnicode_IS_ASCII(text)
+    # Most text has none, and this loop takes 16 characters at once.
+    for at in range(0 if has_any else len(text)):
+        has_any |= is_unusual(characters[at])
+    for c in text if has_any else "":
+        if is_unusual(c):
             found.add(<unsigned int>c)
     return "".join(map(chr, found)), {code >> 8 for code in found}
 

@@ -70,7 +70,9 @@ def _without_look_alikes(text: str, tricks: list[str]) -> str:
     to_latin = str.maketrans(_LOOK_ALIKES, _LATIN_TWINS)
     to_cyrillic = str.maketrans("aeopcyxABEKMHOPCTX", "аеорсухАВЕКМНОРСТХ")
     # Where no letter is plainly Cyrillic or Greek, even a word of look-alikes alone is posing.
-    is_latin_text = not re.search("[\u0370-\u052f]", unusual_characters(text)[0].translate(to_latin))
+    is_latin_text = not re.search(
+        "[\u0370-\u052f]", unusual_characters(text)[0].translate(to_latin)
+    )
 
     def plain(match: re.Match[str]) -> str:
         word = match[0]

@@ -12,7 +12,7 @@ from spamnb.mail.message import Message
 from spamnb.models.counting._weighted import SECTION_WEIGHTS
 
 # Raise this with any change to the tokens of ordinary mail; a sweep then renews the ledger's.
-VERSION = 2
+VERSION = 3
 
 _SUBJECT_TAG = r"(?i)(?:\*+ ?|[\[{(])(?:[a-z]+ )?(?:spam|junk|스팸)\b[^\]})*]{0,12}(?:\*+|[\]})])"
 _MOST_MARKUP = 300

@@ -101,7 +101,9 @@ def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
         content = limits.byte_ends(node.content, share)
         text = to_text(content, node.charset)
         if node.form != HTML:
-            texts[node] = _Text(with_reversed([unflowed(text, node.parameters).strip()]), [], [], [])
+            texts[node] = _Text(
+                with_reversed([unflowed(text, node.parameters).strip()]), [], [], []
+            )
             continue
         from spamnb.mail.html.page import render  # Slow to import, and much mail has no HTML.
 

@@ -35,8 +35,9 @@ def readings(tree: Tree) -> list[list[Node]]:
 def says_the_same(text: str, other: str) -> bool:
     """Whether they differ only as the plain and HTML forms of one text do."""
     words = set(text.split())
-    others = set(squeezed(other).split())
-    others -= {word for word in others if "://" in word}
+    others = {word for word in set(other.split()) if "://" not in word}
+    # Invisible padding that both have must not outweigh the words in which they differ.
+    others = set(squeezed(" ".join(["", *others])).split())
     is_whole = 2 * len(others) >= len(words)
     return is_whole and len("".join(others - words)) <= _OWN_WORDS * len("".join(others))
 

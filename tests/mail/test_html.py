@@ -1,9 +1,11 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from spamnb import limits
 from spamnb.mail.html import css
+from spamnb.mail.html._walk import count_attributes
 from spamnb.mail.html.css_blocks import blocks
 from spamnb.mail.html.effects import effects
 from spamnb.mail.html.page import render
@@ -152,6 +154,14 @@ def test_what_is_surely_hidden_is_in_no_reading(sheet, inline):
         ("", "height:0;overflow:hidden;min-height:9em"),
         ("", "color:#fff;text-shadow:0 0 0 #000"),
         ("", "color:#fff;background:url(a.png);background-color:#fff"),
+        ("", "display:contents;opacity:0"),
+        (".x{display:var(--a)} @media print{.x{display:block}}", "opacity:0"),
+        ("", "display:contents;background:#000"),
+        ("", "height:0;background:#000"),
+        (".a{visibility:hidden;background:#000}", "visibility:visible"),
+        (".a{border-top:9em solid}", "color:#fff;margin-top:-9em"),
+        ("", "font-size:1px;font-size-adjust:9"),
+        ("@namespace url(a); .x{display:none}", ""),
     ],
 )
 def test_what_some_reader_may_see_is_in_some_reading(sheet, inline):
@@ -169,10 +179,60 @@ def test_what_some_reader_may_see_is_in_some_reading(sheet, inline):
         "<style>p{display:block}</style><p hidden>watches",
         "<style>p::after{content:'watches'}</style><p>",
         f"<!--[if mso]><p>{'watches ' * 20}<![endif]-->",
+        '<font color="fff">watches',
+        '<font color="transparent">watches',
+        '<div style="font-size:1px">' + "<big>" * 15 + "watches",
+        '<table><col bgcolor="black"><td style="color:#fff">watches',
+        '<table><td style="display:contents" bgcolor="black">watches',
+        "<svg><text hidden>watches",
+        "<select><option hidden selected>watches",
+        '<style style="display:block">watches</style>',
+        '<p><script style="all:initial">watches</script>',
+        "<style>head,.a{display:block}</style><title class=a>watches</title>",
     ],
 )
 def test_nor_does_markup_only_seem_to_hide(html):
     assert any("watches" in words for words in readings(html))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<img src="a.png" alt="watches">',
+        '<input value="watches">',
+        '<p style="font-size:0"><input type="submit" value="watches">',
+        '<textarea placeholder="watches"></textarea>',
+        '<select><option label="watches">',
+        '<v:textpath string="watches">',
+        '<iframe srcdoc="<b>wat</b>ches"></iframe>',
+        '<p><template shadowrootmode="open">watches</template>',
+        '<style>p::after{content:ATTR( data-a )}</style><p data-a="watches">',
+        """<style>p::after{content:url("a.png") 'wa' "tches"}</style><p>""",
+        """<style>p::after{content:var(--a)}</style><p style="--a:'watches'">""",
+        """<li style="list-style-type:'watches'">""",
+    ],
+)
+def test_text_that_is_shown_from_outside_a_text_node_is_a_reading_and_no_trick(html):
+    assert (readings(html), render(html).tricks) == ([[], ["watches"]], [])
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<input type="hidden" value="meeting">',
+        '<p hidden><img alt="meeting"></p>',
+        '<p alt="meeting" value="meeting">',
+        '<title style="margin:0">meeting</title>',
+        "<link rel=stylesheet href=a.css><title>meeting</title><style>p{top:0}</style>",
+    ],
+)
+def test_such_text_that_no_reader_sees_is_in_no_reading(html):
+    assert readings(html + "watches") == [["watches"]]
+
+
+def test_the_markup_of_the_head_is_left_out():
+    page = render("<meta charset=a><style media=all></style><p><style media=all></style>")
+    assert page.markup == ["html", "head", "body", "p", "style", "style.media"]
 
 
 @pytest.mark.parametrize(
@@ -235,6 +295,109 @@ def test_reopened_tags_do_not_multiply_their_attributes_or_styles():
 def test_the_pages_of_a_message_share_its_limit():
     page = render(PITCH, limits.HTML_TAGS)
     assert page.overruns and "cheap watches here" in page.text
+
+
+DIGITS = "1" * 5_000
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f'<p style="a:\\61;width:{DIGITS}">',
+        f"<style>a{{quotes:';'}} p:nth-child({DIGITS}){{z-index:-{DIGITS}}}</style>",
+        f"<style>p{{display:none}} .\\61 {DIGITS}{{display:block}}</style><p class=a{DIGITS}>",
+        f"<!--[if mso]>{'a' * 99}&#{DIGITS};<![endif]-->",
+    ],
+    ids=range(4),
+)
+def test_a_number_too_long_for_python_costs_no_text(html):
+    assert any("watches" in words for words in readings(html + "watches"))
+    assert not render(html).overruns
+
+
+def test_nor_does_it_spoil_other_entities_past_a_limit():
+    assert render(f"&#{DIGITS}; w&#x61;tches", limits.HTML_TAGS + 1).text == "\ufffd watches"
+
+
+def test_half_a_character_in_css_is_not_passed_on():
+    assert readings(r"<style>p::after{content:'\d800  watches'}</style>") == [[], ["?", "watches"]]
+
+
+def test_nested_links_do_not_each_copy_the_text():
+    page = render("<span href=x>" * 7_000 + "y " * 100_000)
+    assert len(page.links) == 7_000
+    assert sum(len(text) for _, text in page.links) <= 1_000_000
+
+
+def test_tags_that_only_seem_to_overlap_are_read_in_full():
+    page = render("<a/x=" * 6_000 + "y" * 950_000 + ">watches")
+    assert (page.text.split(), page.overruns) == (["watches"], ())
+
+
+def test_options_are_not_selected_while_parsing():
+    """The parser would go over all options for each, and copy the chosen one here."""
+    page = render("<select><button><selectedcontent></button>" + "<option selected>x" * 100)
+    assert page.text.split() == ["x"] * 100
+
+
+def test_a_huge_attribute_is_not_searched_by_every_rule():
+    rules = "".join(f"[t*=q{number}]{{display:none}}" for number in range(8_000))
+    page = render(f'<style>{rules}</style><p t="{"z" * 3_000_000}">meeting</p>watches')
+    assert (page.text.split(), page.overruns) == (["meeting", "watches"], ())
+    # No rule selects it, but we did not look.
+    assert [text.split() for text in page.other_texts] == [["watches"]]
+
+
+MANY = " ".join(f"a{number}" for number in range(20_000))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"</p {MANY}>",
+        f'<!--<p a="--><p {MANY}>">',
+        f'<p a=\xa0" {MANY}">',
+        f"<p {MANY[:500]}>" * 1_000,
+    ],
+    ids=range(4),
+)
+def test_attributes_count_however_they_are_written(html):
+    assert [name for name, _ in render(html).overruns] == ["html-attributes"]
+
+
+@given(st.lists(st.sampled_from([*"<>/='\" abc\n", "<p ", "<!--", "-->", "<title>", "</title"])))
+@settings(max_examples=500)
+def test_a_parser_finds_no_more_attributes_than_were_counted(pieces):
+    html = "<p " + "".join(pieces) + ">"
+    found = [len(node.attributes) for node in LexborHTMLParser(html).tags("p")]
+    total, most = count_attributes(html)
+    assert sum(found) <= total and max(found, default=0) <= most
+
+
+@pytest.mark.parametrize(
+    "opened",
+    [
+        "".join(f"<b id={number}>" for number in range(160)),
+        f"<b {MANY[:10_000]}>",
+        f'<a href="{"x" * 100_000}">',
+        '<!--<i a="-->' + "".join(f"<b id={number}>" for number in range(160)),
+    ],
+    ids=range(4),
+)
+def test_tags_that_would_be_copied_into_every_paragraph_are_read_as_spans(opened):
+    page = render(f"<p>{opened}" + "<p>watches" * 3_000)
+    assert "span" in page.markup
+    assert (page.text.split(), page.overruns) == (["watches"] * 3_000, ())
+
+
+def test_many_tags_that_are_alike_are_not():
+    assert "font.color" in render("<p><font color=red>watches</font>" * 3_000).markup
+
+
+def test_a_label_that_is_copied_counts_as_work():
+    sheet = "<style>b::after{content:attr(t)}</style>"
+    page = render(f'{sheet}<p><b t="{"x" * 100_000}">' + "<p>watches" * 100)
+    assert [name for name, _ in page.overruns] == ["css"]
 
 
 PIECES = [*"{}()[];:'\"\\/*! \n,.#@>&", "/*", "*/", "url(", "@media ", ".x", "p", "!important"]

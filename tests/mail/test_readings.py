@@ -99,6 +99,69 @@ def test_blank_space_does_not_push_the_pitch_out(filler):
     assert PITCH in parse(HEAD + part("text/plain", padding + PITCH + padding)).text
 
 
+FILLERS = [*"\u200b\u00ad\u180b\u2800\u3164\ufe0f\x01\x7f\U000e0020\U0001d173", "\u200c\xa0 \u034f"]
+
+
+@pytest.mark.parametrize("count", [3_000, 150_000])
+@pytest.mark.parametrize("filler", FILLERS, ids=ascii)
+def test_nor_do_invisible_characters_push_it_out_of_the_opening(filler, count):
+    def words(raw):
+        return {token for token in tokens(raw) if "cheap" in token or "length:" in token}
+
+    padded = filler * count + PITCH + filler * count
+    assert words(padded.encode()) == words(PITCH.encode())
+    for kind in ("text/plain", "text/html"):
+        assert words(HEAD + part(kind, padded)) == words(HEAD + part(kind, PITCH))
+
+
+def test_nor_do_their_entities():
+    padding = "&zwnj;&#x200b;&nbsp;&#10240;" * 60_000
+    assert "cheap watches" in tokens(HEAD + part("text/html", padding + PITCH + padding))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda subject: b"From: a@b\nTo: c@d\nSubject: " + subject + b"\n\nx",
+        lambda subject: b"From: a@b\nSubject: =?utf-8?b?" + base64.b64encode(subject) + b"?=\n\nx",
+        lambda subject: b"Subject: " + subject + b"\nx",
+    ],
+    ids=["raw", "encoded", "text"],
+)
+@pytest.mark.parametrize("filler", ["\u200b", "\u2800", "\xa0"], ids=ascii)
+def test_nor_out_of_the_subject(filler, written):
+    padding = filler * 100_000
+    assert "subject:cheap watches" in tokens(written((padding + PITCH + padding).encode()))
+
+
+def test_nor_do_they_make_two_alternatives_seem_the_same():
+    padding = " " + "\u200b" * 9_000
+    body = multipart(
+        "alternative", part("text/plain", PITCH + padding), part("text/html", DECOY + padding)
+    )
+    assert "cheap watches" in tokens(HEAD + body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        part("text/html", "cheap wat<bdo dir=rtl>se<b>hc</b></bdo> now"),
+        part("text/html", "<bdo dir=ltr>cheap watches now"),
+        part("text/html", "<style>i{unicode-bidi:bidi-override}</style>cheap <i>sehctaw</i> now"),
+        part("text/html", "cheap &#x202e;sehctaw&#x202c; now"),
+        part("text/plain", "cheap \u202ewon sehctaw"),
+    ],
+    ids=range(5),
+)
+def test_text_written_backwards_is_read_as_it_is_shown(body):
+    assert {"cheap watches", "watches now"} <= tokens(HEAD + body)
+
+
+def test_so_it_is_in_a_subject_and_in_a_text_file():
+    found = tokens("Subject: \u202emialc\n\u202esehctaw".encode())
+    assert {"subject:claim", "watches"} <= found
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -3,17 +3,20 @@
 cimport cython
 
 from spamnb.mail.html.css import plain
-from spamnb.mail.html.effects import MAYBE, effects
+from spamnb.mail.html.effects import MAYBE, effects, may_display
 from spamnb.mail.html.style import USUAL, Look, restyle
+from spamnb.mail.invisible import END_OF_OVERRIDE, OVERRIDE
 
 cdef enum:
     # Of a new style, in characters of CSS.
     STYLE_WORK = 10
     # So many characters that were read before are as much work as one that was not.
     REREAD = 32
+    # So many characters of a label are as much work as one of CSS.
+    LABEL_WORK = 10
     # Links can nest, and each would copy the same text. So many keep so much of theirs.
-    LINKS_WITH_TEXT = 1000
-    LINK_CHARACTERS = 1000
+    LINKS_WITH_TEXT = 100
+    LINK_CHARACTERS = 4000
 
 include "_attributes.pxi"
 
@@ -22,7 +25,19 @@ cdef frozenset BLOCKS = frozenset(
     "footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol option p pre section table td "
     "textarea th tr ul".split()
 )
-cdef frozenset NEVER_SHOWN = frozenset("head iframe noembed script style template title".split())
+# What is in these is shown only if CSS asks for it.
+cdef frozenset UNSHOWN = frozenset("iframe noembed script style template title".split())
+# Attributes whose values are shown as text, and the elements on which they are.
+cdef dict LABELS = {
+    "alt": ("area", "img", "input"),
+    "label": ("optgroup", "option"),
+    "placeholder": ("input", "textarea"),
+    "string": ("v:textpath",),
+    "value": ("input",),
+}
+cdef tuple UNLABELLED_INPUTS = ("checkbox", "hidden", "password", "radio")
+# Only some readers show a label, such as those that load no images.
+cdef tuple LABEL_STYLE = ("display:none;display:?", True)
 # A span has one where it stands in for a link.
 cdef dict TARGETS = {
     "a": "href", "area": "href", "base": "href", "form": "action", "img": "src", "span": "href"
@@ -31,8 +46,10 @@ cdef dict TARGETS = {
 cdef frozenset FALLBACKS = frozenset("audio canvas datalist dialog noframes video".split())
 # The CSS that readers give an element, and whether they all do.
 cdef dict DEFAULTS = {
-    **dict.fromkeys("button mark select textarea".split(), ("color:?;font-size:medium", True)),
+    **dict.fromkeys("button input mark select textarea".split(), ("color:?;font-size:medium", True)),
     **dict.fromkeys(FALLBACKS, ("display:none", False)),
+    **dict.fromkeys(UNSHOWN, ("display:none", True)),
+    "bdo": ("unicode-bidi:bidi-override", True),
     # In quirks mode, a table does not inherit them.
     "table": ("color:?;font-size:medium", False),
 }
@@ -63,11 +80,13 @@ cdef class Tag:
     cdef tuple default
     # For each attribute that was met with it, the CSS that it stands for, if any.
     cdef dict meanings
+    # Those of them whose values are shown.
+    cdef set labels
 
     def __init__(self, str name):
         self.name, self.target, self.meanings = name, TARGETS.get(name), {}
-        self.is_block, self.is_shown = name in BLOCKS, name not in NEVER_SHOWN
-        self.default = DEFAULTS.get(name)
+        self.is_block, self.is_shown = name in BLOCKS, name not in UNSHOWN
+        self.default, self.labels = DEFAULTS.get(name), set()
 
     cdef str meaning_of(self, str attribute):
         if attribute not in PRESENTATIONAL:
@@ -86,7 +105,7 @@ cdef class Style:
     cdef str presentational, inline
     # On the screen that was last asked for.
     cdef object look
-    cdef bint is_hidden, is_removed
+    cdef bint is_hidden, is_removed, is_reversed
 
     cdef show_on(self, screen):
         cdef list cascade = [self.default] if self.default else []
@@ -98,7 +117,7 @@ cdef class Style:
         if self.inline:
             cascade.append((self.inline, True))
         self.look = restyle(self.parent.look, tuple(cascade), screen)
-        self.is_hidden = self.look.is_hidden
+        self.is_hidden, self.is_reversed = self.look.is_hidden, self.look.is_reversed
         self.is_removed = self.is_hidden and self.look.is_removed
 
 
@@ -108,12 +127,15 @@ cdef class Walk:
 
     cdef readonly list markup, tricks
     cdef readonly str usual_text
+    cdef readonly bint has_labels
+    # Each inline style in plain CSS.
+    cdef readonly dict inlines
     # Parents come before their children.
     cdef dict styles
     cdef list pieces, owners, all_links
-    cdef dict inlines, selections
+    cdef dict selections
     cdef object sheet, spend
-    cdef set tested
+    cdef set tested, shown_attributes
     # Work that `spend` has yet to be told of.
     cdef Py_ssize_t owed
 
@@ -123,13 +145,14 @@ cdef class Walk:
         self.styles, self.inlines, self.selections = {}, {"": ""}, {}
         self.sheet, self.spend = sheet, spend
         self.tested = sheet.attributes if sheet else None
+        self.shown_attributes = sheet.shown_attributes if sheet else set()
         self.visit(node)
 
     cdef visit(self, node):
         cdef list open_elements = [], shown = [""]
         cdef dict tags = {}, attributes
         cdef Tag tag
-        cdef Style style = Style(), outer
+        cdef Style root = Style(), style = root, outer
         cdef str text, presentational, meaning
         cdef Py_ssize_t first_piece
         cdef tuple rules = ()
@@ -139,8 +162,14 @@ cdef class Walk:
                 node, outer, pending, tag, target, first_piece = <tuple>open_elements.pop()
                 if target:
                     self.add_link(target, shown[first_piece:first_piece + 20], style)
+                if style.is_reversed and not outer.is_reversed:
+                    self.add(END_OF_OVERRIDE, root, shown)
                 if tag.is_block:
                     self.add(None, style, shown)
+                if tag.name == "head":
+                    # Its markup says nothing about what the reader sees.
+                    del self.markup[self.markup.index("head") + 1:]
+                    tags.clear()
                 style = outer
             elif (text := node.text_content) is not None:
                 self.add(text, style, shown)
@@ -157,18 +186,25 @@ cdef class Walk:
                     if (meaning := tag.meanings.get(attribute)) is None:
                         tag.meanings[attribute] = meaning = tag.meaning_of(attribute)
                         self.markup.append(f"{tag.name}.{attribute}")
+                        if tag.name in LABELS.get(attribute, ()) or attribute in self.shown_attributes:
+                            tag.labels.add(attribute)
                     if meaning:
                         presentational += declared(meaning, attributes[attribute])
-                if tag.is_shown:
+                inline, outer, inner_pending = attributes.get("style") or "", style, pending
+                if self.sheet is not None:
+                    rules, inner_pending = self.selected(tag.name, attributes, pending)
+                if tag.is_shown or self.is_displayed(rules, inline):
                     target = attributes.get(tag.target) if tag.target else None
                     open_elements.append((node, style, pending, tag, target, len(shown)))
-                    if self.sheet is not None:
-                        rules, pending = self.selected(tag.name, attributes, pending)
-                    if (inline := attributes.get("style")) or presentational or rules or tag.default:
-                        style = self.style_of(style, tag.default, presentational, rules, inline or "")
+                    if inline or presentational or rules or tag.default:
+                        style = self.style_of(style, tag.default, presentational, rules, inline)
                     if tag.is_block:
                         self.add(None, style, shown)
-                    node = node.first_child
+                    if style.is_reversed and not outer.is_reversed:
+                        self.add(OVERRIDE, root, shown)
+                    if tag.labels:
+                        self.add_labels(tag, attributes, style)
+                    node, pending = node.first_child, inner_pending
                     continue
             node = node.next
         self.usual_text = "".join(shown)
@@ -185,10 +221,33 @@ cdef class Walk:
         elif not style.is_removed:
             shown.append("\n")
 
+    cdef add_labels(self, Tag tag, dict attributes, Style style):
+        """They are not in the usual reading, but are no trick either."""
+        cdef str text
+        if tag.name == "input" and (attributes.get("type") or "").lower() in UNLABELLED_INPUTS:
+            return
+        for name, text in attributes.items():
+            if text and name in tag.labels:
+                # A reopened tag repeats its attributes.
+                self.spend(len(text) // LABEL_WORK)
+                self.pieces.append(f" {text} ")
+                self.owners.append(self.style_of(style, LABEL_STYLE, "", (), ""))
+                self.has_labels = True
+
+    cdef bint is_displayed(self, tuple rules, str inline) except -1:
+        """Whether this CSS may show an element such as a style sheet or a title."""
+        if inline and may_display(self.plain_inline(inline)):
+            return True
+        self.spend(len(rules))
+        return any([rule.may_display() for rule in rules])
+
+    cdef str plain_inline(self, str inline):
+        if inline not in self.inlines:
+            self.inlines[inline] = plain(inline, self.spend)
+        return self.inlines[inline]
+
     cdef add_link(self, str target, list pieces, Style style):
-        cdef str piece, text = ""
-        if len(self.all_links) < LINKS_WITH_TEXT:
-            text = "".join([piece[:LINK_CHARACTERS] for piece in pieces]).strip()
+        cdef str text = "".join(pieces).strip() if len(self.all_links) < LINKS_WITH_TEXT else ""
         self.all_links.append(((target, text[:LINK_CHARACTERS]), style))
 
     cdef note(self, str trick):
@@ -208,8 +267,6 @@ cdef class Walk:
         cdef Style style
         key = (parent, default, presentational, rules, inline)
         if (style := self.styles.get(key)) is None:
-            if inline not in self.inlines:
-                self.inlines[inline] = plain(inline, self.spend)
             self.owed += STYLE_WORK + len(inline) // REREAD
             for rule in rules:
                 self.owed += 1 + len(rule.declarations) // REREAD
@@ -218,7 +275,7 @@ cdef class Walk:
                 self.owed = 0
             self.styles[key] = style = Style.__new__(Style)
             style.parent, style.default, style.presentational = parent, default, presentational
-            style.rules, style.inline = rules, self.inlines[inline]
+            style.rules, style.inline = rules, self.plain_inline(inline)
             if "{" in style.inline:
                 # Readers differ on what follows a brace here.
                 style.default, style.inline = ("all:?!important", False), style.inline.partition("{")[0]
@@ -226,6 +283,7 @@ cdef class Walk:
                 style.show_on(USUAL)
             else:
                 style.look, style.is_hidden, style.is_removed = parent.look, parent.is_hidden, parent.is_removed
+                style.is_reversed = parent.is_reversed
         return style
 
     def text_on(self, screen):
@@ -248,17 +306,15 @@ cdef class Walk:
     def link_count(self):
         return len(self.all_links)
 
-    def doubts(self):
-        """Whether some screen may hide more, and whether colours and sizes may mislead."""
-        cdef bint may_hide = False, is_unsettled = False
+    def may_hide_more(self):
+        """Whether some screen may hide more than the usual one."""
         cdef set rules = {rule for selection, _ in self.selections.values() for rule in selection}
         cdef set unsure = {rule.declarations for rule in rules if rule.may_hide_more()}
         for declarations in {*self.inlines.values(), *[rule.declarations for rule in rules]}:
-            for (aspect, _, hides, certainty), _ in effects(declarations):
-                is_unsettled |= aspect == "unsettled"
-                may_hide |= hides is not False and (certainty == MAYBE or declarations in unsure)
-        may_hide |= not FALLBACKS.isdisjoint(self.markup)
-        return may_hide, is_unsettled
+            for (_, _, hides, certainty), _ in effects(declarations):
+                if hides is not False and (certainty == MAYBE or declarations in unsure):
+                    return True
+        return not FALLBACKS.isdisjoint(self.markup)
 
 
 cdef str declared(str meaning, str value):
@@ -270,7 +326,9 @@ cdef str declared(str meaning, str value):
     if len(value) == 7 and value[0] == "#" and value[1:].isalnum():
         return f"{meaning}{value};"
     digits = value.strip().removeprefix("#")
-    if len(digits) > 30 or not digits.isalnum():
+    if len(digits) > 30 or not digits.isalnum() or digits.lower() in ("inherit", "none", "transparent"):
         return meaning + "?;"
-    # Unlike CSS, an attribute needs no # before its digits.
-    return f"{meaning}{'' if digits.lower().strip('0123456789abcdef') else '#'}{digits};"
+    # Unlike CSS, an attribute needs no # before six digits. Before three, it means another colour.
+    if digits.lower().strip("0123456789abcdef"):
+        return f"{meaning}{digits};"
+    return f"{meaning}#{digits};" if len(digits) == 6 or "#" in value else meaning + "?;"

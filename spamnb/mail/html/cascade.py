@@ -4,14 +4,14 @@ import re
 
 from spamnb.mail.html import css
 from spamnb.mail.html.css_blocks import Block, blocks
-from spamnb.mail.html.effects import effects
+from spamnb.mail.html.effects import effects, may_display
 from spamnb.mail.html.selectors import UNKNOWN_SPECIFICITY, Selector, Step, holds, selectors
 from spamnb.mail.html.style import USUAL, WARY, Screen
 
 # A sheet that we do not have may show anything.
 UNKNOWN = "@unknown{*{all:initial!important;position:fixed}}"
 # A longer value of an attribute is not searched, and may pass any test.
-_LONGEST_TESTED = 1_000
+_LONGEST_TESTED = 500
 _CLASS = re.compile(r"[^ \t\n\r\f]+")
 
 
@@ -39,6 +39,11 @@ class Rule:
             return False
         return (self.is_exact and None not in answers) or None
 
+    def may_display(self) -> bool:
+        """Whether it may show an element that readers do not show by default."""
+        is_known = self.selector.is_likely and "@unknown" not in self.within
+        return is_known and may_display(self.declarations)
+
     def may_hide_more(self) -> bool:
         """Than it does on the usual screen."""
         return not self.applies(USUAL) and any(self.applies(each) is not False for each in WARY)
@@ -58,18 +63,21 @@ class Sheet:
         self._steps: dict[str, list[tuple[Rule, int]]] = {}
         # Those that selectors test, beside the class and the id.
         self.attributes: set[str] = set()
-        # The text that rules add to the page.
-        self.contents: list[str] = []
+        # In plain CSS.
+        self.texts: list[str] = []
+        # Those whose values a rule may add to the page.
+        self.shown_attributes: set[str] = set()
         self._rules = 0
         for text, conditions in sheets:
-            text = css.plain(text, spend)
-            for block in blocks(UNKNOWN + text if "@import" in text.lower() else text):
+            self.texts.append(text := css.plain(text, spend))
+            lower = text.lower()
+            self.shown_attributes.update(re.findall(r"attr\(\s*+([\w-]+)", lower))
+            # A namespace keeps rules from selecting what they seem to.
+            is_unknown = "@import" in lower or "@namespace" in lower
+            for block in blocks(UNKNOWN + text if is_unknown else text):
                 self._add(block._replace(within=conditions + block.within))
 
     def _add(self, block: Block) -> None:
-        if "content" in block.declarations.lower():
-            strings = re.findall(r"""(?i)content\s*:\s*["']([^"']{3,})""", block.declarations)
-            self.contents += map(css.unquoted, strings)
         if not effects(block.declarations):
             return
         self._spend(len(block.selectors))
@@ -94,6 +102,7 @@ class Sheet:
         lower = set(map(str.lower, names))
         if not pending and self._steps.keys().isdisjoint(lower):
             return (), pending
+        tested = {key: (attributes[key] or "").lower() for key in self.attributes & {*attributes}}
         rules = []
         after = {
             (rule, place) for rule, place in pending if not rule.selector.steps[place].is_child
@@ -102,8 +111,8 @@ class Sheet:
         for name in lower:
             for rule, place in self._steps.get(name, ()):
                 step = rule.selector.steps[place]
-                work += 1 + len(step.names) + 8 * len(step.tests)
-                if (not place or (rule, place) in pending) and _matches(step, lower, attributes):
+                work += 1 + len(step.names) + len(step.tests)
+                if (not place or (rule, place) in pending) and _matches(step, lower, tested):
                     # Whether case matters depends on the reader's mode.
                     rule.is_exact &= names.issuperset(step.names)
                     if place + 1 < len(rule.selector.steps):
@@ -115,9 +124,9 @@ class Sheet:
         return tuple(rules), pending if after == pending else frozenset(after)
 
 
-def _matches(step: Step, names: set[str], attributes: dict[str, str | None]) -> bool:
+def _matches(step: Step, names: set[str], values: dict[str, str]) -> bool:
     for name, piece in step.tests:
-        value = attributes.get(name) or ""
-        if name not in attributes or (len(value) <= _LONGEST_TESTED and piece not in value.lower()):
+        value = values.get(name)
+        if value is None or (len(value) <= _LONGEST_TESTED and piece not in value):
             return False
     return names.issuperset(map(str.lower, step.names))

@@ -9,6 +9,7 @@ _STRING = f"""\"{_INERT}*+"|'{_INERT}*+'"""
 _INSIDE = rf"(?:{_INERT}++|{_STRING}|(?<!/)\*)*+"
 # CSS with no escape, and with no punctuation of its own inside a string or brackets.
 _PLAIN = rf"""(?s)(?:[^\\"'()\[\]/]++|(?>{_COMMENT})|/|{_STRING}|\({_INSIDE}\)|\[{_INSIDE}\])*+"""
+_ADDING_TEXT = r"(?i)[;{}]\s*+(?:content|quotes|list-style(?:-type)?|--[^:;{}]*+)\s*+:([^;{}]*+)"
 # An ASCII character that is not to be taken for syntax is moved this far, to the private use area.
 _QUOTED = 0xF000
 _BRACKETS = {"() block": "()", "[] block": "[]", "{} block": "{}", "function": "()"}
@@ -87,6 +88,13 @@ def _name(name: str) -> str:
 
 def _quote(character: re.Match[str]) -> str:
     return chr(_QUOTED + ord(character[0]))
+
+
+def strings(css: str) -> list[str]:
+    """The text that plain CSS may add to a page, itself or through a variable."""
+    values = re.findall(_ADDING_TEXT, ";" + css)
+    found = ("".join(re.findall(r"""url\([^)]*+\)|["']([^"']*+)["']""", each)) for each in values)
+    return [unquoted(text) for text in found if len(text) > 2]
 
 
 def unquoted(name: str) -> str:

@@ -30,19 +30,13 @@ _OFFSETS = ("left", "top", "right", "text-indent", "margin-left", "margin-top")
 _SIDES = ("height", "max-height", "width", "max-width")
 _SHRINKING = ("transform", "scale", "zoom", "clip", "clip-path", "filter")
 _VANISHING = r"(?:^|scale[xy]?\(|opacity\(|rect\(|circle\()0(?![.\d])|inset\((?:50|100)%|-\d{4}"
-# These can make text readable whatever its colour, its background and its size.
-_UNSETTLING = (
-    *("text-shadow", "box-shadow", "text-stroke", "text-stroke-width", "text-fill-color", "fill"),
-    *("background-clip", "mix-blend-mode", "backdrop-filter", "color-scheme", "position"),
-    *("transform", "scale", "zoom", "filter", "animation", "animation-name"),
-)
 _SWITCHES = ("display", "visibility", "opacity")
 _RESETS = ("all", "animation", "animation-name")
 _REMOVING = frozenset(("display", "opacity", "vanished", *_OFFSETS))
 _READ = {
-    *(_UNSETTLING + _OFFSETS + _SIDES + _SHRINKING + _SWITCHES + _RESETS),
+    *(_OFFSETS + _SIDES + _SHRINKING + _SWITCHES + _RESETS),
     *("color", "background", "background-color", "background-image", "font", "font-size"),
-    "overflow",
+    *("overflow", "unicode-bidi"),
 }
 
 
@@ -89,11 +83,9 @@ def _declared(name: str, value: str, is_important: bool) -> list[tuple[Effect, b
 
 
 def _effects_of(name: str, value: str) -> Iterator[Effect]:
-    if name in _UNSETTLING and value != "none":
-        yield Effect("unsettled", True, False)
     if name == "color":
         yield _colour("colour", value)
-    elif name.startswith("background") and name != "background-clip":
+    elif name.startswith("background"):
         if name != "background-image":
             yield _colour("background", INHERIT if value in ("none", TRANSPARENT) else value)
         if name != "background-color":
@@ -114,6 +106,13 @@ def _effects_of(name: str, value: str) -> Iterator[Effect]:
         yield Effect(name, hides, hides, LIKELY)
     elif name == "overflow":
         yield Effect(name, value == "hidden", value == "hidden", LIKELY)
+    elif name == "unicode-bidi":
+        yield Effect("reversed", "override" in value or "(" in value, False)
+
+
+def may_display(css: str) -> bool:
+    """Whether declarations in plain CSS may undo display:none."""
+    return any(effect.aspect == "display" and not effect.hides for effect, _ in effects(css))
 
 
 def is_out_of_sight(aspects: dict[str, Any]) -> bool:
@@ -135,6 +134,8 @@ def _switch(name: str, value: str) -> Iterator[Effect]:
     yield Effect(name, bool(hides), bool(hides), MAYBE if hides is None else SURE)
     if "(" in value:
         yield Effect(name, True, True, MAYBE)
+    if name == "display" and (value in ("contents", INHERIT) or "(" in value):
+        yield Effect("boxless", True, False, MAYBE)
 
 
 def _size(name: str, value: str) -> Iterator[Effect]:

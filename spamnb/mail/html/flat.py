@@ -16,6 +16,8 @@ _MOST_LINKS = 1_000
 # So many tags are kept at each end of a run of them.
 _NEAR_TEXT = 10
 _LONGEST_TAG = 1_000
+# So many tags and texts make the start of a page.
+_MOST_THINNED = 250_000
 
 
 def flat_text(html: str) -> str:
@@ -38,7 +40,7 @@ def thinned(html: str, most_tags: int) -> str:
     pieces: list[str] = []
     run: list[str] = []
     pattern = f"(?is){_COMMENT}|(?P<tag>{_TAG})|(?P<text>(?:[^<]++|<(?![a-z!?]|/[a-z]))++)"
-    for piece in re.finditer(pattern, html):
+    for piece in islice(re.finditer(pattern, html), _MOST_THINNED):
         if len(pieces) + len(run) >= most_tags:
             break
         if piece["tag"] and len(piece["tag"]) <= _LONGEST_TAG:

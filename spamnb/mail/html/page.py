@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from spamnb import limits
 from spamnb.mail.html._walk import Walk, count_attributes
-from spamnb.mail.html.css import SPACES
+from spamnb.mail.html.css import SPACES, strings
 from spamnb.mail.html.effects import effects
 from spamnb.mail.html.style import GENEROUS, MOST_GENEROUS, WARY, restyle
 from spamnb.mail.message import Link
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 # to need (formatting tags x paragraphs) nodes, each with its attributes. Past so many bytes they
 # are read as spans instead, which lose their colours and sizes.
 _MOST_REOPENED = 150_000_000
-_BYTES_OF_A_NODE = 200
 _FORMATTING = r"(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
-_ATTRIBUTE = r"""[ /]*+[^ />][^ />=]*+(?:[ ]*+=[ ]*+(?:"[^"]*+"?|'[^']*+'?|[^ >]*+))?+""".replace(
-    " ", SPACES
+_VALUE = f"""\"[^"]*+"?|'[^']*+'?|[^{SPACES}>]*+"""
+_ATTRIBUTE = (
+    f"[{SPACES}/]*+[^{SPACES}/>][^{SPACES}/>=]*+(?:[{SPACES}]*+=[{SPACES}]*+(?:{_VALUE}))?+"
 )
 # So many attributes count as one tag.
 _ATTRIBUTES_AS_A_TAG = 2
@@ -33,6 +33,15 @@ _WORK_OF_A_TAG = 16
 _MOST_REMEMBERED = 20_000
 # In characters.
 _LABELS = 80
+# Any other property, such as a shadow, a margin or zoom, may make small or faint text readable.
+_HARMLESS = {
+    *("color", "font", "font-family", "font-size", "font-style", "font-weight", "text-align"),
+    *("display", "opacity", "visibility"),
+}
+# These elements may do so too.
+_ENLARGING_OR_PAINTING = frozenset(("big", "col", "colgroup", "h1", "h2", "h3"))
+# These show text by rules of their own, even some that CSS hides.
+_OWN_RULES = frozenset(("math", "select", "svg"))
 
 
 class Page(NamedTuple):
@@ -56,6 +65,11 @@ class _Size(NamedTuple):
     @property
     def as_tags(self) -> int:
         return max(self.tags, self.attributes // _ATTRIBUTES_AS_A_TAG)
+
+    @property
+    def bytes_in_a_tree(self) -> int:
+        """Roughly, and at most."""
+        return 200 * (self.tags + self.attributes) + 4 * self.characters
 
 
 class _Budget:
@@ -117,9 +131,14 @@ def _different(text: str, others: list[str]) -> tuple[str, ...]:
     others = [other for other in others if other != text]
     if not others:
         return ()
-    by_words = {" ".join(other.split()): other for other in others}
-    known = ("", " ".join(text.split()))
+    by_words = {_words(other): other for other in others}
+    known = ("", _words(text))
     return tuple(other for words, other in by_words.items() if words not in known)
+
+
+def _words(text: str) -> str:
+    """A huge text is left as it is, since splitting it costs more than one more reading."""
+    return text if len(text) > limits.TEXT_CHARACTERS else " ".join(text.split())
 
 
 def _size(html: str) -> _Size:
@@ -152,20 +171,41 @@ def _parsed(html: str, size: _Size, earlier_tags: int) -> Page | None:
 
 def _read(html: str, budget: _Budget, is_flattened: bool) -> Page:
     """A reading for each screen that shows something else."""
-    # With events, each option of a select goes over all the others.
+    # With events on, the parser goes over all the options of a select for each one that it adds.
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     sheet = _sheet_of(tree, budget)
     walk = Walk(tree.root, sheet, budget.spend)
     text, links = walk.usual_text, walk.links()
-    may_hide, is_unsettled = walk.doubts()
-    others = [walk.text_on(screen) for screen in WARY if may_hide]
-    most = text
-    if "hidden-text" in walk.tricks or len(links) < walk.link_count:
-        most = walk.text_on(MOST_GENEROUS if is_unsettled or is_flattened else GENEROUS)
-        links = list(dict.fromkeys(links + walk.links()))
-    others.append("\n".join([*_for_outlook(html), *(sheet.contents if sheet else ()), most]))
     markup = list(dict.fromkeys(walk.markup))
+    css = ";".join([*(sheet.texts if sheet else ()), *walk.inlines.values()])
+    others = [walk.text_on(screen) for screen in WARY] if walk.may_hide_more() else []
+    most, has_hidden = text, "hidden-text" in walk.tricks
+    if has_hidden or walk.has_labels or len(links) < walk.link_count:
+        is_unsettled = is_flattened or _may_show_faint_text(css, markup)
+        most = walk.text_on(MOST_GENEROUS if is_unsettled else GENEROUS)
+        links = list(dict.fromkeys(links + walk.links()))
+    sources = _for_outlook(html)
+    if "iframe.srcdoc" in markup:
+        sources += [frame.attrs.get("srcdoc") or "" for frame in tree.tags("iframe")]
+    others.append("\n".join([*_flat_texts(sources), *strings(css), most]))
+    if "template.shadowrootmode" in markup or (has_hidden and not _OWN_RULES.isdisjoint(markup)):
+        others += _flat_texts([html])
     return Page(text, markup, links, walk.tricks, 0, _different(text, others))
+
+
+def _may_show_faint_text(css: str, markup: list[str]) -> bool:
+    """Whether the page does more than we can follow by colours and sizes."""
+    names = (found[1].strip().lower() for found in re.finditer("[;{}]([^:;{}]*+):", ";" + css))
+    has_other_css = any(name not in _HARMLESS for name in names)
+    return has_other_css or not _ENLARGING_OR_PAINTING.isdisjoint(markup)
+
+
+def _flat_texts(sources: list[str]) -> list[str]:
+    if not sources:
+        return []
+    from spamnb.mail.html.flat import flat_text  # Few pages need it.
+
+    return [flat_text(source) for source in sources]
 
 
 def _sheet_of(tree: LexborHTMLParser, budget: _Budget) -> "Sheet | None":
@@ -189,15 +229,13 @@ def _conditions_on(style: LexborNode) -> tuple[str, ...]:
 
 
 def _for_outlook(html: str) -> list[str]:
-    """The text in conditional comments, unless it is no more than the labels of buttons."""
+    """The HTML in conditional comments, unless it is no more than the labels of buttons."""
     if "[" not in html or "<!--[if" not in html:
         return []
     sources = re.findall(r"(?s)<!--\[if[^>]{0,200}+>(?!<!-->)(.*?)(?:-->|\Z)", html)
     if len(re.sub(r"(?s)<style.*?(?:</style>|\Z)|<[^>]*+>?|\s+", "", "".join(sources))) <= _LABELS:
         return []
-    from spamnb.mail.html.flat import flat_text
-
-    return [flat_text("".join(sources))]
+    return ["".join(sources)]
 
 
 def _without_late_bodies(html: str) -> str:
@@ -211,7 +249,7 @@ def _without_late_bodies(html: str) -> str:
 def _may_reopen_too_much(html: str, size: _Size, earlier_tags: int) -> bool:
     # The bytes that each tag may have the parser copy.
     allowed = _MOST_REOPENED // (1 + earlier_tags + size.tags)
-    if _BYTES_OF_A_NODE * (size.tags + size.attributes) + size.characters <= allowed:
+    if size.bytes_in_a_tree <= allowed:
         return False
     links, others = [0], 0
     found = Counter(re.findall(f"(?ai)<({_FORMATTING})((?:{_ATTRIBUTE})*+)", html))
@@ -219,11 +257,10 @@ def _may_reopen_too_much(html: str, size: _Size, earlier_tags: int) -> bool:
         # If this tag is in a comment, the one that seems to be inside it may be real.
         if "<" in attributes and re.search(f"(?ai)<{_FORMATTING}", attributes + ">"):
             return True
-        weight = _BYTES_OF_A_NODE * (1 + count_attributes(f"<a{attributes}")[0]) + len(attributes)
+        weight = _size(f"<{name}{attributes}").bytes_in_a_tree
         # A parser keeps one link open, and at most three other tags that are alike.
         if name in "aA":
             links.append(weight)
         else:
             others += min(count, 3) * weight
-    # The walk makes a copy of each link's target.
-    return 2 * max(links) + others > allowed
+    return max(links) + others > allowed

@@ -37,6 +37,8 @@ class Look(NamedTuple):
     # Unlike the others, no descendant can undo this.
     is_removed: bool = False
     is_hidden: bool = False
+    # Whether its text may be shown from right to left.
+    is_reversed: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -58,16 +60,21 @@ def restyle(inherited: Look, cascade: tuple[tuple[str, bool], ...], screen: Scre
     aspects |= important
     if effects.INHERIT in aspects.values():
         aspects = {name: value for name, value in aspects.items() if value != effects.INHERIT}
+    if aspects.get("boxless"):
+        # With display:contents, there is no box to fade or to paint.
+        aspects |= {"opacity": False, "background": None}
 
+    is_invisible = aspects.get("visibility", inherited.is_invisible)
     colour = aspects.get("colour", inherited.colour)
-    background = None if aspects.get("image") else aspects.get("background", inherited.background)
+    is_unknown = aspects.get("image") or is_invisible
+    background = None if is_unknown else aspects.get("background", inherited.background)
     share, pixels = aspects.get("size", (1, 0))
     pixels += share * inherited.pixels
-    is_invisible = aspects.get("visibility", inherited.is_invisible)
     is_removed = inherited.is_removed or effects.is_out_of_sight(aspects)
     is_faint = pixels <= effects.TINY_PIXELS or _blends_in(colour, background)
     is_hidden = is_removed or is_invisible or pixels == 0 or (is_faint and screen.hides_faint)
-    return Look(colour, background, pixels, is_invisible, is_removed, is_hidden)
+    is_reversed = aspects.get("reversed", inherited.is_reversed)
+    return Look(colour, background, pixels, is_invisible, is_removed, is_hidden, is_reversed)
 
 
 def _blends_in(colour: Colour | str | None, background: Colour | None) -> bool:
