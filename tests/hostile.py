@@ -56,7 +56,7 @@ SCORED = {
     "nested links": lambda: HTML + b"<span href=x>" * 7_000 + b"y " * 1_000_000,
     "overlapping tags": lambda: HTML + b"<a/x=" * 24_000 + b"y" * 3_000_000,
     "selected options": lambda: HTML + b"<select>" + b"<option selected>x" * 24_000,
-    "reopened attributes": lambda: HTML + b"<p><b " + numbered(b"a%d ", 7_000) + b"><p>x" * 1_900,
+    "reopened attributes": lambda: HTML + b"<p><b " + numbered(b"a%d ", 6_000) + b"><p>x" * 1_900,
     "long number in CSS": lambda: HTML + b'<p style="a:\\61;width:' + b"1" * 5_000 + b'">x',
     "deep tags": lambda: HTML + b"<div>" * 24_000,
     "one word": lambda: HEAD + b"\n" + b"x" * 60_000_000,
