@@ -1,4 +1,4 @@
-"""Fuzz IMAP replies: python -P fuzz/imap.py -dict=fuzz/imap.dict CORPUS fuzz/seeds/imap
+"""Fuzz IMAP replies: make fuzz-imap
 
 An input's first byte picks what the account is asked to do. The rest is what the server says, with
 LF for CRLF, and TAG for the tag of the last command. No socket is opened.

@@ -23,6 +23,10 @@ class BusyError(UnavailableError):
         self.seconds = seconds
 
 
+class UntrustedError(UnavailableError):
+    """Nothing was sent, since the server may be an impostor."""
+
+
 class FolderError(UnavailableError):
     """One folder, which the message names, cannot be read. The others still can."""
 

@@ -11,8 +11,7 @@ from typing import NoReturn
 from spamnb.errors import SpamnbError, UnavailableError, reason_for
 from spamnb.learn.health import examine
 from spamnb.learn.refiling import finish_refilings
-from spamnb.sources.account import Account, BusyError
-from spamnb.sources.imap.session import UntrustedError
+from spamnb.sources.account import Account, BusyError, UntrustedError
 from spamnb.store import watched
 from spamnb.store.location import Location
 from spamnb.store.moves import MoveLog

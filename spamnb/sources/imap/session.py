@@ -12,7 +12,7 @@ from imapclient import IMAPClient  # type: ignore[import-untyped]
 
 from spamnb import __version__
 from spamnb.errors import SpamnbError, UnavailableError
-from spamnb.sources.account import BusyError
+from spamnb.sources.account import BusyError, UntrustedError
 from spamnb.sources.imap import failures, replies
 from spamnb.sources.imap.address import Address
 from spamnb.sources.imap.secrets import secret_of
@@ -31,10 +31,6 @@ class RefusedError(SpamnbError):
     """To try again would be in vain, and might get the account locked."""
 
     status = os.EX_NOPERM
-
-
-class UntrustedError(UnavailableError):
-    """Nothing was sent, since the server may be an impostor."""
 
 
 def log_in(address: Address) -> IMAPClient:
