@@ -25,7 +25,7 @@ from spamnb.watch.sound_rules import sound_rules
 from spamnb.watch.teaching import learn
 from spamnb.watch.visit import Choices, Visit, Voice
 
-# The longest between passes: as a rule, with something to try again, and after half a move.
+# The longest between passes: as a rule, before a first retry, and after half a move.
 _PASS_SECONDS, _RETRY_SECONDS, _SOON_SECONDS = 600, 30, 2
 _FIRST_DELAY, _LONGEST_DELAY = 1, 300
 
@@ -41,7 +41,7 @@ class Watcher:
             voice,
         )
         self.run = 0
-        self._wait = _PASS_SECONDS
+        self._wait, self._retry = _PASS_SECONDS, 0
 
     @contextmanager
     def _visit(self) -> Iterator[Visit]:
@@ -58,7 +58,9 @@ class Watcher:
                 yield visit
             finally:
                 self.run = visit.run
-                usual = _RETRY_SECONDS if visit.troubles else _PASS_SECONDS
+                retry = min(max(2 * self._retry, _RETRY_SECONDS), _PASS_SECONDS)
+                self._retry = retry if visit.troubles else 0
+                usual = self._retry or _PASS_SECONDS
                 self._wait = _SOON_SECONDS if visit.saw_half_a_move else usual
 
     def once(self, backlog: bool = False, burst: str | None = None) -> list[str]:
