@@ -27,4 +27,4 @@ def test_verdicts_on_the_second_half(spamnb, corpus):
     found = evaluate(spamnb, index, "--protocol=holdout", "--kind=multinomial", "--kind=bernoulli")
     assert found["ham_lost"] <= 0.0015
     assert found["recall"] >= 0.93
-    assert found["kinds"]["bernoulli"]["one_minus_auc_percent"] <= 0.088
+    assert found["kinds"]["bernoulli"]["one_minus_auc_percent"] <= 0.052

@@ -15,14 +15,14 @@ class Counts:
         numbers: array[int],
         alpha: float,
         shift: float = 0,
-        cases: tuple[int, int] | None = None,
+        cases: tuple[float, float] | None = None,
     ) -> list[tuple[float, int, int]]: ...
     def strongest_run(
         self,
         numbers: array[int],
         alpha: float,
         shift: float,
-        cases: tuple[int, int] | None,
+        cases: tuple[float, float] | None,
         places: list[tuple[int, int]],
     ) -> tuple[float, int]: ...
     def histogram(self, is_spam: bool, most: int) -> array[int]: ...

@@ -8,6 +8,11 @@ from spamnb.models.base import Case, Evidence, Settings
 from spamnb.models.contract import RowReader
 from spamnb.models.counting.model import CountingModel, Ratio
 
+# Without `classic`, each class also counts this share of all messages, as if they had no token.
+# Or else a class that outweighs the other has all its tokens seem rare, is misjudged more often,
+# and so gains still more weight.
+_EMPTY_SHARE = 0.3
+
 
 class Bernoulli(CountingModel):
     """Scores a message as one with no tokens, then corrects for each that it has.
@@ -17,9 +22,14 @@ class Bernoulli(CountingModel):
     """
 
     _all_absent: float | None = None
+    _empty_share = _EMPTY_SHARE
+
+    def _sizes(self) -> tuple[float, float]:
+        empty = 0 if self.settings.classic else self._empty_share * sum(self.cases)
+        return self.cases[0] + empty, self.cases[1] + empty
 
     def denominators(self) -> tuple[float, float]:
-        ham, spam = (cases / self.unit + 2 * self.alpha for cases in self.cases)
+        ham, spam = (size / self.unit + 2 * self.alpha for size in self._sizes())
         return ham, spam
 
     def numbers(self, case: Case, add: bool = False) -> "array[int]":
@@ -27,8 +37,7 @@ class Bernoulli(CountingModel):
         return array("i", dict.fromkeys(numbers)) if self.settings.tokens == "words" else numbers
 
     def ratio(self) -> Ratio:
-        ham, spam = self.cases
-        return self.alpha * self.unit, 0.0, (ham, spam)
+        return self.alpha * self.unit, 0.0, self._sizes()
 
     def baseline(self) -> list[Evidence]:
         return [*super().baseline(), Evidence("(absent tokens)", self._log_odds_of_no_tokens())]
@@ -52,12 +61,14 @@ class Bernoulli(CountingModel):
 
     def parameters(self) -> dict[str, Any]:
         if not self.settings.classic:
-            return super().parameters()
+            return {**super().parameters(), "empty_share": self._empty_share}
         return {**super().parameters(), "log_odds_of_no_tokens": self._log_odds_of_no_tokens()}
 
     @classmethod
     def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
         model = super().restore(parameters, settings, read)
+        # A table that has none was calibrated without it.
+        model._empty_share = float(parameters.get("empty_share", 0))
         if settings.classic:
             model._all_absent = float(parameters["log_odds_of_no_tokens"])
         return model

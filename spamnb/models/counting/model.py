@@ -17,7 +17,7 @@ from spamnb.models.counting import _weighted as weighted
 from spamnb.models.counting._counts import Counts
 
 # How `Counts` makes a log ratio of a token's counts: its `alpha`, `shift` and `cases`.
-Ratio = tuple[float, float, tuple[int, int] | None]
+Ratio = tuple[float, float, tuple[float, float] | None]
 
 
 class CountingModel(Model):
