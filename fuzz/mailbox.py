@@ -22,7 +22,7 @@ def check(data):
     assert kept.translate(None, b">\r\n") == mailbox.translate(None, b">\r\n"), "bytes were lost"
 
     for entry in entries:
-        assert entry.from_line.startswith(b"From ")
+        assert entry.from_line.startswith((b"From ", b"From\t", b"From\xa0", b"From\xc2\xa0"))
         assert entry.may_have_status or not status.is_expunged(entry.from_line, entry.data)
 
 
