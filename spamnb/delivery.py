@@ -122,9 +122,9 @@ def _answer(raw: bytes, score: Scorer, answering: int, failure: str) -> None:
 def _score(raw: bytes, options: dict[str, str], failure: str = "") -> str:
     from spamnb.classify import open_judge, status_of
     from spamnb.store.location import locate
-    from spamnb.store.privileges import become_owner
+    from spamnb.store.privileges import become_user
 
-    location = become_owner(locate(options.get("--model")))
+    location = become_user(locate(options.get("--model")))
     judge = open_judge(
         location.table, options.get("--rules"), options.get("--base"), needs_both=False
     )

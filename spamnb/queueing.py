@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 
 from spamnb.errors import SpamnbError
-from spamnb.learn.errand import enqueue
+from spamnb.learn.spawn_learner import enqueue
 from spamnb.store.location import locate
-from spamnb.store.privileges import become_owner
+from spamnb.store.privileges import become_user
 
 
 def run(arguments: list[str]) -> int | None:
@@ -17,7 +17,7 @@ def run(arguments: list[str]) -> int | None:
     if given not in ({"--ham": "-"}, {"--spam": "-"}) or len(words) != (4 if model else 2):
         return None
     try:
-        enqueue(become_owner(locate(model)), "ham" if "--ham" in given else "spam")
+        enqueue(become_user(locate(model)), "ham" if "--ham" in given else "spam")
     except (SpamnbError, OSError) as error:
         with suppress(OSError):
             os.write(2, f"spamnb: {error}\n".encode(errors="replace"))

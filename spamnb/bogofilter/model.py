@@ -8,7 +8,7 @@ from spamnb.errors import SpamnbError
 from spamnb.models.classifier import Verdict
 from spamnb.scorers import open_model
 from spamnb.store.location import locate, locate_base
-from spamnb.store.privileges import become_owner
+from spamnb.store.privileges import become_user
 
 UNSURE = Verdict("unsure", 0.0)
 
@@ -17,7 +17,7 @@ class Model:
     """To have none is an error, except under -u, with which bogofilter starts from nothing."""
 
     def __init__(self, call: Call) -> None:
-        table = become_owner(locate(call.model)).table
+        table = become_user(locate(call.model)).table
         self._may_fail = bool(call.has("u")) and not (os.path.lexists(table) or locate_base(None))
         if self._may_fail:
             self.judge = Judge(open_model(table), open_rules(locate_rules()))

@@ -38,16 +38,16 @@ class _Passage:
         self.status = answers.status(call, "unsure")
         if any(map(call.has, "IObB")):
             from spamnb.store.location import locate
-            from spamnb.store.privileges import become_owner
+            from spamnb.store.privileges import become_user
 
             # Otherwise only the child does. It will meet the same error, and report it.
             with suppress(SpamnbError):
-                become_owner(locate(call.model))
+                become_user(locate(call.model))
 
     def open_sink(self) -> BufferedIOBase:
         """Standard output, unless -O names a file that can be written."""
         if path := self._call.values.get("O"):
-            from spamnb.owners import opener
+            from spamnb.safe_open import opener
 
             try:
                 if self._is_input(path):
@@ -100,7 +100,7 @@ class _Passage:
 def _opened(path: str) -> BufferedIOBase:
     if path == "-":
         return open(0, "rb", closefd=False)
-    from spamnb.owners import opener
+    from spamnb.safe_open import opener
 
     return open(path, "rb", opener=opener)
 

@@ -10,13 +10,14 @@ from spamnb.learn.runs import update
 from spamnb.sources import Item, Skipped, Source, Sources, open_source
 from spamnb.sources.mailboxes import files
 from spamnb.store.ledger import open_ledger
-from spamnb.store.lesson import Lesson, unpack
+from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location, locate
-from spamnb.store.privileges import become_owner
+from spamnb.store.packing import unpack
+from spamnb.store.privileges import become_user
 
 
 def register(call: Call) -> int:
-    location = become_owner(locate(call.model))
+    location = become_user(locate(call.model))
     label = "spam" if call.has("s") else "ham" if call.has("n") else None
     former = "spam" if call.has("S") else "ham" if call.has("N") else None
     # With no model, there is nothing to take back.
@@ -45,7 +46,7 @@ def register(call: Call) -> int:
                     words += len(next(unpack([result.content])).tokens.split())
             yield result
 
-    faults = [skip for skip in update(location, sources, watch=count).skipped if skip.is_fault]
+    faults = [skip for skip in update(location, sources, progress=count).skipped if skip.is_fault]
     for skip in faults:
         answers.complain(f"left out {skip.name}: {skip.reason}")
     if call.has("v"):

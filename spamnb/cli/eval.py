@@ -24,7 +24,7 @@ from spamnb.models.kinds import KINDS, TOKEN_KINDS
 from spamnb.settings import choose_settings
 from spamnb.store.files import write_private
 from spamnb.store.location import locate
-from spamnb.store.privileges import become_owner
+from spamnb.store.privileges import become_user
 
 # These say how to build the models that are tested.
 _BUILDING = ("protocol", "folds", "seed", "batch_size", "kinds")
@@ -84,19 +84,19 @@ def command(
       spamnb eval --model model.json --labelled test.csv
       spamnb eval --table spambase.data --kind all --report report.html
     """
-    location = become_owner(locate(model)) if model else None
+    location = become_user(locate(model)) if model else None
     sources = options.take_sources(given)
     refuse_to_overwrite(sources, scores=scores, report=report)
     if report and not find_spec("matplotlib"):
         raise UnavailableError(
             "--report needs matplotlib; in spamnb's source folder, run: pip install '.[report]'"
         )
-    watch = partial(with_progress, doing="Reading", quiet=quiet)
+    progress = partial(with_progress, doing="Reading", quiet=quiet)
     if location:
         _refuse_with_model([*_BUILDING, *given])
         classifier, sorter = saved.load_for(location, sources)
         settings = classifier.settings
-        examples = read_examples(sources, settings, watch, partial(report_skipped, quiet=True))
+        examples = read_examples(sources, settings, progress, partial(report_skipped, quiet=True))
         if learned := saved.already_learned(location, examples):
             complain(
                 f"the model has learned {learned:,} of these {len(examples):,} messages, "
@@ -122,7 +122,7 @@ def command(
         kinds = tuple(kind for kind in KINDS if not (sources.sheet and kind in TOKEN_KINDS))
     rivals = [choose_settings(sources, kind=k, **given) for k in dict.fromkeys(kinds or [None])]
     fullest = max(rivals, key=lambda settings: settings.kind not in TOKEN_KINDS)
-    examples = read_examples(sources, fullest, watch, partial(report_skipped, quiet=True))
+    examples = read_examples(sources, fullest, progress, partial(report_skipped, quiet=True))
     is_unordered = bool(sources.by_label["ham"] or sources.by_label["spam"] or sources.sheet)
     if has_classes(examples):
         examples = sorting.spelled_alike(examples)

@@ -9,7 +9,7 @@ from spamnb.cli import classes, columns, logins
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
 from spamnb.store.location import Location, locate
-from spamnb.store.privileges import become_owner
+from spamnb.store.privileges import become_user
 
 if TYPE_CHECKING:
     from spamnb.sources import Sources
@@ -84,7 +84,7 @@ def model_option(settle: Callable[[Location], Location]) -> Decorator:
 
 
 # Here, so that no command that takes a model can forget it.
-model = model_option(become_owner)
+model = model_option(become_user)
 base = click.option(
     "--base",
     "base_path",

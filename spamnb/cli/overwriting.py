@@ -8,7 +8,7 @@ from itertools import chain
 
 from spamnb.classify import locate_rules
 from spamnb.errors import UsageError
-from spamnb.owners import opener
+from spamnb.safe_open import opener
 from spamnb.sources import Item, Sources, read_path
 from spamnb.store.location import locate
 

@@ -54,8 +54,8 @@ def command(
     if sources.names:
         bounds = {"min_support": min_support, "min_confidence": min_confidence}
         settings = choose_settings(sources, kind=kind or "associative", **bounds)
-        watch = partial(with_progress, doing="Reading", quiet=quiet)
-        examples = read_examples(sources, settings, watch, partial(report_skipped, quiet=True))
+        progress = partial(with_progress, doing="Reading", quiet=quiet)
+        examples = read_examples(sources, settings, progress, partial(report_skipped, quiet=True))
         if has_classes(examples):
             distinct = list({each.identity: each for each in spelled_alike(examples)}.values())
             rivals = Rivals.fit([e.case for e in distinct], list(map(class_of, distinct)), settings)

@@ -7,7 +7,7 @@ import click
 from spamnb.cli import options
 from spamnb.errors import UsageError
 from spamnb.store.location import Location, locate_base
-from spamnb.store.privileges import become_owner
+from spamnb.store.privileges import become_user
 
 
 @click.command("serve")
@@ -100,7 +100,7 @@ def command(
         else listeners.tcp(address or "", allow_remote)
     ) as listener:
         # Only now, since it may take root to bind spamd's port or a socket in /run.
-        become_owner(Location(folder) if folder else location)
+        become_user(Location(folder) if folder else location)
         models = Users(folder, trusted, allow_any_user) if folder else location.table
         if folder and address and not allow_any_user:
             log.remark("over TCP all get the site's verdicts, unless you add --allow-any-user")

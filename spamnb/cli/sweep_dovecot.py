@@ -13,7 +13,7 @@ from spamnb.learn.runs import update
 from spamnb.serve.users import Users, refuse_links, valid_name
 from spamnb.sources import dovecot
 from spamnb.store.location import Location
-from spamnb.store.privileges import become_owner
+from spamnb.store.privileges import become_user
 
 
 @click.command("sweep-dovecot")
@@ -68,7 +68,7 @@ def _sweep_or_exit(name: str, model: str | None, quiet: bool) -> None:
 
 def _sweep(name: str, model: str, quiet: bool) -> str:
     sources = dovecot.mail_of(name)
-    location = become_owner(Location(model))
+    location = become_user(Location(model))
     refuse_links(model)
     if not os.path.exists(model) and not any(any(each.items()) for each in sources.mail):
         return ""

@@ -9,11 +9,11 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import classes, complain, plain, report_skipped, with_progress
 from spamnb.errors import UsageError
-from spamnb.learn.errand import enqueue
 from spamnb.learn.intake import AWAITING_REVIEW
 from spamnb.learn.plan import IN_BOTH
 from spamnb.learn.queued import learn_queue
 from spamnb.learn.runs import Outcome, rename_class, update
+from spamnb.learn.spawn_learner import enqueue
 from spamnb.store.location import Location
 
 _MOST_FOLDERS = 10
@@ -75,8 +75,8 @@ def command(
     if renamed:
         outcome = rename_class(location, renamed[0], renamed[1], dry_run)
     else:
-        watch = partial(with_progress, doing="Reading", quiet=quiet)
-        outcome = update(location, sources, new_settings, watch, dry_run, purge)
+        progress = partial(with_progress, doing="Reading", quiet=quiet)
+        outcome = update(location, sources, new_settings, progress, dry_run, purge)
     if dry_run:
         for step in outcome.plan.steps:
             print(step.action, step.class_name or step.label or "-", plain(step.name), sep="\t")

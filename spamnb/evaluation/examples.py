@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from spamnb.errors import DataError
 from spamnb.evaluation.protocols import Example
-from spamnb.learn.intake import Watcher, read_cases
+from spamnb.learn.intake import Progress, read_cases
 from spamnb.models.base import CLASSES, Settings
 from spamnb.models.induced.rules import RuleList
 from spamnb.models.kinds import model_class
@@ -14,11 +14,11 @@ from spamnb.sources import Skipped, Sources
 def read_examples(
     sources: Sources,
     settings: Settings,
-    watch: Watcher = iter,
+    progress: Progress = iter,
     report: Callable[[list[Skipped]], object] = list,
 ) -> list[Example]:
     """What a train would learn. `report` is told what it would leave out."""
-    cases, skipped = read_cases(sources, settings, watch)
+    cases, skipped = read_cases(sources, settings, progress)
     report(skipped)
     examples = [
         Example(

@@ -1,4 +1,4 @@
-"""The process that `errand` starts. Its arguments are the table and the lock that summoned it."""
+"""The process that `spawn_learner` starts. Its arguments are the table and an open lock."""
 
 import gc
 import sys

@@ -13,8 +13,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.learn import errand
-from spamnb.learn.sorting import with_classes
+from spamnb.learn import spawn_learner
+from spamnb.learn.fit_classes import with_classes
 from spamnb.learn.steps import Standings, provenance, take_steps
 from spamnb.models.fitting import fit, refit_is_due
 from spamnb.store import files, history
@@ -47,7 +47,7 @@ def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> di
     with files.locked(location):
         messages = catch_up(location, ledger)
     if _due(ledger) and not is_patient and not files.is_being_refitted(location):
-        errand.send(location)
+        spawn_learner.send(location)
     return messages
 
 

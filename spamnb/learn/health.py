@@ -13,7 +13,7 @@ from spamnb.features.tokens import VERSION
 from spamnb.learn.catch_up import check_table
 from spamnb.models.base import CLASSES
 from spamnb.models.calibration import Calibration, probability
-from spamnb.owners import folders_above
+from spamnb.safe_open import folders_above
 from spamnb.store import queue
 from spamnb.store.corrections import corrections_by_day
 from spamnb.store.ledger import Ledger, open_ledger

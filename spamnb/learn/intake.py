@@ -22,7 +22,8 @@ from spamnb.sources.classes import label_and_class
 from spamnb.store import moves, sightings
 from spamnb.store.history import DAY
 from spamnb.store.ledger import Ledger
-from spamnb.store.lesson import Lesson, pack, unpack
+from spamnb.store.lesson import Lesson
+from spamnb.store.packing import pack, unpack
 
 _REVIEW_TIME = 3 * DAY
 AWAITING_REVIEW = "waiting to be reviewed (unread, and filed by our own verdict)"
@@ -31,7 +32,7 @@ _PUT_BACK = "put back, which teaches nothing until you move or mark it"
 # lies, or has found it in the trash.
 PLACED, TRASHED = "placed", "trashed"
 # Wraps the stream of results, to show progress.
-Watcher = Callable[[Iterator[Any]], Iterable[Any]]
+Progress = Callable[[Iterator[Any]], Iterable[Any]]
 
 
 class Memory:
@@ -94,10 +95,10 @@ def parted(results: Iterable[Lesson | Skipped]) -> tuple[list[Lesson], list[Skip
 
 
 def read_cases(
-    sources: Sources, settings: Settings, watch: Watcher = iter
+    sources: Sources, settings: Settings, progress: Progress = iter
 ) -> tuple[list[tuple[Lesson, Case]], list[Skipped]]:
     """For a caller with no ledger: what a train would learn, and what it would leave out."""
-    found, skipped = parted(watch(read_lessons(sources, settings)))
+    found, skipped = parted(progress(read_lessons(sources, settings)))
     skipped += [Skipped(lesson.name, AWAITING_REVIEW) for lesson in found if lesson.waits]
     lessons = [each for lesson in found if not lesson.waits for each in lesson.attached or [lesson]]
     if not lessons:

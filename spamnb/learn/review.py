@@ -5,7 +5,7 @@ from typing import NamedTuple
 from spamnb.errors import DataError, UsageError
 from spamnb.features.cases import to_case
 from spamnb.guard import guarded
-from spamnb.learn.intake import Watcher, awaits_review, identify, study, unwrapped
+from spamnb.learn.intake import Progress, awaits_review, identify, study, unwrapped
 from spamnb.learn.runs import current_settings, teach
 from spamnb.mail.arrival import verdict_on
 from spamnb.mail.last_resort import parse_or_header
@@ -32,7 +32,7 @@ class Finding(NamedTuple):
 
 
 def review(
-    location: Location, sources: Sources, watch: Watcher = iter
+    location: Location, sources: Sources, progress: Progress = iter
 ) -> tuple[list[Finding], list[Skipped]]:
     """The most doubtful first. What the owner has vouched for is settled, and is left out."""
     with Table(location.table) as table, open_ledger(location) as ledger:
@@ -51,7 +51,7 @@ def review(
     results = [
         # The item as it was listed, which may be without its bytes.
         result._replace(item=item) if isinstance(result, Finding) else result
-        for item, result in watch(guarded([examine], sources.read()))
+        for item, result in progress(guarded([examine], sources.read()))
     ]
     findings = [result for result in results if isinstance(result, Finding)]
     skipped = [result for result in results if isinstance(result, Skipped)]

@@ -10,12 +10,12 @@ from typing import Any
 from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
 from spamnb.features.cases import recipe
 from spamnb.learn.catch_up import catch_up
-from spamnb.learn.errand import login_name
-from spamnb.learn.intake import Memory, Watcher, parted, read_lessons
+from spamnb.learn.intake import Memory, Progress, parted, read_lessons
 from spamnb.learn.plan import Plan
 from spamnb.learn.queued import learn_queue
 from spamnb.learn.recovery import set_aside
 from spamnb.learn.sorting import renaming
+from spamnb.learn.spawn_learner import login_name
 from spamnb.learn.teaching import Outcome, apply, completing, current_settings, record
 from spamnb.learn.unchanged import Unchanged
 from spamnb.learn.whereabouts import Whereabouts
@@ -36,10 +36,10 @@ _LITTLE_BYTES, _LITTLE_EACH = 2**18, 200
 
 
 def train(
-    location: Location, sources: Sources, settings: Settings, watch: Watcher = iter
+    location: Location, sources: Sources, settings: Settings, progress: Progress = iter
 ) -> Outcome:
     """Build a model from these messages alone."""
-    lessons, skipped = parted(watch(read_lessons(sources, settings)))
+    lessons, skipped = parted(progress(read_lessons(sources, settings)))
     now = time.time()
     where = Whereabouts(lessons, _swept(sources, lessons), [], set(), now)
     plan = Plan(where, {}, set(), recipe(settings), now)
@@ -99,7 +99,7 @@ def update(
     location: Location,
     sources: Sources,
     new_settings: Mapping[str, Any] = {},
-    watch: Watcher = iter,
+    progress: Progress = iter,
     dry_run: bool = False,
     purge: bool = False,
     teacher: str | None = None,
@@ -114,7 +114,7 @@ def update(
     if not exists and (sources.forget or not sources.mail):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
     unchanged, memory = _survey(location, sources)
-    lessons, skipped = parted(watch(read_lessons(sources, settings, memory)))
+    lessons, skipped = parted(progress(read_lessons(sources, settings, memory)))
     # A Maildir that is empty tonight is no fault, but a model is never made of nothing.
     may_be_empty = not sources.sheet and all(source.may_be_empty for source in sources.mail)
     if not lessons and not unchanged and not (may_be_empty and (exists or skipped)):

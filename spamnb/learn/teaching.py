@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from spamnb.errors import SpamnbError, WriteError
 from spamnb.features.cases import recipe
-from spamnb.learn import errand
+from spamnb.learn import spawn_learner
 from spamnb.learn.catch_up import bring_up_to_date, catch_up, check_table
 from spamnb.learn.dropping import aged_out, spam_thrown_out
 from spamnb.learn.plan import Plan
@@ -98,7 +98,7 @@ def apply(
                 # No refit has yet looked for wrong labels in a ledger that was just migrated.
                 wants_refit = is_sweeping_change or ledger.is_just_migrated()
                 key, summary = os.urandom(8).hex(), plan.summary() or "changed settings"
-                teacher = teacher or errand.login_name()
+                teacher = teacher or spawn_learner.login_name()
                 number = ledger.add_run(key, "update", summary, new_settings, wants_refit, teacher)
             record(ledger, number, plan, recipe(settings))
         plan.let_go()

@@ -5,12 +5,12 @@ import unicodedata
 
 from spamnb.errors import ConfigError
 from spamnb.mail.charsets import to_text
-from spamnb.owners import opener
 from spamnb.rules import patterns
 from spamnb.rules.conditions import Condition, HeaderPattern, Not, SignedBy
 from spamnb.rules.rulebook import POLICIES, Rulebook, UserRule
 from spamnb.rules.scanner import Scanner
 from spamnb.rules.syntax import NAME, read_rule
+from spamnb.safe_open import opener
 
 FILE_BYTES = 2**20
 LINE_CHARACTERS = 5_000

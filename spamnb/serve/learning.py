@@ -8,15 +8,15 @@ from functools import partial
 
 from spamnb import limits
 from spamnb.errors import DataError, SpamnbError, reason_for
-from spamnb.learn.errand import learn_soon
 from spamnb.learn.intake import study
 from spamnb.learn.runs import current_settings, teach
+from spamnb.learn.spawn_learner import learn_soon
 from spamnb.serve import children
 from spamnb.serve.protocol import Refusal
 from spamnb.serve.users import refuse_links
 from spamnb.sources import Item
 from spamnb.store.location import Location
-from spamnb.store.privileges import become_owner
+from spamnb.store.privileges import become_user
 
 # Of those that run at once, one writes the table for all.
 _AT_ONCE = 8
@@ -64,7 +64,7 @@ class Learner:
             signal.alarm(_SECONDS)
             if self._has_users:
                 refuse_links(location.table)
-                become_owner(location)
+                become_user(location)
             if self._queues and label:
                 learn_soon(location, label, raw[: limits.MESSAGE_BYTES + 1], teacher)
                 answer = "queued"

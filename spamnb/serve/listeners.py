@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from spamnb.errors import SpamnbError, UnavailableError, UsageError, WriteError
-from spamnb.owners import acting_as, owner_of
+from spamnb.safe_open import acting_as, user_of
 
 
 @contextmanager
 def unix(path: str, is_shared: bool = False) -> Iterator[socket.socket]:
     """For its owner alone, unless `is_shared`."""
-    owner = owner_of(path)
+    owner = user_of(path)
     with socket.socket(socket.AF_UNIX) as listener:
         # Set before the socket exists, so that there is no moment at which others can connect.
         mask = os.umask(0o111 if is_shared else 0o177)
@@ -35,7 +35,7 @@ def unix(path: str, is_shared: bool = False) -> Iterator[socket.socket]:
         finally:
             listener.close()
             # A new server may have taken the path while we finished our last requests.
-            with suppress(SpamnbError, OSError), acting_as(owner_of(path)):
+            with suppress(SpamnbError, OSError), acting_as(user_of(path)):
                 _remove_stale(path)
 
 

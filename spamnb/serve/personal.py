@@ -1,7 +1,7 @@
 """The personal models that one worker has open: only a few, however many users there are."""
 
 from spamnb.errors import SpamnbError
-from spamnb.owners import acting_as, owner_of
+from spamnb.safe_open import acting_as, user_of
 from spamnb.scorers import Missing, Scorer, Single, open_model
 from spamnb.serve.users import refuse_links
 from spamnb.store.table import file_state
@@ -32,7 +32,7 @@ class OpenTables:
                 refuse_links(path)
         except SpamnbError as error:
             return Missing(error)
-        with acting_as(owner_of(path)):
+        with acting_as(user_of(path)):
             scorer = open_model(path)
         if isinstance(scorer, Single):
             self._tables[path] = state, scorer

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from spamnb.errors import DataError, LimitError, NoInputError
-from spamnb.owners import opener
+from spamnb.safe_open import opener
 
 _CHUNK_BYTES = 2**18
 _DOVECOT_LZ4 = b"Dovecot-LZ4\r*\x9b\xc5"

@@ -7,7 +7,7 @@ from itertools import chain
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.mail.charsets import to_text
-from spamnb.owners import may_read, owner_of
+from spamnb.safe_open import may_read, user_of
 from spamnb.sources.chunks import read_chunks
 from spamnb.sources.classes import label_and_class
 from spamnb.sources.mailboxes import files, foreign
@@ -91,7 +91,7 @@ def _read_index(
             f"None of the files that {path} lists is there (the first is {entries[0][1]!r}); "
             "give paths relative to the index, or put a tab between each label and its text."
         )
-    author = None if path == "-" else owner_of(path)
+    author = None if path == "-" else user_of(path)
     for label, file in entries:
         try:
             is_there = os.path.isfile(file) and may_read(author, file)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from spamnb.errors import WriteError
-from spamnb.owners import opener
+from spamnb.safe_open import opener
 from spamnb.store.location import Location, real_path
 
 _lock_files: set[int] = set()

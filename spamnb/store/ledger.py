@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.classifier import Standing
 from spamnb.store.database import FORMAT, connect, transaction
-from spamnb.store.lesson import Lesson, unpack
+from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
+from spamnb.store.packing import unpack
 
 _LAST = 2**62
 _PER_QUERY = 256

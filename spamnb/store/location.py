@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from spamnb.errors import WriteError
-from spamnb.owners import follow
+from spamnb.safe_open import follow
 
 
 class Location(NamedTuple):
@@ -50,9 +50,9 @@ def real_path(path: str) -> str:
     if os.geteuid():
         return os.path.realpath(path)
     way = follow(path)
-    if way.owner:
+    if way.user:
         raise WriteError(
-            f"{way.path} belongs to {way.owner.name}, so root cannot trust {path}; "
+            f"{way.path} belongs to {way.user.name}, so root cannot trust {path}; "
             "give the model a folder and files of one owner"
         )
     with suppress(OSError):

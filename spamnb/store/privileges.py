@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from spamnb.errors import UnavailableError
-from spamnb.owners import Owner, Way, acting_as, folders_above, follow
+from spamnb.safe_open import UnixUser, Way, acting_as, folders_above, follow
 from spamnb.store.location import Location
 
 if TYPE_CHECKING:
@@ -15,16 +15,16 @@ if TYPE_CHECKING:
 _taken: Way | None = None
 
 
-def become_owner(location: Location) -> Location:
+def become_user(location: Location) -> Location:
     """For the rest of the process, be the first user who owns anything on the way to the model."""
     global _taken
-    if os.geteuid() or not (owner := (way := follow(location.table)).owner):
+    if os.geteuid() or not (user := (way := follow(location.table)).user):
         return location
     try:
-        _become(owner)
+        _become(user)
     except OSError as error:
         raise UnavailableError(
-            f"cannot become {owner.name}, who owns {way.path}: {error.strerror}; "
+            f"cannot become {user.name}, who owns {way.path}: {error.strerror}; "
             "run the command as that user"
         ) from None
     _taken = way
@@ -33,35 +33,35 @@ def become_owner(location: Location) -> Location:
 
 def advice() -> str:
     """To follow an error about a file that root itself could have used."""
-    if not (_taken and _taken.owner):
+    if not (_taken and _taken.user):
         return ""
     return (
-        f" (Root works as {_taken.owner.name} here, who owns {_taken.path}. "
+        f" (Root works as {_taken.user.name} here, who owns {_taken.path}. "
         "Use files that they can reach, or "
         "standard input: - for a message, /dev/stdin for an mbox)"
     )
 
 
-def _become(owner: Owner) -> None:
+def _become(user: UnixUser) -> None:
     try:
         here = os.path.join(os.getcwd(), ".")
     except FileNotFoundError:
         here = "/"
     program = [path for path in (__file__, os.__file__, *sys.path) if os.path.exists(path)]
-    with acting_as(owner):
+    with acting_as(user):
         closed = [f for f in folders_above(here) if not os.access(f, os.X_OK, effective_ids=True)]
         can_import = all(os.access(path, os.R_OK, effective_ids=True) for path in program)
     if closed:
         # Else a link to /proc/self/cwd would lead past the folder that keeps the user out.
         os.chdir(closed[0])
-    os.setgroups(owner.groups)
-    os.setgid(owner.gid)
+    os.setgroups(user.groups)
+    os.setgid(user.gid)
     if can_import or sys.platform != "linux":
-        os.setuid(owner.uid)
+        os.setuid(user.uid)
     else:
         sys.meta_path.insert(0, _RootImporter())
         sys.dont_write_bytecode = True
-        os.setresuid(owner.uid, owner.uid, 0)
+        os.setresuid(user.uid, user.uid, 0)
 
 
 class _RootImporter:

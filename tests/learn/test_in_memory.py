@@ -8,7 +8,7 @@ from spamnb.errors import DataError
 from spamnb.learn.runs import train, update
 from spamnb.models.base import Case, Settings
 from spamnb.sources import Item, Messages, Source, Sources
-from spamnb.store.lesson import pack, unpack
+from spamnb.store.packing import pack, unpack
 from tests.samples import sample
 
 HAM, SPAM = sample("ham")[:25], sample("spam")[:25]

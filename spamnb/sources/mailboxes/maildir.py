@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from spamnb.errors import NoInputError
-from spamnb.owners import may_read, owner_of
+from spamnb.safe_open import may_read, user_of
 from spamnb.sources.chunks import reading
 from spamnb.sources.mailboxes import files
 from spamnb.sources.mailboxes.roles import role_of_file
@@ -186,7 +186,7 @@ def find_renamed(file: str, maildir: str) -> str | None:
             return None
         if path is None or os.path.lexists(path):
             # This is a real path, which no longer shows whose link led to it.
-            return path if path and may_read(owner_of(file), path) else None
+            return path if path and may_read(user_of(file), path) else None
         _paths_by_name.cache_clear()
     return None
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.owners import acting_as, owner_of
+from spamnb.safe_open import acting_as, user_of
 from spamnb.sources.account import (
     GLANCE_BYTES,
     KEYWORDS,
@@ -88,7 +88,7 @@ class MaildirAccount:
 
     def create(self, folder: str) -> None:
         try:
-            with acting_as(owner_of(self.name)):
+            with acting_as(user_of(self.name)):
                 for part in ("", "tmp", "new", "cur"):
                     os.makedirs(os.path.join(folder, part), 0o700, exist_ok=True)
         except OSError as error:

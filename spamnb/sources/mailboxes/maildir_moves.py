@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from string import ascii_lowercase
 
-from spamnb.owners import acting_as, opener, owner_of
+from spamnb.safe_open import acting_as, opener, user_of
 from spamnb.sources.account import MoveError
 from spamnb.sources.mailboxes.maildir import parse_name
 
@@ -37,7 +37,7 @@ def move_file(file: str, target: str) -> bool:
     try:
         if os.path.islink(file):
             raise MoveError(f"cannot move {file}: it is a link, which would no longer lead to it")
-        with acting_as(owner_of(maildir)):
+        with acting_as(user_of(maildir)):
             info = name[len(unique) : len(name) - len(flags)] + _translated(flags, maildir, target)
             with suppress(FileExistsError):
                 os.mkdir(os.path.join(target, part), 0o700)

@@ -78,7 +78,7 @@ def _as_sheet(
     else:
         return None
     # These would add a twentieth to the start of every command.
-    from spamnb.sources.sheets.signs import first_chunk, is_sheet
+    from spamnb.sources.sheets.sniff import first_chunk, is_sheet
 
     head = first_chunk(chunks)
     is_named_so = bool(re.search(_SUFFIX, path))

@@ -14,7 +14,7 @@ _MOST_LINKS = 40
 _NO_GROUP = 65534
 
 
-class Owner(NamedTuple):
+class UnixUser(NamedTuple):
     name: str
     uid: int
     gid: int
@@ -22,9 +22,9 @@ class Owner(NamedTuple):
 
 
 class Way(NamedTuple):
-    # The real path; with an owner, only as far as the first thing on the way that is theirs.
+    # The real path; with an user, only as far as the first thing on the way that is theirs.
     path: str
-    owner: Owner | None
+    user: UnixUser | None
     has_links: bool
 
 
@@ -58,22 +58,22 @@ def folders_above(path: str) -> list[str]:
     return [] if parent == path else [*folders_above(parent), parent]
 
 
-def owner_of(path: str) -> Owner | None:
+def user_of(path: str) -> UnixUser | None:
     """The user whose rights bound what root does with a path that it was given, if there is one."""
     return None if os.geteuid() else _in_control(follow(path))
 
 
 @contextmanager
-def acting_as(owner: Owner | None) -> Iterator[None]:
+def acting_as(user: UnixUser | None) -> Iterator[None]:
     """Have only this user's rights, for a moment."""
-    if not owner:
+    if not user:
         yield
         return
     gid, groups = os.getegid(), os.getgroups()
-    os.setgroups(owner.groups)
+    os.setgroups(user.groups)
     try:
-        os.setegid(owner.gid)
-        os.seteuid(owner.uid)
+        os.setegid(user.gid)
+        os.seteuid(user.uid)
         yield
     finally:
         os.seteuid(0)
@@ -81,9 +81,9 @@ def acting_as(owner: Owner | None) -> Iterator[None]:
         os.setgroups(groups)
 
 
-def may_read(owner: Owner | None, path: str) -> bool:
+def may_read(user: UnixUser | None, path: str) -> bool:
     """For a path that a user's file names, and that may lie anywhere."""
-    with acting_as(owner):
+    with acting_as(user):
         return os.access(path, os.R_OK, effective_ids=True)
 
 
@@ -92,16 +92,16 @@ def opener(path: str | os.PathLike[str], flags: int) -> int:
     if os.geteuid():
         return _open_as_user(os.fspath(path), flags)
     way = follow(os.fspath(path))
-    if not (way.owner or way.has_links):
+    if not (way.user or way.has_links):
         # In a folder such as /tmp, anyone may yet put a link in the place of a missing file.
         return os.open(path, flags | os.O_NOFOLLOW, 0o600)
-    owner = _in_control(way)
-    with acting_as(owner):
+    user = _in_control(way)
+    with acting_as(user):
         try:
             return os.open(path, flags, 0o600)
         except PermissionError as error:
-            if owner:
-                error.strerror = f"{error.strerror} to {owner.name}, who owns {way.path}"
+            if user:
+                error.strerror = f"{error.strerror} to {user.name}, who owns {way.path}"
             raise
 
 
@@ -118,19 +118,21 @@ def _open_as_user(path: str, flags: int) -> int:
     return os.dup(int(name))
 
 
-def _in_control(way: Way) -> Owner | None:
+def _in_control(way: Way) -> UnixUser | None:
     """What lies in a folder that only root can enter is root's, whoever an archive says owns it."""
-    if way.owner and all(os.stat(above).st_mode & 0o011 for above in folders_above(way.path)):
-        return way.owner
+    if way.user and all(os.stat(above).st_mode & 0o011 for above in folders_above(way.path)):
+        return way.user
     return None
 
 
-def _owner(found: os.stat_result) -> Owner:
+def _owner(found: os.stat_result) -> UnixUser:
     import pwd
 
     try:
         user = pwd.getpwuid(found.st_uid)
     except KeyError:
         # A virtual mail user. Root's group is what chown leaves behind, not one of theirs.
-        return Owner(f"user {found.st_uid}", found.st_uid, found.st_gid or _NO_GROUP, [])
-    return Owner(user.pw_name, user.pw_uid, user.pw_gid, os.getgrouplist(user.pw_name, user.pw_gid))
+        return UnixUser(f"user {found.st_uid}", found.st_uid, found.st_gid or _NO_GROUP, [])
+    return UnixUser(
+        user.pw_name, user.pw_uid, user.pw_gid, os.getgrouplist(user.pw_name, user.pw_gid)
+    )
