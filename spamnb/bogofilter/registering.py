@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from spamnb.bogofilter import answers
 from spamnb.bogofilter.options import Call
+from spamnb.guard import Result
 from spamnb.learn.intake import identified
 from spamnb.learn.runs import update
 from spamnb.sources import Item, Skipped, Source, Sources, open_source
@@ -37,14 +38,14 @@ def register(call: Call) -> int:
     )
     words = messages = 0
 
-    def count(results: Iterator[Lesson | Skipped]) -> Iterator[Lesson | Skipped]:
+    def count(results: Iterator[Result]) -> Iterator[Result]:
         nonlocal words, messages
-        for result in results:
+        for item, result in results:
             if isinstance(result, Lesson):
                 messages += 1
                 if result.content and (call.has("v") or call.has("l")):
                     words += len(next(unpack([result.content])).tokens.split())
-            yield result
+            yield item, result
 
     faults = [skip for skip in update(location, sources, progress=count).skipped if skip.is_fault]
     for skip in faults:

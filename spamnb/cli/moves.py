@@ -13,10 +13,11 @@ from spamnb.cli.output import complain, plain
 from spamnb.cli.watch import Terminal
 from spamnb.errors import UsageError
 from spamnb.sources.given import open_account
-from spamnb.store import watched
+from spamnb.store.accounts import account_names
+from spamnb.store.database import connect
 from spamnb.store.location import Location
 from spamnb.store.moves import Move, MoveLog
-from spamnb.watch.visit import Choices
+from spamnb.watch.options import WatchOptions
 from spamnb.watch.watcher import Watcher
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -40,9 +41,8 @@ def command(when: str | None, put_back: bool, as_json: bool, location: Location)
     """
     if put_back and not when:
         raise UsageError("--put-back needs a run or a day; 'spamnb moves' lists them")
-    with watched.connect(location, create=False) as database:
-        log = MoveLog(database)
-        moves, accounts = _chosen(log.made(), when), log.accounts()
+    with connect(location) as database:
+        moves, accounts = _chosen(MoveLog(database).made(), when), account_names(database)
     if put_back and not moves:
         raise UsageError(f"watch moved nothing in {when}; 'spamnb moves' lists what it did")
     if put_back:
@@ -82,7 +82,7 @@ def _put_back(location: Location, moves: list[Move], accounts: dict[int, str]) -
     undone, troubles = 0, []
     for number in sorted({move.account for move in moves}):
         with closing(open_account(accounts[number])) as account:
-            watcher = Watcher(location, account, Choices(), Terminal(quiet=False))
+            watcher = Watcher(location, account, WatchOptions(), Terminal(quiet=False))
             count, failures = watcher.put_back({move.id for move in moves})
         undone += count
         troubles += failures

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -76,11 +77,11 @@ def _examine_rules(rules_path: str | None, health: dict[str, Any]) -> ConfigErro
 
 
 def _examine_accounts(location: Location, health: dict[str, Any]) -> None:
-    try:
+    health["accounts"] = []
+    # A ledger that cannot be read is among the problems already.
+    with suppress(SpamnbError):
         health["accounts"] = accounts(location)
-        stops = [f"{it['account']}: {it['stopped']}" for it in health["accounts"] if it["stopped"]]
-    except SpamnbError as error:
-        health["accounts"], stops = [], [str(error)]
+    stops = [f"{it['account']}: {it['stopped']}" for it in health["accounts"] if it["stopped"]]
     health["working"] = health["working"] and not stops
     health["problems"] += [f"filing has stopped: {stop}" for stop in stops]
 
@@ -146,7 +147,7 @@ def _print_facts(health: dict[str, Any]) -> None:
 
 def _print_days(days: list[dict[str, Any]]) -> None:
     if days:
-        print("\nThe last days: verdicts on the new mail that a sweep found, and your corrections:")
+        print("\nThe last days: verdicts on the new mail, by its header, and your corrections:")
     for day in days:
         verdicts = ", ".join(f"{n:,} {verdict}" for verdict, n in (day["verdicts"] or {}).items())
         corrections = ", ".join(f"{n:,} to {label}" for label, n in day["corrections"].items())

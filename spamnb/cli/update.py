@@ -116,7 +116,7 @@ def _report_doubts(outcome: Outcome, unread: Sequence[str]) -> None:
     doubted = any(outcome.doubted.values())
     if doubted:
         print(f"Doubted: {classes(dict(outcome.doubted))} in all, whose labels look wrong.")
-    if outcome.plan.held_back:
-        print(f"Held back: {outcome.plan.held_back:,}, {AWAITING_REVIEW}.")
-    if doubted or outcome.plan.held_back:
+    if outcome.held_back:
+        print(f"Held back: {outcome.held_back:,}, {AWAITING_REVIEW}.")
+    if doubted or outcome.held_back:
         print("See and settle them with 'spamnb review'.")

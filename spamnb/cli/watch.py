@@ -13,7 +13,7 @@ from spamnb.cli.output import complain, plain, with_progress
 from spamnb.sources.given import open_account
 from spamnb.store.location import Location
 from spamnb.watch import health
-from spamnb.watch.visit import Choices
+from spamnb.watch.options import WatchOptions
 from spamnb.watch.watcher import Watcher
 
 Thing = TypeVar("Thing")
@@ -55,7 +55,7 @@ class Terminal:
 @click.option(
     "--newest",
     type=click.IntRange(1, 1_000_000),
-    default=Choices().newest,
+    default=WatchOptions().newest,
     show_default=True,
     metavar="N",
     help="How much old mail of each class to learn.",
@@ -92,21 +92,21 @@ def command(
       spamnb watch imaps://me@mail.example.org --once --password-command 'pass mail'
       spamnb watch ~/Maildir --unsure Unsure
     """
-    choices, terminal = Choices(rules=rules_path, **chosen), Terminal(quiet)
+    wanted, terminal = WatchOptions(rules=rules_path, **chosen), Terminal(quiet)
     with closing(open_account(name)) as account:
         if retire:
             health.retire(location, account.name)
             terminal.say(f"'spamnb status' no longer expects a watcher for {account.name}")
             return 0
-        watcher = Watcher(location, account, choices, terminal)
-        if not (once or choices.dry_run):
+        watcher = Watcher(location, account, wanted, terminal)
+        if not (once or wanted.dry_run):
             signal.signal(signal.SIGTERM, _stop)
             with health.noting_service(location, account.name):
                 watcher.for_ever(backlog, burst)
         troubles = watcher.once(backlog, burst)
         for trouble in troubles:
             complain(trouble)
-        if choices.dry_run:
+        if wanted.dry_run:
             terminal.say("This was a dry run; nothing has changed.")
         elif watcher.run and not troubles:
             terminal.say(f"To put these back: spamnb moves --put-back {watcher.run}")

@@ -5,14 +5,12 @@ from collections import Counter
 from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.learn.intake import identified
 from spamnb.learn.plan import Plan
-from spamnb.learn.whereabouts import Whereabouts
 from spamnb.models.base import CLASSES, Settings
-from spamnb.sources import open_source
 from spamnb.store.history import DAY
 from spamnb.store.ledger import Change, Ledger
 from spamnb.store.location import Location
+from spamnb.store.messages import Messages
 from spamnb.store.table import Table
 
 # Shares of a class. The daily one goes beside as many messages as have come.
@@ -43,28 +41,22 @@ def aged_out(
     return found
 
 
-def spam_thrown_out(
-    location: Location, ledger: Ledger, where: Whereabouts, latest: dict[bytes, Change]
-) -> list[Change]:
-    """People throw good mail away too, so the trash never teaches spam, and what is like ham stays.
-
-    It is opened only when ham that nobody vouched for has gone from its folder.
-    """
-    missed: dict[str, dict[bytes | None, Change]] = {}
-    for sighting in where.missed():
-        change = latest.get(sighting.identity)
-        if change and change.label == sighting.label == "ham" and not change.is_vouched:
-            missed.setdefault(sighting.folder, {})[change.identity] = change
-    trashed = {
-        key: changes[key]
-        for folder, changes in missed.items()
-        for _, key in identified(open_source(folder).trash())
-        if key in changes
-    }
-    return unlike_ham(location, ledger, list(trashed.values())) if trashed else []
+def spam_thrown_out(location: Location, ledger: Ledger) -> list[Change]:
+    """People throw good mail away too, so only what is unlike ham is forgotten."""
+    store = Messages(ledger.database)
+    trashed = store.trashed()
+    changes = ledger.latest_of({each.identity for each in trashed if each.identity}).values()
+    ham = [change for change in changes if change.label == "ham" and not change.is_vouched]
+    spam = _unlike_ham(location, ledger, ham) if ham and not ledger.settings().classic else []
+    dropped = {change.identity for change in spam}
+    for message in trashed:
+        # What is forgotten is learned again if it comes back.
+        state = "due" if message.identity in dropped else message.state
+        store.set(message, is_trashed=False, state=state)
+    return spam
 
 
-def unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
+def _unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
     """Judged without any of them, since copies of one spam would speak for each other."""
     with suppress(DataError, NoInputError), Table(location.table) as table:
         if not ledger.table_is_behind(table.provenance.run):

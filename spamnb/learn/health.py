@@ -15,11 +15,10 @@ from spamnb.models.base import CLASSES
 from spamnb.models.calibration import Calibration, probability
 from spamnb.safe_open import folders_above
 from spamnb.store import queue
-from spamnb.store.corrections import corrections_by_day
+from spamnb.store.days import corrections_by_day, verdicts_by_day
 from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
-from spamnb.store.tallies import verdicts_by_day
 
 # Below this many messages of a class, much mail is called unsure.
 _FEW = 200

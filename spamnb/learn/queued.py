@@ -4,8 +4,8 @@ import os
 
 from spamnb.errors import DataError, UsageError
 from spamnb.guard import guarded
+from spamnb.learn.applying import Outcome, apply, current_settings
 from spamnb.learn.intake import studying
-from spamnb.learn.teaching import Outcome, apply, current_settings
 from spamnb.sources import Item
 from spamnb.sources.chunks import reading
 from spamnb.sources.mailboxes import files

@@ -11,7 +11,7 @@ from spamnb.sources.imap.address import is_url, parse_url
 from spamnb.sources.mailboxes.maildir import Maildir, find_renamed
 from spamnb.sources.mailboxes.maildir_moves import move_file
 from spamnb.sources.source import Item
-from spamnb.store import refilings, watched
+from spamnb.store import account_locks, refilings
 from spamnb.store.location import Location
 from spamnb.store.refilings import Refiling
 
@@ -33,7 +33,7 @@ def refile(
         return None
     for target in sources.by_label[label]:
         if isinstance(target, Maildir) and _are_kin(target.folder, item.folder):
-            file = item.path if os.path.exists(item.path) else find_renamed(item.path, item.folder)
+            file = item.path if os.path.exists(item.path) else find_renamed(item)
             return target.name if file and move_file(file, target.folder) else None
     return None
 
@@ -62,11 +62,11 @@ def _on_the_server(
     target = next(iter(targets or [name for name in roles if roles[name] == role]), home.mailbox)
     if target == home.mailbox:
         return None
-    with watched.turn(location, account.name):
+    with account_locks.turn(location, account.name):
         epoch, floor, _ = account.survey(target, None, 1)[0]
-        move = account.name, home.mailbox, target, item.fingerprint
+        move = account.name, home.mailbox, target, item.handle
         number = refilings.begin(location, Refiling(*move, identity, epoch, floor))
-        is_moved = account.move(home.mailbox, item.fingerprint, target)
+        is_moved = account.move(home.mailbox, item.handle, target)
         refilings.end(location, number)
     return target if is_moved else None
 
@@ -76,7 +76,7 @@ def finish_earlier(location: Location, sources: Sources) -> list[str]:
     troubles = []
     for name in {parse_url(folder).account for folder in sources.folders() if is_url(folder)}:
         if refilings.begun(location, name):
-            with closing(open_account(name)) as account, watched.turn(location, name):
+            with closing(open_account(name)) as account, account_locks.turn(location, name):
                 troubles += finish_refilings(location, account)
     return troubles
 

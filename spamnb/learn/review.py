@@ -76,7 +76,7 @@ def _finding(item: Item, change: Change | None, classifier: Classifier) -> Findi
         why = f"looks like {other}"
     elif verdict.label == "unsure":
         why = "unsure"
-    elif not change and awaits_review(item, verdict_on(item.read())):
+    elif not change and verdict_on(item.read()) and awaits_review(item.is_read, item.arrived):
         why = "held back: new and unread"
     else:
         return None

@@ -2,61 +2,51 @@
 
 import os
 import time
-from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 
 from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
 from spamnb.features.cases import recipe
+from spamnb.learn.applying import Outcome, apply, completing, current_settings, outcome_of, record
 from spamnb.learn.catch_up import catch_up
-from spamnb.learn.intake import Memory, Progress, parted, read_lessons
+from spamnb.learn.classes import renaming
+from spamnb.learn.intake import Progress
 from spamnb.learn.plan import Plan
 from spamnb.learn.queued import learn_queue
 from spamnb.learn.recovery import set_aside
-from spamnb.learn.sorting import renaming
 from spamnb.learn.spawn_learner import login_name
-from spamnb.learn.teaching import Outcome, apply, completing, current_settings, record
-from spamnb.learn.unchanged import Unchanged
-from spamnb.learn.whereabouts import Whereabouts
+from spamnb.learn.sweep import Sweep
 from spamnb.models.base import CLASSES, Settings
 from spamnb.sources import Sources
 from spamnb.sources.classes import class_named
-from spamnb.store import files
+from spamnb.store import account_locks, files
+from spamnb.store.accounts import account_names
+from spamnb.store.copies import Copies
 from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
+from spamnb.store.messages import Messages
 from spamnb.store.table import Table
 
 __all__ = ["Outcome", "current_settings", "rename_class", "teach", "train", "update"]
-
-# Less than this, or than so much for each message that the ledger has, is quicker to tokenize
-# than it is to find out what the ledger knows.
-_LITTLE_BYTES, _LITTLE_EACH = 2**18, 200
 
 
 def train(
     location: Location, sources: Sources, settings: Settings, progress: Progress = iter
 ) -> Outcome:
     """Build a model from these messages alone."""
-    lessons, skipped = parted(progress(read_lessons(sources, settings)))
-    now = time.time()
-    where = Whereabouts(lessons, _swept(sources, lessons), [], set(), now)
-    plan = Plan(where, {}, set(), recipe(settings), now)
-    learned = Counter(step.label for step in plan.steps)
-    if not lessons:
-        raise sources.nothing_found(skipped)
-    # Two classes of good mail need no spam.
-    is_sorting = len({step.class_name for step in plan.steps}) > 1 and not sources.by_label["spam"]
-    if not is_sorting and (missing := next((c for c in CLASSES if not learned[c]), None)):
-        given = " or ".join(source.name for source in sources.by_label[missing])
-        advice = "to learn one class at a time, use 'spamnb update'"
-        if any(lesson.waits and lesson.label == missing for lesson in lessons):
-            advice = "what is there is new and unread, so look through it, or add --unreviewed"
-        raise DataError(
-            f"train needs both ham and spam, but found no {missing}{given and ' in '}{given} "
-            f"to learn; {advice}"
-        )
+    with _while_nothing_is_filed(location, sources):
+        return _train(location, sources, settings, progress)
+
+
+def _train(location: Location, sources: Sources, settings: Settings, progress: Progress) -> Outcome:
+    sweep = Sweep(sources, settings)
+    sweep.read(None, progress)
+    if not (lessons := sweep.all_read):
+        raise sources.nothing_found(sweep.skipped)
+    ready = [lesson for lesson in lessons if sources.unreviewed or not lesson.waits]
+    _check_classes(ready, lessons, sources)
     settings = settings._replace(from_sheet=all(lesson.is_row for lesson in lessons))
     if settings.from_sheet and location.chosen_by != "--model" and _is_of_mail(location):
         raise UsageError(
@@ -68,6 +58,10 @@ def train(
         before, notices = set_aside(location, key)
         with open_ledger(location, create=True) as ledger:
             with ledger.transaction():
+                now = time.time()
+                Messages(ledger.database).start_afresh()
+                plan = Plan(sweep.follow(ledger, now), {}, set(), recipe(settings), now)
+                _check_classes(plan.steps, lessons, sources)
                 plan.keep_vouching(ledger.vouched())
                 number = ledger.add_run(
                     key,
@@ -78,12 +72,42 @@ def train(
                     teacher=login_name(),
                 )
                 record(ledger, number, plan, recipe(settings))
-            lessons.clear()
+            del lessons, ready
+            sweep.let_go()
             plan.let_go()
             with completing():
                 after = catch_up(location, ledger)
             doubted = ledger.count_doubted()
-    return Outcome(plan, skipped + plan.skipped, before, after, notices, doubted)
+    outcome = outcome_of(plan, sweep)
+    return outcome._replace(before=before, after=after, notices=notices, doubted=doubted)
+
+
+def _check_classes(learned: list[Lesson], read: list[Lesson], sources: Sources) -> None:
+    labels = {lesson.label for lesson in learned}
+    # Two classes of good mail need no spam.
+    is_sorting = len({it.class_name for it in learned}) > 1 and not sources.by_label["spam"]
+    if not is_sorting and (missing := next((c for c in CLASSES if c not in labels), None)):
+        given = " or ".join(source.name for source in sources.by_label[missing])
+        advice = "to learn one class at a time, use 'spamnb update'"
+        if any(lesson.waits and lesson.label == missing for lesson in read):
+            advice = "what is there is new and unread, so look through it, or add --unreviewed"
+        raise DataError(
+            f"train needs both ham and spam, but found no {missing}{given and ' in '}{given} "
+            f"to learn; {advice}"
+        )
+
+
+@contextmanager
+def _while_nothing_is_filed(location: Location, sources: Sources) -> Iterator[None]:
+    """Or a move by `watch`, between our listing and our writing, could pass for the owner's."""
+    with ExitStack() as turns:
+        if given := sources.folders():
+            with suppress(DataError), open_ledger(location) as ledger:
+                folders, names = Copies(ledger.database).folders(), account_names(ledger.database)
+                numbers = {folders[path].account for path in given if path in folders}
+                for number in sorted(filter(None, numbers)):
+                    turns.enter_context(account_locks.turn(location, names[number]))
+        yield
 
 
 def _is_of_mail(location: Location) -> bool:
@@ -113,30 +137,17 @@ def update(
     exists, settings = os.path.exists(location.table), current_settings(location)
     if not exists and (sources.forget or not sources.mail):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
-    unchanged, memory = _survey(location, sources)
-    lessons, skipped = parted(progress(read_lessons(sources, settings, memory)))
-    # A Maildir that is empty tonight is no fault, but a model is never made of nothing.
-    may_be_empty = not sources.sheet and all(source.may_be_empty for source in sources.mail)
-    if not lessons and not unchanged and not (may_be_empty and (exists or skipped)):
-        raise sources.nothing_found(skipped)
-    del memory
-    swept = _swept(sources, lessons)
-    outcome = apply(
-        location, settings, lessons, swept, unchanged, new_settings, dry_run, purge, teacher
-    )
-    return outcome._replace(skipped=(queued.skipped if queued else []) + skipped + outcome.skipped)
-
-
-def _survey(location: Location, sources: Sources) -> tuple[Unchanged, Memory | None]:
-    """What need not be read or tokenized, as far as it pays to ask."""
-    unchanged = Unchanged()
-    with open_ledger(location) as ledger:
-        if sources.folders():
-            unchanged.take_from(sources, ledger)
-        with ledger.transaction(writes=False):
-            little = max(_LITTLE_BYTES, _LITTLE_EACH * sum(ledger.count_known().values()))
-            is_much = sum(source.size for source in sources.mail) >= little
-            return unchanged, Memory(ledger, is_much) if is_much or sources.folders() else None
+    sweep = Sweep(sources, settings)
+    with nullcontext() if dry_run else _while_nothing_is_filed(location, sources):
+        with open_ledger(location) as ledger:
+            sweep.read(ledger, progress)
+        # A Maildir that is empty tonight is no fault, but a model is never made of nothing.
+        may_be_empty = not sources.sheet and all(source.may_be_empty for source in sources.mail)
+        has_mail = sweep.lessons or any(sweep.listings.values())
+        if not has_mail and not (may_be_empty and (exists or sweep.skipped)):
+            raise sources.nothing_found(sweep.skipped)
+        outcome = apply(location, settings, sweep, new_settings, dry_run, purge, teacher)
+    return outcome._replace(skipped=(queued.skipped if queued else []) + outcome.skipped)
 
 
 def teach(
@@ -155,7 +166,3 @@ def rename_class(location: Location, old: str, new: str, dry_run: bool = False) 
     with open_ledger(location) as ledger:
         lessons = renaming(ledger, class_named(old), class_named(new))
     return apply(location, settings, lessons, dry_run=dry_run)
-
-
-def _swept(sources: Sources, lessons: list[Lesson]) -> dict[str, str | None]:
-    return dict.fromkeys(lesson.folder for lesson in lessons if lesson.folder) | sources.folders()

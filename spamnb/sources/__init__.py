@@ -1,7 +1,6 @@
 """Messages and labelled rows, read from wherever people keep them."""
 
 from spamnb.sources.given import Sources, open_source, read_path
-from spamnb.sources.mailboxes.maildir import home_of
 from spamnb.sources.memory import Messages
 from spamnb.sources.source import Item, Skipped, Source, size_of
 
@@ -11,7 +10,6 @@ __all__ = [
     "Skipped",
     "Source",
     "Sources",
-    "home_of",
     "open_source",
     "read_path",
     "size_of",

@@ -10,7 +10,14 @@ from spamnb.sources.source import Item, Skipped
 # How much of a body a glance holds, at the least.
 GLANCE_BYTES = 3072
 # The IMAP keywords by which a mail program passes on what its user said.
-KEYWORDS = {"$Junk": "spam", "$NotJunk": "ham"}
+_KEYWORDS = {"$junk": "spam", "junk": "spam", "$notjunk": "ham", "nonjunk": "ham"}
+# So many of the newest in the trash are followed.
+IN_THE_TRASH = 500
+
+
+def labels_of(keywords: Iterable[str]) -> str:
+    """Those that the keywords stand for, sorted, with a space between."""
+    return " ".join(sorted({_KEYWORDS.get(keyword.lower(), "") for keyword in keywords})).strip()
 
 
 class BusyError(UnavailableError):
@@ -57,7 +64,7 @@ class Entry(NamedTuple):
     handle: str
     is_read: bool
     is_deleted: bool
-    # The labels of its `KEYWORDS`, sorted, with a space between.
+    # See `labels_of`.
     keywords: str
 
 
@@ -86,6 +93,9 @@ class Account(Protocol):
 
     def title(self, folder: str) -> str:
         """The reverse."""
+
+    def path_of(self, folder: str) -> str:
+        """Its real path or its URL, by which the ledger knows it."""
 
     def create(self, folder: str) -> None: ...
 

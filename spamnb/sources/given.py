@@ -96,6 +96,9 @@ class Sources:
         self.names = [source.name for source in self.mail] + ([sheet] if sheet else [])
         if sheet and self.mail:
             raise UsageError("a model learns from mail or from one --table, not from both")
+        ham_folders, spam_folders = ({s.folder for s in self.by_label[c]} for c in ("ham", "spam"))
+        if both := next(filter(None, ham_folders & spam_folders), None):
+            raise UsageError(f"{both} is given as both ham and spam")
         if self.names.count("-") > 1:
             raise UsageError("standard input can be named only once")
 

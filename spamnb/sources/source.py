@@ -20,11 +20,14 @@ class Item(NamedTuple):
     folder: str | None = None
     # The file that it lies in.
     path: str | None = None
-    # Stays the same while the message does, whatever its flags, so that a sweep need not read it.
-    fingerprint: str = ""
-    # In seconds since the epoch: when it arrived, and the same if it is still unread.
+    # Names it within its folder, whatever its flags, so that a sweep need not read it again.
+    handle: str = ""
+    # Its flags, where its source has any. See `Entry`.
+    is_read: bool = True
+    is_deleted: bool = False
+    keywords: str = ""
+    # In seconds since the epoch.
     arrived: float | None = None
-    unread_since: float | None = None
     # For a message that is left for a worker to open: how, and about how many bytes it has.
     reader: "Callable[[Item], bytes] | None" = None
     size: int = 0
@@ -59,6 +62,10 @@ def size_of(item: Item | Skipped) -> int:
     return 0 if isinstance(item, Skipped) else len(item.data or b"") or item.size
 
 
+def unless_deleted(item: Item | Skipped) -> Item | Skipped:
+    return Skipped(item.name, "deleted") if isinstance(item, Item) and item.is_deleted else item
+
+
 class Source(Protocol):
     """Lists and reads messages. A subclass needs only `name` and `items`."""
 
@@ -66,7 +73,7 @@ class Source(Protocol):
     name: str
     # What the ledger calls it, if it is a folder even while empty. `open_source` takes this too.
     folder: str | None = None
-    # In bytes, where that is quickly known.
+    # How many bytes must be read to list it, where that is quickly known.
     size: float = math.inf
     # Whether it is no fault to find nothing in it.
     may_be_empty: bool = False
@@ -75,7 +82,7 @@ class Source(Protocol):
 
     @abstractmethod
     def items(self) -> Iterator[Item | Skipped]:
-        """Everything in it, in order. What has a fingerprint may be left for `fetch`."""
+        """Everything in it, in order. What has a handle may be left for `fetch`."""
 
     def fetch(self, wanted: Iterator[Item | Skipped]) -> Iterator[Item | Skipped]:
         """Make these of its items readable. It runs in the listing process, not in a worker."""
@@ -85,6 +92,6 @@ class Source(Protocol):
         """Those that `items` leaves out, though they may hold mail worth learning."""
         return []
 
-    def trash(self) -> Iterator[Item]:
-        """What was thrown out of it, readable."""
-        return iter(())
+    def trash(self) -> "list[Source]":
+        """The folders into which its mail is thrown."""
+        return []

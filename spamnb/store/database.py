@@ -1,80 +1,17 @@
-"""The SQLite file of the ledger: its schema, and opening it safely. See docs/internals.md."""
+"""Opening the SQLite file of the ledger safely, and querying it."""
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from typing import Any
 
 from spamnb.errors import DataError, SpamnbError, WriteError
-from spamnb.store import files, migration
+from spamnb.store import files, migration, schema
 from spamnb.store.location import Location
 
-FORMAT = 2
-
 _PATIENCE_SECONDS = 300
-_SCHEMA = (
-    # One row for each train or update that changed something.
-    """CREATE TABLE runs (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        stamp TEXT NOT NULL,                  -- `Run.key`
-        time REAL NOT NULL,
-        command TEXT NOT NULL,
-        summary TEXT NOT NULL,
-        settings TEXT,                        -- JSON; for an update, only those that it changed
-        wants_refit INTEGER NOT NULL,
-        refitted INTEGER NOT NULL DEFAULT 0,  -- the table was refitted just after this run
-        voids_table INTEGER NOT NULL,         -- the table must be rebuilt before it is built on
-        state TEXT NOT NULL DEFAULT 'open',   -- 'open' to undo, 'sealed' by age, or 'undone'
-        format INTEGER NOT NULL DEFAULT 1,    -- of the ledger when the run was made
-        teacher TEXT,
-        messages TEXT                         -- JSON, to spare counting: by label, just after it
-    )""",
-    # What a model knows of a message is its last change since the last train.
-    """CREATE TABLE changes (
-        id INTEGER PRIMARY KEY,
-        run INTEGER NOT NULL,
-        identity BLOB NOT NULL,
-        label TEXT,                           -- NULL when forgotten or aged out
-        content INTEGER,
-        learned REAL NOT NULL,
-        source TEXT NOT NULL,
-        weight INTEGER NOT NULL DEFAULT 0,    -- this and the next two are its standing
-        log_odds REAL NOT NULL DEFAULT 0,
-        doubted INTEGER NOT NULL DEFAULT 0,
-        vouched INTEGER NOT NULL DEFAULT 0,   -- the owner's word, also where the label is NULL
-        dated REAL,                           -- the day of the mail itself
-        wrapper BLOB,                         -- the identity of the report that it came in
-        class TEXT                            -- of good mail that has one
-    )""",
-    "CREATE INDEX changes_by_identity ON changes (identity)",
-    "CREATE INDEX changes_by_run ON changes (run)",
-    "CREATE TABLE purged (identity BLOB PRIMARY KEY) WITHOUT ROWID",
-    """CREATE TABLE contents (
-        id INTEGER PRIMARY KEY,
-        identity BLOB NOT NULL,
-        recipe TEXT NOT NULL,                 -- the tokenizer and its version
-        attributes TEXT,                      -- JSON
-        tokens BLOB NOT NULL,                 -- Zstandard
-        UNIQUE (identity, recipe)
-    )""",
-    "CREATE TABLE folders (id INTEGER PRIMARY KEY, path BLOB UNIQUE NOT NULL, swept REAL NOT NULL)",
-    # Where sweeps found each message.
-    """CREATE TABLE sightings (
-        id INTEGER PRIMARY KEY,
-        folder INTEGER NOT NULL,
-        identity BLOB NOT NULL,
-        label TEXT NOT NULL,
-        stamp BLOB NOT NULL,                  -- `Sighting.fingerprint`
-        run INTEGER NOT NULL,
-        ended_by INTEGER,                     -- the run that outdated it
-        held INTEGER NOT NULL DEFAULT 0,      -- this and the rest: see `Sighting`
-        verdict TEXT,
-        since REAL NOT NULL DEFAULT 0,
-        gone INTEGER NOT NULL DEFAULT 0
-    )""",
-    *(f"CREATE INDEX {index}" for index in migration.NEW_INDEXES),
-    f"PRAGMA user_version = {FORMAT}",
-)
+_PER_QUERY = 256
 
 
 def exists(location: Location) -> bool:
@@ -87,24 +24,30 @@ def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connec
 
     For any other, one that is missing stands in as an empty one, and an old one is not changed.
     """
-    path = location.ledger
+    path, notes = location.ledger, location.beside(".watch")
     if create:
         files.ensure(path)
     try:
-        name = path if create or exists(location) else ":memory:"
-        with opened(name) as database:
-            if format_of(database) > FORMAT:
+        with ExitStack() as stack:
+            database = stack.enter_context(_opened(path if create or exists(location) else ""))
+            if _format_of(database) > schema.FORMAT:
                 raise DataError(f"{path} was written by a newer spamnb; upgrade to use it")
-            if format_of(database) < FORMAT:
-                _upgrade(database, in_place=create)
+            if _format_of(database) < schema.FORMAT:
+                if not create:
+                    stored, database = database, stack.enter_context(_opened(""))
+                    stored.backup(database)
+                _upgrade(database, notes)
+                with suppress(FileNotFoundError):
+                    if create:
+                        os.unlink(notes)
             yield database
     except sqlite3.DatabaseError as error:
         raise _explained(error, path) from error
 
 
 @contextmanager
-def opened(name: str) -> Iterator[sqlite3.Connection]:
-    """Any of our SQLite files."""
+def _opened(name: str) -> Iterator[sqlite3.Connection]:
+    """With no name, a private and temporary database."""
     database = sqlite3.connect(name, timeout=_PATIENCE_SECONDS, isolation_level=None)
     with closing(database):
         # What is deleted is private, and must not linger in free pages.
@@ -112,16 +55,9 @@ def opened(name: str) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-@contextmanager
-def transaction(database: sqlite3.Connection, writes: bool = True) -> Iterator[None]:
-    database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-    with database:
-        yield
-
-
-def storable(value: object) -> object:
-    """SQLite takes no text with a lone surrogate, as mail and file names may have."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+def copy(location: Location, target: Location) -> None:
+    with connect(location) as database, _opened(target.ledger) as new:
+        database.backup(new)
 
 
 def check(location: Location) -> None:
@@ -131,23 +67,66 @@ def check(location: Location) -> None:
             raise sqlite3.DatabaseError("the quick check failed")
 
 
-def format_of(database: sqlite3.Connection) -> int:
+class Tables:
+    """A base for the classes that hold the ledger's SQL."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+
+    def execute(self, query: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
+        return self.database.execute(query, parameters)
+
+    def transaction(self, writes: bool = True) -> AbstractContextManager[None]:
+        return transaction(self.database, writes)
+
+    def value(self, query: str, *parameters: object) -> Any:
+        row = self.execute(query, parameters).fetchone()
+        return row[0] if row else None
+
+    def change_row(self, table: str, number: int, values: dict[str, Any]) -> None:
+        columns = ", ".join(f"{name} = ?" for name in values)
+        query = f"UPDATE {table} SET {columns} WHERE id = ?"
+        self.execute(query, (*map(storable, values.values()), number))
+
+    def save_rows(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        """Each is added, or replaces the one with its key."""
+        values = ", ".join("?" * len(columns))
+        query = f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({values})"
+        self.database.executemany(query, rows)
+
+
+@contextmanager
+def transaction(database: sqlite3.Connection, writes: bool = True) -> Iterator[None]:
+    database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+    with database:
+        yield
+
+
+def in_parts(values: Sequence[Any]) -> Iterator[tuple[Sequence[Any], str]]:
+    """As many at a time as one query should take, with the marks that stand for them."""
+    for start in range(0, len(values), _PER_QUERY):
+        part = values[start : start + _PER_QUERY]
+        yield part, ",".join("?" * len(part))
+
+
+def storable(value: object) -> object:
+    """SQLite takes no text with a lone surrogate, as mail and file names may have."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _format_of(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _upgrade(database: sqlite3.Connection, in_place: bool) -> None:
+def _upgrade(database: sqlite3.Connection, notes: str) -> None:
     """From an earlier format, or from nothing. Another process may get there first."""
-    if is_new := not format_of(database):
+    if not _format_of(database):
         database.execute("PRAGMA page_size = 16384")
         database.execute("PRAGMA auto_vacuum = FULL")
-    elif not in_place:
-        database.execute("PRAGMA temp_store = MEMORY")
-    with transaction(database, writes=is_new or in_place):
-        if not format_of(database):
-            for statement in _SCHEMA:
-                database.execute(statement)
-        elif format_of(database) == 1:
-            migration.from_format_1(database, in_place)
+    with transaction(database):
+        if (found := _format_of(database)) < schema.FORMAT:
+            migration.migrate(database, found, notes)
+            database.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
 
 def _explained(error: sqlite3.DatabaseError, path: str) -> SpamnbError:

@@ -5,7 +5,9 @@ Callers hold the table's lock and are inside a transaction.
 
 from collections.abc import Iterable
 
+from spamnb.store.copies import Copies
 from spamnb.store.ledger import Ledger
+from spamnb.store.moves import MoveLog
 
 DAY = 86_400
 UNDO_DAYS = 30
@@ -17,13 +19,7 @@ def take_back(ledger: Ledger, run: int) -> None:
     execute("UPDATE runs SET state = 'undone', voids_table = 1 WHERE id = ?", (run,))
     execute("UPDATE runs SET messages = NULL")
     execute("DELETE FROM changes WHERE run = ?", (run,))
-    execute("DELETE FROM sightings WHERE run = ?", (run,))
-    # A later train has outdated them all the same.
-    later_train = ledger.last_train()
-    execute(
-        "UPDATE sightings SET ended_by = ? WHERE ended_by = ?",
-        (later_train if later_train > run else None, run),
-    )
+    execute("UPDATE messages SET state = 'undone' WHERE run = ? AND state = 'taught'", (run,))
     _drop_unused_contents(ledger)
 
 
@@ -35,6 +31,7 @@ def purge(ledger: Ledger, identities: Iterable[bytes]) -> int:
     execute = ledger.database.execute
     attached = "SELECT identity FROM changes WHERE wrapper = ?"
     named = set(identities)
+    MoveLog(ledger.database).purge(named)
     purged = 0
     for key in named | {inner for outer in named for (inner,) in execute(attached, (outer,))}:
         purged += bool(ledger.value("SELECT count(label) FROM changes WHERE identity = ?", key))
@@ -75,21 +72,31 @@ def compact(ledger: Ledger, now: float, keep_days: int) -> None:
         limits,
     )
     execute("DELETE FROM changes WHERE run <= :horizon AND label IS NULL AND NOT vouched", limits)
-    # The first run stays, for `Ledger.origin`.
     execute(
-        """DELETE FROM runs WHERE id < :horizon AND command != 'train' AND settings IS NULL
-            AND id > (SELECT min(id) FROM runs)""",
-        limits,
+        "DELETE FROM runs WHERE id < :horizon AND command != 'train' AND settings IS NULL", limits
     )
-    execute("DELETE FROM sightings WHERE ended_by <= :horizon AND ended_by != :train", limits)
-    execute(
-        """DELETE FROM sightings WHERE (gone OR label = '') AND since < ?
-            AND identity NOT IN (SELECT identity FROM changes WHERE vouched)""",
-        (now - UNDO_DAYS * DAY,),
-    )
-    execute("DELETE FROM folders WHERE swept < ?", (now - max(keep_days, 365) * DAY,))
-    execute("DELETE FROM sightings WHERE folder NOT IN (SELECT id FROM folders)")
+    _drop_what_has_gone(ledger, now - UNDO_DAYS * DAY, now - max(keep_days, 365) * DAY)
     _drop_unused_contents(ledger)
+
+
+def _drop_what_has_gone(ledger: Ledger, a_month_ago: float, long_ago: float) -> None:
+    """Folders that are no longer swept, and messages that lie in no folder.
+
+    A message may come back, and must then be known if it was ever moved or corrected. In a watched
+    account, it must also not be taken for new.
+    """
+    copies = Copies(ledger.database)
+    for folder in copies.folders().values():
+        if not folder.account and folder.listed < long_ago:
+            copies.drop_folder(folder)
+    ledger.execute(
+        """DELETE FROM messages WHERE followed < CASE WHEN account IS NULL THEN ? ELSE ? END
+            AND NOT EXISTS (SELECT 1 FROM copies WHERE message = messages.id)
+            AND NOT EXISTS (SELECT 1 FROM moves WHERE message = messages.id)
+            AND NOT EXISTS (SELECT 1 FROM changes WHERE vouched AND identity = messages.identity)
+        """,
+        (a_month_ago, long_ago),
+    )
 
 
 def _drop_unused_contents(ledger: Ledger) -> None:

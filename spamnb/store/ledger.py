@@ -1,25 +1,24 @@
 """The record of what was learned. The table can always be rebuilt from it."""
 
 import json
-import sqlite3
 import sys
 import time
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.classifier import Standing
-from spamnb.store.database import FORMAT, connect, transaction
+from spamnb.store.database import Tables, connect, in_parts
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
 from spamnb.store.packing import unpack
+from spamnb.store.schema import FORMAT
 
 _LAST = 2**62
-_PER_QUERY = 256
 
 
 class Run(NamedTuple):
@@ -66,25 +65,8 @@ _STANDS = """+run >= ? AND NOT EXISTS (SELECT 1 FROM changes later
     WHERE later.identity = changes.identity AND later.run > changes.run) """
 
 
-def in_parts(values: Sequence[Any]) -> Iterator[tuple[Sequence[Any], str]]:
-    """As many at a time as one query should take, with the marks that stand for them."""
-    for start in range(0, len(values), _PER_QUERY):
-        part = values[start : start + _PER_QUERY]
-        yield part, ",".join("?" * len(part))
-
-
-class Ledger:
+class Ledger(Tables):
     """Runs and their changes. `upto` names a run, and asks for things as they were just after."""
-
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self.database = database
-
-    def transaction(self, writes: bool = True) -> AbstractContextManager[None]:
-        return transaction(self.database, writes)
-
-    def value(self, query: str, *parameters: object) -> Any:
-        row = self.database.execute(query, parameters).fetchone()
-        return row[0] if row else None
 
     def head(self) -> Run | None:
         """The last run that stands."""
@@ -109,11 +91,6 @@ class Ledger:
 
     def last_train(self, upto: int = _LAST) -> int:
         return self.last_run("command = 'train'", upto)
-
-    def origin(self) -> str:
-        """The key of the run that began this model: the last train, or else the first of all."""
-        query = "SELECT stamp FROM runs WHERE id >= ? ORDER BY id"
-        return self.value(query, self.last_train()) or ""
 
     def last_refit(self, upto: int = _LAST) -> int:
         return self.last_run("refitted", upto)
@@ -188,20 +165,6 @@ class Ledger:
         """All that the owner has said, and that still stands."""
         return self._standing("vouched", self.last_train())
 
-    def made_otherwise(self, recipe: str) -> set[bytes]:
-        """The messages whose tokens another tokenizer made, and the reports that they came in."""
-        if not self.value("SELECT 1 FROM contents WHERE recipe != ? LIMIT 1", recipe):
-            return set()
-        stale = self._standing("recipe != ?", self.last_train(), recipe)
-        return {key for change in stale for key in (change.identity, change.wrapper) if key}
-
-    def out_of_the_ordinary(self) -> set[bytes]:
-        """The messages whose label may not be that of the folder they were learned from."""
-        query = """SELECT identity FROM changes WHERE label IS NULL
-            UNION ALL SELECT identity FROM changes INDEXED BY changes_by_age WHERE vouched
-            UNION ALL SELECT identity FROM purged"""
-        return {identity for (identity,) in self.database.execute(query)}
-
     def oldest(self, label: str, learned_before: float, count: int) -> list[Change]:
         """By the age of the mail, then its place in its folder; the owner's word comes last."""
         order = "ORDER BY vouched, coalesce(dated, learned), length(source), source LIMIT ?"
@@ -273,16 +236,13 @@ class Ledger:
         wants_refit: bool,
         teacher: str,
     ) -> int:
-        """Record a run, and give it its number. A train voids the table and all sightings."""
+        """Record a run, and give it its number. A train voids the table."""
         cursor = self.database.execute(
             f"""INSERT INTO runs
             (stamp, time, command, summary, settings, wants_refit, voids_table, format, teacher)
             VALUES (?1, ?2, ?3, ?4, nullif(?5, '{{}}'), ?6, ?3 = 'train', {FORMAT}, ?7)""",
             (key, time.time(), command, summary, json.dumps(settings), wants_refit, teacher),
         )
-        if command == "train":
-            query = "UPDATE sightings SET ended_by = ? WHERE ended_by IS NULL"
-            self.database.execute(query, (cursor.lastrowid,))
         return cursor.lastrowid or 0
 
     def add_lessons(self, run: int, recipe: str, lessons: Iterable[Lesson]) -> None:

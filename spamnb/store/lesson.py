@@ -1,8 +1,39 @@
 """One message on its way from a source to the ledger."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 from spamnb.store.packing import Content
+
+
+class Basis(IntEnum):
+    """The grounds for a label, from the weakest. The ledger stores these numbers."""
+
+    # None: the lesson only brings fresh tokens.
+    RENEWAL = 0
+    # The message lies in a folder of that label, which is evidence that may be doubted.
+    PLACE = 1
+    # The same, in a folder that had been given to `--forget`.
+    PLACE_AGAIN = 2
+    # The owner seems to have moved it. That is their word, unless they have given one before.
+    HINT = 3
+    # The owner has named, moved or marked it.
+    WORD = 4
+
+
+class Traits(NamedTuple):
+    """What tells which message a copy is."""
+
+    # A hash of its header and of the start of its body, which takes little to download.
+    key: bytes | None
+    # A hash that stays the same even if a mail program rewrites the message.
+    mark: bytes | None
+    # The ledger's, once the message has been read whole.
+    identity: bytes | None
+    size: int
+    arrived: float | None
+    # The verdict in our header, if delivery added one.
+    stamped: str
 
 
 class Lesson(NamedTuple):
@@ -13,30 +44,30 @@ class Lesson(NamedTuple):
     # None to forget it.
     label: str | None
     # None when the ledger has no need of it.
-    content: Content | None
-    folder: str | None = None
-    fingerprint: str = ""
+    content: Content | None = None
+    basis: int = Basis.PLACE
+    class_name: str | None = None
     subject: str = ""
-    is_vouched: bool = False
-    # The Maildir that it lies in, if it is vouched for.
-    home: str | None = None
+    # Its age, by its header where that has a date.
+    dated: float | None = None
+    is_row: bool = False
     # It is new, unread and has our header, so where it lies may be only our own verdict.
     waits: bool = False
-    # The verdict in our header: "" for none, and None if the message was not opened.
-    verdict: str | None = None
-    # When it arrived, by its source; and its age, by its header where that has a date.
-    arrived: float | None = None
-    dated: float | None = None
-    may_linger: bool = False
-    # The identity of the filter's report that was around it, under which a ledger may have it.
+    # For one that lies in a folder: its traits, and then its number among the ledger's messages.
+    traits: Traits | None = None
+    message: int | None = None
+    # Another identity under which the ledger may have it: that of a filter's report around it,
+    # or its own before a mail program rewrote it.
     former: bytes | None = None
     # For a report given as spam: what is learned in its place, each with it as the `wrapper`.
     attached: "tuple[Lesson, ...]" = ()
     wrapper: bytes | None = None
     # The report came from outside, so its sender, and not the owner, chose what is attached.
     is_hearsay: bool = False
-    class_name: str | None = None
-    is_row: bool = False
     # What it does to the model, as "learned" or "moved", and the time from which it ages.
     action: str = ""
     learned: float = 0
+
+    @property
+    def is_vouched(self) -> bool:
+        return self.basis >= Basis.HINT

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from spamnb.store import watched
+from spamnb.store.database import connect
 from spamnb.store.location import Location
 
 
@@ -21,17 +21,17 @@ class Refiling(NamedTuple):
 def begin(location: Location, refiling: Refiling) -> int:
     """Gives its number."""
     row = *map(os.fsencode, refiling[:3]), *refiling[3:]
-    with watched.connect(location) as database:
+    with connect(location, create=True) as database:
         query = "INSERT INTO refilings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
         return database.execute(query, row).lastrowid or 0
 
 
 def end(location: Location, number: int) -> None:
-    with watched.connect(location) as database:
+    with connect(location, create=True) as database:
         database.execute("DELETE FROM refilings WHERE id = ?", (number,))
 
 
 def begun(location: Location, account: str) -> dict[int, Refiling]:
-    with watched.connect(location, create=False) as database:
+    with connect(location) as database:
         rows = database.execute("SELECT * FROM refilings WHERE account = ?", [os.fsencode(account)])
         return {row[0]: Refiling._make([*map(os.fsdecode, row[1:4]), *row[4:]]) for row in rows}

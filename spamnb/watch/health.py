@@ -6,11 +6,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from spamnb.errors import SpamnbError, UsageError, reason_for
-from spamnb.store import watched
+from spamnb.store import account_locks
+from spamnb.store.accounts import AccountNotes, account_names
+from spamnb.store.copies import Copies
+from spamnb.store.database import connect
 from spamnb.store.location import Location
+from spamnb.store.messages import Messages
 from spamnb.store.moves import MoveLog
-from spamnb.store.tracking import Tracker
-from spamnb.watch.visit import Visit
 
 # A watcher that was told to stop, as for a restart, should be back within this long.
 _RESTART_SECONDS = 600
@@ -21,24 +23,25 @@ _MOST_TROUBLES = 10
 
 
 @contextmanager
-def noting_pass(visit: Visit) -> Iterator[None]:
+def noting_pass(notes: AccountNotes, troubles: list[str]) -> Iterator[None]:
     """A pass is good if it leaves no new mail that it could not judge or move."""
-    tracker = visit.tracker
+    began = time.time()
     try:
         yield
     except Exception as error:
         if not isinstance(error, UsageError):
-            tracker.set(failure=reason_for(error))
+            notes.set(failure=reason_for(error))
         raise
-    unread = [c for c in tracker.strangers() if c.role == "inbox" and c.found == "singly"]
-    waiting = len(unread) + len(tracker.unjudged()) + visit.log.count_waiting(tracker.id)
-    troubles = list(dict.fromkeys(" ".join(each.split()) for each in visit.troubles))
-    with tracker.transaction():
-        tracker.set(troubles="\n".join(troubles[-_MOST_TROUBLES:]))
-        if waiting and troubles:
-            tracker.set(failure=f"new mail is stuck in the inbox ({waiting:,})")
-        else:
-            tracker.set(failure="", passed=visit.began)
+    unread = [
+        copy
+        for copy in Copies(notes.database).unrecognized()
+        if (copy.folder.account, copy.role, copy.found) == (notes.id, "inbox", "singly")
+    ]
+    unjudged = [each for each in Messages(notes.database).unjudged(notes.id) if each.live]
+    waiting = len(unread) + len(unjudged) + MoveLog(notes.database).count_waiting(notes.id)
+    lines = list(dict.fromkeys(" ".join(each.split()) for each in troubles))[-_MOST_TROUBLES:]
+    failure = f"new mail is stuck in the inbox ({waiting:,})" if waiting and troubles else ""
+    notes.set(troubles="\n".join(lines), failure=failure, passed=notes.passed if failure else began)
 
 
 @contextmanager
@@ -46,10 +49,10 @@ def noting_service(location: Location, account: str) -> Iterator[None]:
     """From now on the account should be watched, unless its owner presses Ctrl-C."""
 
     def need_from(moment: float) -> None:
-        with watched.connect(location) as database:
-            Tracker(database, account).set(needed_from=moment)
+        with connect(location, create=True) as database:
+            AccountNotes(database, account).set(needed_from=moment)
 
-    with watched.running(location, account):
+    with account_locks.running(location, account):
         need_from(time.time())
         try:
             yield
@@ -61,40 +64,43 @@ def noting_service(location: Location, account: str) -> Iterator[None]:
 
 def retire(location: Location, account: str) -> None:
     """Stop expecting that an account is watched. What is known of it stays."""
-    with watched.connect(location, create=False) as database:
-        if account not in MoveLog(database).accounts().values():
+    with connect(location) as database:
+        if account not in account_names(database).values():
             raise UsageError(f"{account} has not been watched; 'spamnb status' lists the accounts")
-    with watched.connect(location) as database:
-        Tracker(database, account).set(needed_from=0, failure="", troubles="")
+    with connect(location, create=True) as database:
+        AccountNotes(database, account).set(needed_from=0, failure="", troubles="")
 
 
 def accounts(location: Location) -> list[dict[str, Any]]:
     """The facts on each. One that was only ever tried, perhaps mistyped, is left out."""
     found = []
-    with watched.connect(location, create=False) as database:
+    with connect(location) as database:
         log = MoveLog(database)
-        for number, name in log.accounts().items():
-            tracker, is_running = Tracker(database, name), watched.is_running(location, name)
-            if tracker.started or is_running:
+        for number, name in account_names(database).items():
+            notes, is_running = (
+                AccountNotes(database, name),
+                account_locks.is_running(location, name),
+            )
+            if notes.started or is_running:
                 facts = {
                     "account": name,
                     "running": is_running,
-                    "last_good_pass": tracker.passed or None,
+                    "last_good_pass": notes.passed or None,
                     "moved": log.count_made(number, 0),
                     "moved_this_week": log.count_made(number, time.time() - _WEEK),
-                    "stopped": _why_stopped(tracker, is_running),
-                    "troubles": tracker.troubles.splitlines(),
+                    "stopped": _why_stopped(notes, is_running),
+                    "troubles": notes.troubles.splitlines(),
                 }
                 found.append(facts)
     return found
 
 
-def _why_stopped(tracker: Tracker, is_running: bool) -> str | None:
+def _why_stopped(notes: AccountNotes, is_running: bool) -> str | None:
     now = time.time()
-    if not is_running and 0 < tracker.needed_from <= now:
-        cause = f" ({tracker.failure})" if tracker.failure else ""
+    if not is_running and 0 < notes.needed_from <= now:
+        cause = f" ({notes.failure})" if notes.failure else ""
         return f"its watcher is not running{cause}; start it, or run watch with --retire"
-    is_silent = tracker.passed and max(tracker.passed, tracker.needed_from) < now - _SILENT_SECONDS
-    if is_running and is_silent and not tracker.failure:
+    is_silent = notes.passed and max(notes.passed, notes.needed_from) < now - _SILENT_SECONDS
+    if is_running and is_silent and not notes.failure:
         return "its watcher has finished no pass for an hour; restart it"
-    return tracker.failure or None
+    return notes.failure or None

@@ -5,146 +5,163 @@ import time
 from spamnb.learn.intake import identify
 from spamnb.models.base import CLASSES
 from spamnb.sources.account import MoveError, UnconfirmedError
-from spamnb.store.moves import Move
-from spamnb.store.tracking import Copy
-from spamnb.watch.visit import Visit, class_in, side_of
+from spamnb.store.accounts import AccountNotes
+from spamnb.store.copies import Copies, Copy, class_in, side_of
+from spamnb.store.lesson import Basis
+from spamnb.store.messages import Messages, Place
+from spamnb.store.moves import Move, MoveLog
+from spamnb.watch.options import Output, WatchOptions
+from spamnb.watch.reader import MailReader
 
 # No folder has this epoch, so such a move is finished if a copy is found, and else given up.
 _IN_DOUBT = "in doubt"
 
 
-def drop_overtaken(visit: Visit) -> None:
-    """Cancel the moves of mail that the owner has dealt with meanwhile."""
-    for state in ("planned", "stopped"):
-        for move in visit.log.in_state(visit.tracker.id, state):
-            message = visit.tracker.message(move.message)
-            is_gainsaid = message.is_word and message.label != side_of(move.target)
-            is_unwanted = move.target == "unsure" and not visit.choices.unsure
-            is_unwanted |= bool(class_in(move.target)) and move.target not in visit.roles.values()
-            if is_gainsaid or is_unwanted or not _original(visit, move):
-                visit.log.cancel(move)
+class Mover:
+    def __init__(
+        self,
+        reader: MailReader,
+        notes: AccountNotes,
+        options: WatchOptions,
+        output: Output,
+        run: int,
+    ) -> None:
+        self._reader, self._account, self._options = reader, reader.account, options
+        self._id, self._output, self._log = notes.id, output, MoveLog(notes.database)
+        self._copies, self._messages = Copies(notes.database), Messages(notes.database)
+        # The number under which this process logs its moves, once it has made one.
+        self.run = run
 
+    def drop_overtaken(self) -> None:
+        """Cancel the moves of mail that the owner has dealt with meanwhile."""
+        roles = self._reader.roles.values()
+        for state in ("planned", "stopped"):
+            for move in self._log.in_state(self._id, state):
+                message = self._messages.get(move.message)
+                is_overruled = message.is_word and message.label != side_of(move.target)
+                is_unwanted = move.target == "unsure" and not self._options.unsure
+                is_unwanted |= bool(class_in(move.target)) and move.target not in roles
+                if is_overruled or is_unwanted or not self._original(move):
+                    self._log.cancel(move)
 
-def _original(visit: Visit, move: Move) -> Copy | None:
-    return next((c for c in visit.live_copies(move.message) if c.role == move.source), None)
+    def _original(self, move: Move) -> Copy | None:
+        copies = self._reader.own_copies(self._messages.get(move.message))
+        return next((copy for copy in copies if copy.role == move.source), None)
 
+    def make(self, moves: list[Move]) -> bool:
+        """Whether any was made. Of identical messages only one goes at a time, so that a copy that
+        turns up in the target can only be that one's.
+        """
+        has_moved = False
+        for move in {move.message: move for move in moves}.values():
+            if not (copy := self._original(move)):
+                continue
+            try:
+                target = self._folder_for(move.target)
+                move.folder = self._account.title(target)
+                if self._options.dry_run:
+                    self._output.say(f"Would move to {_described(move)}")
+                elif self._make(move, copy, target):
+                    has_moved = True
+            except MoveError as error:
+                # It is settled like a move that was cut short.
+                self._reader.troubles.append(str(error))
+                if isinstance(error, UnconfirmedError):
+                    move.epoch = _IN_DOUBT
+                    self._log.save(move)
+        return has_moved
 
-def make(visit: Visit, moves: list[Move]) -> bool:
-    """Whether any was made. Of identical messages only one goes at a time, so that a copy that
-    turns up in the target can only be that one's.
-    """
-    has_moved = False
-    for move in {move.message: move for move in moves}.values():
-        if not (copy := _original(visit, move)):
-            continue
+    def _folder_for(self, role: str) -> str:
+        account, roles = self._account, self._reader.roles
+        name = self._options.unsure if role == "unsure" else self._options.junk
+        there = [folder for folder, its_role in roles.items() if its_role == role]
+        if there and not (name and role in ("junk", "unsure")):
+            return there[0]
+        folder = account.resolve(name or "Junk")
+        if folder not in there and not self._options.dry_run:
+            if folder not in account.folders():
+                account.create(folder)
+                self._output.say(f"Created the folder {account.title(folder)}.")
+            roles[folder] = role
+        return folder
+
+    def _make(self, move: Move, copy: Copy, target: str) -> bool:
+        with self._log.transaction():
+            self.run = self.run or self._log.last_run() + 1
+            move.state, move.run, move.time = "begun", self.run, time.time()
+            move.handle, move.epoch = copy.handle, copy.folder.epoch
+            move.since = self._copies.last_id()
+            self._log.save(move)
+        if self._account.move(copy.folder.name, copy.handle, target):
+            self._record(move, copy)
+            return True
+        move.state = "planned"
+        self._log.save(move)
+        return False
+
+    def _record(self, move: Move, original: Copy | None) -> None:
+        side, class_name, move.state = side_of(move.target), class_in(move.target), "done"
+        with self._log.transaction():
+            message = self._messages.get(move.message)
+            if message.label != side:
+                # That a move is taken back does not say that it was wrong.
+                message.label = side if side in CLASSES and not move.undoes else None
+                message.basis, message.state = Basis.PLACE, "due"
+            if message.place.class_name != class_name:
+                message.state = "due"
+            message.place = Place(side, class_name, message.place.keywords, move.since)
+            message.is_placed = True
+            self._messages.save([message])
+            if original:
+                self._copies.drop(original.folder, [original.handle])
+            self._log.save(move)
+            if move.undoes:
+                self._log.mark_put_back(move.undoes)
+        self._output.say(f"Moved to {_described(move)}")
+
+    def recover(self) -> None:
+        """Find out from the folders, just listed, how far each begun move got."""
+        for move in self._log.in_state(self._id, "begun"):
+            # The copy that the move made may be among what could not be read.
+            strangers = (c for c in self._copies.unrecognized() if c.folder.account == self._id)
+            unread = self._reader.unread | {c.role for c in strangers if c.id > move.since}
+            if not unread & {move.source, move.target}:
+                self._recover(move)
+
+    def _recover(self, move: Move) -> None:
+        copies = [c for c in self._copies.of_messages([move.message]) if c.folder.account]
+        new = [c for c in copies if c.role == move.target and c.id > move.since and c.side]
+        old = [copy for copy in copies if copy.role == move.source]
+        original = next((copy for copy in old if copy.handle == move.handle), None)
+        # After a renumbering, the original cannot be told from a message that was rescued.
+        renumbered = next((copy for copy in old if copy.folder.epoch != move.epoch), None)
+        if not (original := original or renumbered):
+            self._record(move, None)
+        elif new:
+            self._finish(move, original, new[-1])
+        elif renumbered:
+            self._log.cancel(move)
+        else:
+            move.state = "planned"
+            self._log.save(move)
+
+    def _finish(self, move: Move, original: Copy, copy: Copy) -> None:
+        """The original goes only once the copy has been read, and is whole."""
+        message = self._messages.get(move.message)
+        wanted = [(message, original), (message, copy)]
+        both = [key for _, key in self._reader.work_on([identify], wanted)]
+        if self._options.dry_run or len(both) < 2:
+            return
         try:
-            target = _folder_for(visit, move.target)
-            move.folder = visit.account.title(target)
-            if visit.choices.dry_run:
-                visit.voice.say(f"Would move to {_described(move)}")
-            elif _make(visit, move, copy, target):
-                has_moved = True
+            is_whole = both[0] == both[1]
+            if is_whole and self._account.finish_move(original.folder.name, original.handle):
+                self._record(move, original)
+            else:
+                self._log.cancel(move)
         except MoveError as error:
-            # It is settled like a move that was cut short.
-            visit.troubles.append(str(error))
-            if isinstance(error, UnconfirmedError):
-                move.epoch = _IN_DOUBT
-                visit.log.save(move)
-    return has_moved
-
-
-def _folder_for(visit: Visit, role: str) -> str:
-    name = visit.choices.unsure if role == "unsure" else visit.choices.junk
-    there = [folder for folder, its_role in visit.roles.items() if its_role == role]
-    if there and not (name and role in ("junk", "unsure")):
-        return there[0]
-    folder = visit.account.resolve(name or "Junk")
-    if folder not in there and not visit.choices.dry_run:
-        if folder not in visit.account.folders():
-            visit.account.create(folder)
-            visit.voice.say(f"Created the folder {visit.account.title(folder)}.")
-        visit.roles[folder] = role
-    return folder
-
-
-def _make(visit: Visit, move: Move, copy: Copy, target: str) -> bool:
-    tracker, log = visit.tracker, visit.log
-    with tracker.transaction():
-        visit.run = visit.run or log.new_run()
-        move.state, move.run, move.time = "begun", visit.run, time.time()
-        move.handle, move.epoch, move.since = copy.handle, copy.epoch, tracker.last_copy()
-        log.save(move)
-    if visit.account.move(copy.folder, copy.handle, target):
-        _record(visit, move, copy)
-        return True
-    move.state = "planned"
-    log.save(move)
-    return False
-
-
-def _record(visit: Visit, move: Move, original: Copy | None) -> None:
-    tracker, side = visit.tracker, side_of(move.target)
-    message = tracker.message(move.message)
-    message.side, message.since, message.is_placed = side, move.since, True
-    if message.label != side:
-        # That a move is taken back does not say that it was wrong.
-        message.label = side if side in CLASSES and not move.undoes else None
-        message.is_word = message.is_taught = False
-    if message.class_name != class_in(move.target):
-        message.class_name, message.is_taught = class_in(move.target), False
-    move.state = "done"
-    with tracker.transaction():
-        tracker.save(message)
-        if original:
-            tracker.drop_copy(original)
-        visit.log.save(move)
-        if move.undoes:
-            visit.log.mark_put_back(move.undoes)
-    visit.voice.say(f"Moved to {_described(move)}")
+            self._reader.troubles.append(str(error))
 
 
 def _described(move: Move) -> str:
     score = f"by the rule {move.rule}" if move.rule else f"{move.probability:.4f}"
     return f"{move.folder} ({score}): {move.sender}: {move.subject}"
-
-
-def recover(visit: Visit) -> None:
-    """Find out from the folders, just listed, how far each begun move got."""
-    for move in visit.log.in_state(visit.tracker.id, "begun"):
-        # The copy that the move made may be among what could not be read.
-        unread = {copy.role for copy in visit.tracker.strangers() if copy.id > move.since}
-        if {move.source, move.target} & (visit.unlisted | unread):
-            continue
-        copies = visit.tracker.copies_of(move.message)
-        new = [
-            c for c in copies if c.role == move.target and c.id > move.since and not c.is_deleted
-        ]
-        old = [copy for copy in copies if copy.role == move.source]
-        original = next((copy for copy in old if copy.handle == move.handle), None)
-        # After a renumbering, the original cannot be told from a message that was rescued.
-        renumbered = next((copy for copy in old if copy.epoch != move.epoch), None)
-        if not (original := original or renumbered):
-            _record(visit, move, None)
-        elif new:
-            _finish(visit, move, original, new[-1])
-        elif renumbered:
-            visit.log.cancel(move)
-        else:
-            move.state = "planned"
-            visit.log.save(move)
-
-
-def _finish(visit: Visit, move: Move, original: Copy, copy: Copy) -> None:
-    """The original goes only once the copy has been read, and is whole."""
-    message = visit.tracker.message(move.message)
-    both = [key for _, key in visit.work_on([identify], [(message, original), (message, copy)])]
-    if visit.choices.dry_run or len(both) < 2:
-        return
-    try:
-        is_whole = both[0] == both[1]
-        if is_whole and visit.account.finish_move(original.folder, original.handle):
-            _record(visit, move, original)
-        else:
-            visit.log.cancel(move)
-    except MoveError as error:
-        visit.troubles.append(str(error))

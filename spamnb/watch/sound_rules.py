@@ -4,22 +4,21 @@ from spamnb.classify import locate_rules
 from spamnb.errors import ConfigError
 from spamnb.rules.reader import parse_rulebook, read_text
 from spamnb.rules.rulebook import Rulebook
-from spamnb.watch.visit import Visit
+from spamnb.store.accounts import AccountNotes
 
 
-def sound_rules(visit: Visit) -> Rulebook | None:
+def sound_rules(option: str | None, notes: AccountNotes, troubles: list[str]) -> Rulebook | None:
     """Raises ConfigError for a file that has never been sound."""
-    file, tracker = locate_rules(visit.choices.rules), visit.tracker
+    file = locate_rules(option)
     path = ascii(file.path)
     try:
         text = read_text(file.path) if file.is_in_force() else ""
         rulebook = parse_rulebook(text, file.path)
-        if (path, text) != (tracker.rules_path, tracker.rules):
-            with tracker.transaction():
-                tracker.set(rules_path=path, rules=text)
+        if (path, text) != (notes.rules_path, notes.rules):
+            notes.set(rules_path=path, rules=text)
     except ConfigError as error:
-        if path != tracker.rules_path:
+        if path != notes.rules_path:
             raise
-        visit.troubles.append(f"{error}; until it is mended, the last sound rules stay in use")
-        rulebook = parse_rulebook(tracker.rules, file.path)
+        troubles.append(f"{error}; until it is mended, the last sound rules stay in use")
+        rulebook = parse_rulebook(notes.rules, file.path)
     return rulebook if rulebook.rules else None

@@ -1,29 +1,33 @@
 """One pass over an account, and the loop that repeats it."""
 
 import os
+import shutil
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import NoReturn
 
 from spamnb.errors import SpamnbError, UnavailableError, reason_for
+from spamnb.learn.following import follow
 from spamnb.learn.health import examine
 from spamnb.learn.refiling import finish_refilings
 from spamnb.sources.account import Account, BusyError, UntrustedError
-from spamnb.store import watched
+from spamnb.store import account_locks, database
+from spamnb.store.accounts import AccountNotes
+from spamnb.store.copies import side_of
 from spamnb.store.location import Location
+from spamnb.store.messages import Messages
 from spamnb.store.moves import MoveLog
-from spamnb.store.tracking import Tracker
-from spamnb.watch import bursts, moving
-from spamnb.watch.filing import judge_arrivals
-from spamnb.watch.following import follow
+from spamnb.watch import bursts, scan
+from spamnb.watch.filing import Filer
 from spamnb.watch.health import noting_pass
-from spamnb.watch.looking import find_folders, look
+from spamnb.watch.moving import Mover
+from spamnb.watch.options import Output, WatchOptions
+from spamnb.watch.reader import MailReader
 from spamnb.watch.sound_rules import sound_rules
 from spamnb.watch.teaching import learn
-from spamnb.watch.visit import Choices, Visit, Voice
 
 # The longest between passes: as a rule, before a first retry, and after half a move.
 _PASS_SECONDS, _RETRY_SECONDS, _SOON_SECONDS = 600, 30, 2
@@ -32,93 +36,141 @@ _FIRST_DELAY, _LONGEST_DELAY = 1, 300
 
 class Watcher:
     def __init__(
-        self, location: Location, account: Account, choices: Choices, voice: Voice
+        self, location: Location, account: Account, options: WatchOptions, output: Output
     ) -> None:
-        self._location, self._account, self._choices, self._voice = (
-            location,
-            account,
-            choices,
-            voice,
-        )
+        self._location, self._account = location, account
+        self._options, self._output = options, output
+        # The number under which it logs its moves, once it has made one.
         self.run = 0
-        self._wait, self._retry = _PASS_SECONDS, 0
+        self._began = 0.0
+        # A message was found in two folders. The other half of its move will not wake IDLE.
+        self._saw_half_a_move = False
 
     @contextmanager
-    def _visit(self) -> Iterator[Visit]:
+    def _pass(self) -> Iterator[tuple[Location, AccountNotes]]:
         """Nothing is kept from one pass to the next, so watchers can take turns."""
-        location, name, is_dry = self._location, self._account.name, self._choices.dry_run
+        location, name, is_dry = self._location, self._account.name, self._options.dry_run
         with (
             _rehearsal(location) if is_dry else nullcontext(location) as used,
-            nullcontext() if is_dry else watched.turn(used, name),
-            watched.connect(used) as database,
+            nullcontext() if is_dry else account_locks.turn(used, name),
+            database.connect(used, create=True) as connection,
         ):
-            state = Tracker(database, name), MoveLog(database)
-            visit = Visit(used, self._account, self._choices, self._voice, *state, self.run)
-            try:
-                yield visit
-            finally:
-                self.run = visit.run
-                retry = min(max(2 * self._retry, _RETRY_SECONDS), _PASS_SECONDS)
-                self._retry = retry if visit.troubles else 0
-                usual = self._retry or _PASS_SECONDS
-                self._wait = _SOON_SECONDS if visit.saw_half_a_move else usual
+            self._began, self._saw_half_a_move = time.time(), False
+            yield used, AccountNotes(connection, name)
 
     def once(self, backlog: bool = False, burst: str | None = None) -> list[str]:
         """Gives what could not be done."""
-        with self._visit() as visit, noting_pass(visit):
-            visit.rulebook = sound_rules(visit)
-            visit.roles = find_folders(visit)
-            if not self._choices.dry_run:
-                visit.troubles += finish_refilings(visit.location, visit.account)
-            _catch_up(visit)
-            learn(visit)
-            if not visit.tracker.is_introduced:
-                _introduce(visit)
-            has_judged = judge_arrivals(visit, backlog)
-            if burst:
-                bursts.settle(visit, burst)
-            moving.drop_overtaken(visit)
-            if bursts.check(visit):
-                has_judged |= judge_arrivals(visit, backlog=False)
-            if _move(visit) or has_judged or burst:
-                learn(visit)
-            return list(dict.fromkeys(visit.troubles))
+        account, options, output = self._account, self._options, self._output
+        troubles: list[str] = []
+        with self._pass() as (location, notes), noting_pass(notes, troubles):
+            rulebook = sound_rules(options.rules, notes, troubles)
+            roles = scan.find_folders(account, options, notes, troubles)
+            reader = MailReader(account, roles, troubles)
+            filer = Filer(location, rulebook, reader, options, output)
+            mover = Mover(reader, notes, options, output, self.run)
+            if not options.dry_run:
+                troubles += finish_refilings(location, account)
+            self._catch_up(reader, mover, notes, options.newest)
+            learn(location, reader, notes, output)
+            if not notes.is_introduced:
+                self._introduce(location, roles)
+                notes.set(is_introduced=True)
+            has_judged = filer.judge_arrivals(notes, backlog)
+            if burst and not bursts.settle(notes, burst):
+                output.say("No burst is waiting.")
+            mover.drop_overtaken()
+            if bursts.check(notes, filer, troubles):
+                has_judged |= filer.judge_arrivals(notes, backlog=False)
+            if self._move(reader, mover, notes) or has_judged or burst:
+                learn(location, reader, notes, output)
+        return list(dict.fromkeys(troubles))
 
     def put_back(self, numbers: Collection[int | None]) -> tuple[int, list[str]]:
         """Gives how many of these moves are now undone, and what could not be done."""
-        with self._visit() as visit:
-            log, account = visit.log, visit.tracker.id
-            visit.choices = visit.choices._replace(newest=visit.tracker.newest)
-            earlier = visit.tracker.folders().values()
-            last_time = {visit.account.resolve(folder.name): folder.role for folder in earlier}
-            roles, there = find_folders(visit), visit.account.folders()
-            visit.roles = roles | {name: role for name, role in last_time.items() if name in there}
-            _catch_up(visit)
-            with visit.tracker.transaction():
-                under_way = {move.undoes for move in log.in_state(account, "planned")}
-                for move in log.in_state(account, "done"):
+        account, troubles = self._account, list[str]()
+        with self._pass() as (_, notes):
+            log, earlier = MoveLog(notes.database), scan.watched_folders(notes).values()
+            last_time = {account.resolve(folder.name): folder.role for folder in earlier}
+            roles = scan.find_folders(account, self._options, notes, troubles)
+            there = account.folders()
+            roles |= {name: role for name, role in last_time.items() if name in there}
+            reader = MailReader(account, roles, troubles)
+            mover = Mover(reader, notes, self._options, self._output, self.run)
+            self._catch_up(reader, mover, notes)
+            with log.transaction():
+                under_way = {move.undoes for move in log.in_state(notes.id, "planned")}
+                for move in log.in_state(notes.id, "done"):
                     if move.id in numbers and move.id not in under_way:
                         back = replace(move, source=move.target, target=move.source, is_asked=True)
                         log.save(replace(back, id=None, undoes=move.id, state="planned"))
-            _move(visit, only_back=True)
-            undone = sum(move.id in numbers for move in log.in_state(account, "put back"))
-            return undone, list(dict.fromkeys(visit.troubles))
+            self._move(reader, mover, notes, only_back=True)
+            undone = sum(move.id in numbers for move in log.in_state(notes.id, "put back"))
+        return undone, list(dict.fromkeys(troubles))
+
+    def _catch_up(
+        self, reader: MailReader, mover: Mover, notes: AccountNotes, newest: int = 0
+    ) -> None:
+        """Find out what has happened in the folders."""
+        scan.list_folders(reader, notes, newest)
+        scan.glance_at_new_mail(reader, notes, self._output, self._began)
+        mover.recover()
+        store, now = Messages(notes.database), time.time()
+        sides = {self._account.path_of(name): side_of(role) for name, role in reader.roles.items()}
+        with store.transaction():
+            changed = [each for each in store.changed() if each.account == notes.id]
+            follow(store, changed, sides, now)
+            store.save(changed)
+        self._saw_half_a_move |= any(each.place.split == now for each in changed)
+
+    def _move(
+        self, reader: MailReader, mover: Mover, notes: AccountNotes, only_back: bool = False
+    ) -> bool:
+        """Whether any move was made."""
+        has_moved = False
+        while True:
+            mover.drop_overtaken()
+            planned = MoveLog(notes.database).in_state(notes.id, "planned")
+            moves = [move for move in planned if move.undoes or not only_back]
+            has_gone_on = mover.make(moves)
+            self.run = mover.run
+            if moves:
+                self._catch_up(reader, mover, notes)
+            if not has_gone_on:
+                return has_moved
+            has_moved = True
+
+    def _introduce(self, location: Location, roles: dict[str, str]) -> None:
+        say, health = self._output.say, examine(location)[0]
+        names = ", ".join(f"{self._account.title(name)} ({role})" for name, role in roles.items())
+        say(f"Folders: {names}.")
+        say("The model has {ham:,} ham and {spam:,} spam.".format(**health["messages"]))
+        caught, lost = map(health.get("held_out", {}).get, ("spam_caught", "ham_lost"))
+        if not all(health["messages"].values()):
+            say("It moves nothing until it has learned both. Move spam to Junk as it comes.")
+        elif caught is not None:
+            say(f"Expect {caught:.0%} of spam caught and {lost:.2%} of ham lost.")
+        if doubted := sum(health["doubted"].values()):
+            say(f"{doubted:,} seem to lie in the wrong folder; see them with 'spamnb review'.")
+        say("Mail that is here already stays where it is, unless you run watch with --backlog.")
 
     def for_ever(self, backlog: bool, burst: str | None) -> NoReturn:
         """Each trouble is told once, when it begins."""
         troubles: list[str] = []
-        greeting, has_worked, delay = f"Watching {self._account.name}", False, 0
+        greeting, has_worked, delay, retry = f"Watching {self._account.name}", False, 0, 0
         while True:
             try:
                 before, troubles = troubles, self.once(backlog, burst)
                 backlog, burst, has_worked = False, None, True
                 for trouble in troubles:
                     if trouble not in before:
-                        self._voice.warn(trouble)
+                        self._output.warn(trouble)
                 if greeting:
-                    self._voice.say(greeting)
+                    self._output.say(greeting)
                     greeting = ""
-                self._account.wait(self._wait)
+                retry = min(2 * retry or _RETRY_SECONDS, _PASS_SECONDS) if troubles else 0
+                self._account.wait(
+                    _SOON_SECONDS if self._saw_half_a_move else retry or _PASS_SECONDS
+                )
                 delay = 0
             except Exception as error:
                 if _is_final(error, has_worked):
@@ -126,7 +178,7 @@ class Watcher:
                 self._account.close()
                 delay = min(2 * delay or _FIRST_DELAY, _LONGEST_DELAY)
                 seconds = max(delay, error.seconds if isinstance(error, BusyError) else 0)
-                self._voice.warn(f"{reason_for(error)}; trying again in {seconds:.0f} s")
+                self._output.warn(f"{reason_for(error)}; trying again in {seconds:.0f} s")
                 greeting = greeting or "Watching again."
                 time.sleep(seconds)
 
@@ -139,50 +191,13 @@ def _is_final(error: Exception, has_worked: bool) -> bool:
     return error.status == os.EX_NOPERM or not (has_worked or may_pass)
 
 
-def _catch_up(visit: Visit) -> None:
-    look(visit)
-    moving.recover(visit)
-    follow(visit)
-
-
-def _move(visit: Visit, only_back: bool = False) -> bool:
-    has_moved = False
-    while True:
-        moving.drop_overtaken(visit)
-        planned = visit.log.in_state(visit.tracker.id, "planned")
-        moves = [move for move in planned if move.undoes or not only_back]
-        has_gone_on = moving.make(visit, moves)
-        if moves:
-            _catch_up(visit)
-        if not has_gone_on:
-            return has_moved
-        has_moved = True
-
-
-def _introduce(visit: Visit) -> None:
-    say, health = visit.voice.say, examine(visit.location)[0]
-    names = ", ".join(f"{visit.account.title(name)} ({role})" for name, role in visit.roles.items())
-    say(f"Folders: {names}.")
-    say("The model has {ham:,} ham and {spam:,} spam.".format(**health["messages"]))
-    expected = health.get("held_out", {})
-    if not all(health["messages"].values()):
-        say("It moves nothing until it has learned both. Move spam to Junk as it comes.")
-    elif expected.get("spam_caught") is not None:
-        say(
-            "Expect {spam_caught:.0%} of spam caught and {ham_lost:.2%} of ham lost.".format(
-                **expected
-            )
-        )
-    if doubted := sum(health["doubted"].values()):
-        say(f"Doubted: {doubted:,}, whose labels look wrong; see them with 'spamnb review'.")
-    say("Mail that is here already stays where it is, unless you run watch with --backlog.")
-    visit.tracker.set(is_introduced=True)
-
-
 @contextmanager
 def _rehearsal(location: Location) -> Iterator[Location]:
     """A private copy of the model, for a dry run to change."""
     with TemporaryDirectory(prefix="spamnb-") as folder:
         copy = Location(f"{folder}/model.json")
-        watched.copy_model(location, copy)
+        # The table goes first, so that the copy of the ledger has its run.
+        with suppress(FileNotFoundError):
+            shutil.copyfile(location.table, copy.table)
+        database.copy(location, copy)
         yield copy

@@ -59,12 +59,12 @@ class Remote(Source):
 
     def items(self):
         for number in range(len(self.messages)):
-            yield Item(f"{self.name}/{number}", None, folder=self.folder, fingerprint=str(number))
+            yield Item(f"{self.name}/{number}", None, folder=self.folder, handle=str(number))
 
     def fetch(self, wanted):
         for item in wanted:
-            self.fetched.append(item.fingerprint)
-            yield item._replace(data=self.messages[int(item.fingerprint)])
+            self.fetched.append(item.handle)
+            yield item._replace(data=self.messages[int(item.handle)])
 
 
 def test_a_sweep_fetches_only_what_it_does_not_know(learner):

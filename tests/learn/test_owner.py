@@ -80,10 +80,10 @@ def test_each_move_is_the_owners_word(commands, learner, sweep, inbox, junk):
 
 def test_what_was_held_back_and_then_rescued_does_not_wait(learner, sweep, inbox, junk):
     [file] = maildir(junk, stamped("spam", ONE), flags="")
-    assert sweep().plan.held_back == 1
+    assert sweep().held_back == 1
     assert not learner.held(ONE)
     move(file, inbox)
-    assert sweep().plan.held_back == 0
+    assert sweep().held_back == 0
     assert learner.held(ONE) == ("ham", True)
 
 

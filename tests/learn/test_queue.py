@@ -15,7 +15,7 @@ from spamnb.learn import catch_up
 from spamnb.learn.queued import learn_queue
 from spamnb.models.base import Settings
 from spamnb.store import files, queue
-from spamnb.store.corrections import corrections_by_day
+from spamnb.store.days import corrections_by_day
 from spamnb.store.ledger import open_ledger
 from spamnb.store.table import Table
 from tests.samples import mail, sample
@@ -137,7 +137,7 @@ def test_a_lesson_that_comes_during_a_refit_is_in_its_table(large, monkeypatch):
         return fit(*arguments)
 
     monkeypatch.setattr(catch_up, "fit", fit_and_be_overtaken)
-    monkeypatch.setattr(catch_up.errand, "send", lambda _: None)
+    monkeypatch.setattr(catch_up.spawn_learner, "send", lambda _: None)
     large.update(forget=[HAM[0]])
     assert (large.counts, last_refit(large)) == ((19, 11), 2)
     assert "latecomer" in large.path.read_text()

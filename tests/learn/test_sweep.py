@@ -78,7 +78,7 @@ def test_a_dry_run_changes_no_file(learner, sweep, junk):
 def test_our_own_verdicts_wait_until_read_or_old(learner, sweep, junk, wait_days):
     stamped = [stamp(raw, [(STATUS, "spam")]) for raw in SPAM[20:22]]
     unread = maildir(junk, [*stamped, SPAM[22]], flags="")
-    assert sweep().plan.held_back == 2
+    assert sweep().held_back == 2
     assert learner.counts == (20, 21)
     unread[0].rename(f"{unread[0]}S")
     assert sweep().plan.summary() == "learned 1 spam"

@@ -197,7 +197,8 @@ def test_the_procmail_recipe(program, model, tmp_path):
 def test_spam_stays_spam_when_it_is_renewed_from_the_folder_of_a_class(spamnb, model, folders):
     spamnb("update", "--spam", "-", input=letter("Receipts", 0))
     with closing(sqlite3.connect(f"{model}.ledger")) as ledger, ledger:
-        ledger.execute("UPDATE contents SET recipe = 'mail 0'")
+        for table in ("contents", "messages"):
+            ledger.execute(f"UPDATE {table} SET recipe = 'mail 0'")
     spamnb("update", "--rename-class", "소식지", "News")
     assert b"enewed" in spamnb("update", "--class", "Receipts", folders["Receipts"]).stdout
     assert classes(model) == {"ham": 30, "Receipts": 29, "News": 30, "spam": 31}

@@ -37,19 +37,21 @@ def test_a_glob_of_its_parts_equals_the_maildir(maildir):
     assert sorted(items(*parts)) == sorted(items(maildir))
 
 
-def test_unread_messages_carry_their_arrival(maildir):
+def test_messages_carry_their_flags_and_their_arrival(maildir):
+    (maildir / "dovecot-keywords").write_text("0 NonJunk\n1 $Junk\n2 Work\n")
+    (maildir / "cur/3.c:2,F").rename(maildir / "cur/3.c:2,Fac")
     os.utime(maildir / "new/2.b", (0, 1000))
-    os.utime(maildir / "cur/3.c:2,F", (0, 2000))
-    assert [item.unread_since for item in items(maildir)] == [None, 1000, 2000]
+    found = items(maildir)
+    assert [(it.is_read, it.keywords) for it in found] == [(True, ""), (False, ""), (False, "ham")]
+    assert found[1].arrived == 1000
 
 
-def test_a_stamp_follows_the_content_and_not_the_flags(maildir):
-    before = [item.fingerprint for item in items(maildir)]
-    (maildir / "new/2.b").rename(maildir / "cur/2.b:2,S")
-    (maildir / "cur/3.c:2,F").write_text("edited")
-    after = [item.fingerprint for item in items(maildir)]
-    assert after[:2] == before[:2]
-    assert len({*before, *after}) == 4
+def test_a_handle_follows_the_name_and_not_the_flags(maildir):
+    before = [item.handle for item in items(maildir)]
+    (maildir / "new/2.b").rename(maildir / "cur/2.b,U=7:2,S")
+    assert [item.handle for item in items(maildir)] == before
+    (maildir / "new/3.c").write_text("another of that name")
+    assert len({item.handle for item in items(maildir)}) == 4
 
 
 def test_a_message_is_found_after_each_rename(maildir):

@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 import pytest
 
-from spamnb.store import tracking, watched
+from spamnb.store import database
 from spamnb.store.location import locate
 from spamnb.watch import teaching
 from tests.samples import sample
@@ -38,7 +38,7 @@ _CHANGES = ("MOVE", "COPY", "STORE", "EXPUNGE")
 def dying(at):
     """Killed at the step of this number, or just after the command of this name.
 
-    The steps lie before and after each change to the mail, the model or the watch's own file.
+    The steps lie before and after each change to the mail or the ledger.
     """
 
     def prepare():
@@ -62,12 +62,13 @@ def dying(at):
             setattr(owner, name, call)
 
         @contextmanager
-        def transaction(database):
-            with watched.transaction(database):
+        def transaction(connection, writes=True, real=database.transaction):
+            with real(connection, writes):
                 yield
-            step()
+            if writes:
+                step()
 
-        tracking.transaction = transaction
+        database.transaction = transaction
         around(
             imaplib.IMAP4, "uid", lambda _, verb, *rest: verb.upper() * (verb.upper() in _CHANGES)
         )
@@ -264,11 +265,12 @@ def test_watchers_at_once(box, tmp_path):
 
 @on("maildir")
 def test_its_files_are_private_and_damage_is_explained(box):
-    path = Path(watched.path_of(locate()))
+    path = Path(locate().ledger)
     assert {file.stat().st_mode & 0o77 for file in path.parent.iterdir()} == {0}
     path.write_bytes(b"rubbish" * 999)
     assert "is damaged" in box.watch(status=os.EX_DATAERR).err
     path.unlink()
+    os.unlink(locate().table)
     old = box.put(spam())
     box.watch()
     assert box.where(old) == ["INBOX"]

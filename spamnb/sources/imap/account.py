@@ -9,12 +9,12 @@ from imapclient import DELETED, IMAPClient  # type: ignore[import-untyped]
 from spamnb import limits
 from spamnb.sources.account import (
     GLANCE_BYTES,
-    KEYWORDS,
     Cursor,
     Entry,
     FolderError,
     Glance,
     MoveError,
+    labels_of,
 )
 from spamnb.sources.imap import moving, names, waiting
 from spamnb.sources.imap.address import Address
@@ -30,7 +30,6 @@ _WHOLE = ["RFC822.SIZE", f"BODY.PEEK[]<0.{limits.MESSAGE_BYTES + 1}>"]
 _START = ["RFC822.SIZE", "INTERNALDATE", "BODY.PEEK[HEADER]", f"BODY.PEEK[TEXT]<0.{GLANCE_BYTES}>"]
 # A listing first asks for so many more messages than the last one had.
 _ROOM_FOR_ARRIVALS = 100
-_LABELS = {keyword.lower().encode(): label for keyword, label in KEYWORDS.items()}
 
 
 class ImapAccount:
@@ -66,6 +65,9 @@ class ImapAccount:
 
     def title(self, folder: str) -> str:
         return folder
+
+    def path_of(self, folder: str) -> str:
+        return self.address.url_of(folder)
 
     def create(self, folder: str) -> None:
         name = self._connection.names.spelling(folder)
@@ -159,5 +161,5 @@ class ImapAccount:
 
 
 def _entry(handle: str, flags: list[bytes]) -> Entry:
-    said = " ".join(sorted({_LABELS[flag] for flag in flags if flag in _LABELS}))
+    said = labels_of(flag.decode("latin-1") for flag in flags)
     return Entry(handle, b"\\seen" in flags, b"\\deleted" in flags, said)

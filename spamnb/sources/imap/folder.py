@@ -3,19 +3,17 @@
 import atexit
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
 
 from spamnb.errors import NoInputError
-from spamnb.sources.account import FolderError
+from spamnb.sources.account import IN_THE_TRASH
 from spamnb.sources.imap.account import ImapAccount
 from spamnb.sources.imap.address import Address
-from spamnb.sources.source import Item, Skipped, Source
+from spamnb.sources.source import Item, Skipped, Source, unless_deleted
 
 _AT_A_TIME = 400
-# So many of the newest are searched for a message that has left its folder.
-_IN_THE_TRASH = 500
+_FACTS = ["RFC822.SIZE", "INTERNALDATE"]
 
 
 @cache
@@ -27,9 +25,10 @@ def account_at(address: Address) -> ImapAccount:
 
 
 class ImapFolder(Source):
-    may_be_empty = True
+    may_be_empty, size = True, 0
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, newest: int = sys.maxsize) -> None:
+        self._newest = newest
         self._given = address.folder or "INBOX"
         self.account = account_at(address._replace(folder="", uid=""))
         self.name = address.url_of(self._given)
@@ -47,56 +46,37 @@ class ImapFolder(Source):
         if self.mailbox not in (there := self.account.folders()):
             names = ", ".join(islice(there, 20))
             raise NoInputError(f"there is no folder {self.name}; the account has {names}")
-        yield from self._listed(self.mailbox, sys.maxsize)
-
-    def _listed(self, mailbox: str, newest: int, deleted: bool = False) -> Iterator[Item | Skipped]:
-        entries = {e.handle: e for e in self.account.survey(mailbox, None, newest)[1] or ()}
-        wanted = {h: 0 for h, entry in entries.items() if entry.is_deleted or not deleted}
-        for handle, got in self.account.fetch(mailbox, wanted, ["RFC822.SIZE", "INTERNALDATE"]):
-            name, entry = self.account.name_of(mailbox, handle), entries[handle]
-            if entry.is_deleted and not deleted:
-                yield Skipped(name, "deleted")
-            elif isinstance(got, Skipped):
-                yield got
-            else:
-                yield Item(
-                    name,
-                    None,
-                    folder=self.account.address.url_of(mailbox),
-                    fingerprint=handle,
-                    arrived=got["INTERNALDATE"],
-                    unread_since=None if entry.is_read else got["INTERNALDATE"],
-                    size=got["RFC822.SIZE"],
-                )
+        for entry in self.account.survey(self.mailbox, None, self._newest)[1] or ():
+            name = self.account.name_of(self.mailbox, entry.handle)
+            yield Item(name, None, None, False, self.folder, None, *entry)
 
     def fetch(self, wanted: Iterator[Item | Skipped]) -> Iterator[Item | Skipped]:
-        return self._fetch(self.mailbox, wanted)
-
-    def _fetch(self, mailbox: str, wanted: Iterator[Item | Skipped]) -> Iterator[Item | Skipped]:
-        while batch := list(islice(wanted, _AT_A_TIME)):
+        while batch := list(map(unless_deleted, islice(wanted, _AT_A_TIME))):
             yield from (each for each in batch if isinstance(each, Skipped))
-            items = {each.fingerprint: each for each in batch if isinstance(each, Item)}
-            for handle, whole in self.account.read(mailbox, {h: i.size for h, i in items.items()}):
+            items = {each.handle: each for each in batch if isinstance(each, Item)}
+            facts = self.account.fetch(self.mailbox, dict.fromkeys(items, 0), _FACTS)
+            for handle, got in facts:
+                if isinstance(got, Skipped):
+                    del items[handle]
+                    yield got
+                else:
+                    size, arrived = map(got.get, _FACTS)
+                    items[handle] = items[handle]._replace(size=size or 0, arrived=arrived)
+            sizes = {handle: item.size for handle, item in items.items()}
+            for handle, whole in self.account.read(self.mailbox, sizes):
                 item = items.pop(handle)
                 yield whole if isinstance(whole, Skipped) else item._replace(data=whole.data)
             yield from (Skipped(item.name, "gone") for item in items.values())
 
     def subfolders(self) -> list[Source]:
-        archives = [name for name, role in self.account.folders().items() if role == "archive"]
-        return [
-            ImapFolder(self.account.address._replace(folder=name))
-            for name in archives
-            if self.mailbox == "INBOX"
-        ]
+        return self._others("archive", sys.maxsize) if self.mailbox == "INBOX" else []
 
-    def trash(self) -> Iterator[Item]:
-        roles = self.account.folders()
-        for mailbox in (name for name in roles if name == self.mailbox or roles[name] == "trash"):
-            is_own = mailbox == self.mailbox
-            listed = self._listed(mailbox, sys.maxsize if is_own else _IN_THE_TRASH, is_own)
-            # What is not found in the trash merely stays learned.
-            with suppress(FolderError):
-                yield from (each for each in self._fetch(mailbox, listed) if isinstance(each, Item))
+    def trash(self) -> list[Source]:
+        return self._others("trash", IN_THE_TRASH)
+
+    def _others(self, role: str, newest: int) -> list[Source]:
+        names = (name for name, its_role in self.account.folders().items() if its_role == role)
+        return [ImapFolder(self.account.address._replace(folder=name), newest) for name in names]
 
 
 class ImapMessage(Source):

@@ -63,9 +63,9 @@ class Folder(Source):
         self._visited.add(real)
         parent, name = os.path.split(real)
         if maildir.is_maildir(path):
-            yield from maildir.read_maildir(path)
+            yield from map(maildir.ready, maildir.list_maildir(path))
         elif name in maildir.PARTS and maildir.is_maildir(parent):
-            yield from maildir.read_maildir(parent, only=path)
+            yield from map(maildir.ready, maildir.list_maildir(parent, only=path))
         elif name == "tmp" and maildir.is_maildir(parent):
             yield Skipped(path, "index or housekeeping")
         elif name == "dbox-Mails":

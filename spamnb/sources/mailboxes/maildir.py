@@ -1,74 +1,51 @@
 """Maildirs, whose files are listed first and opened only when they are needed."""
 
 import os
-import stat
-from collections.abc import Container, Iterator
+import re
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
+from string import ascii_lowercase
 
 from spamnb.errors import NoInputError
-from spamnb.safe_open import may_read, user_of
+from spamnb.safe_open import may_read, opener, user_of
+from spamnb.sources.account import labels_of
 from spamnb.sources.chunks import reading
 from spamnb.sources.mailboxes import files
 from spamnb.sources.mailboxes.roles import role_of_file
-from spamnb.sources.source import Item, Skipped, Source, size_of
+from spamnb.sources.source import Item, Skipped, Source, unless_deleted
 
 # In the order that messages move, so that one on its way is listed twice rather than missed.
 PARTS = ("new", "cur")
+# Dovecot writes a keyword as a letter among the flags, and this file of each folder names them.
+KEYWORDS_FILE = "dovecot-keywords"
 
 
 class Maildir(Source):
     folder: str
-    may_be_empty = True
+    may_be_empty, size = True, 0
 
     def __init__(self, path: str) -> None:
         self.name, self.folder = path, os.path.realpath(path)
-        self._rest: list[Item | Skipped] | None = None
 
     def items(self) -> Iterator[Item | Skipped]:
-        rest, self._rest = self._rest, None
         with reading(self.name):
-            yield from read_maildir(self.name) if rest is None else rest
+            yield from list_maildir(self.name)
 
-    def pass_over(self, known: Container[str]) -> dict[str, str]:
-        """The files that have these fingerprints. The next `items`, and `size`, are of the rest."""
-        passed, rest = {}, {}
-        with reading(self.name):
-            for folder in _parts(self.name):
-                for entry in _entries(folder):
-                    unique, flags = parse_name(entry.name)
-                    try:
-                        mark = "" if "T" in flags else _fingerprint(unique, entry.stat())
-                    except OSError:
-                        mark = ""
-                    if mark and mark in known:
-                        passed[mark] = f"{folder}/{entry.name}"
-                    else:
-                        rest[unique, entry.inode()] = f"{folder}/{entry.name}", flags
-            self._rest = list(_in_order(rest, self.folder))
-        self.size = sum(map(size_of, self._rest))
-        return passed
+    def fetch(self, wanted: Iterator[Item | Skipped]) -> Iterator[Item | Skipped]:
+        return map(ready, wanted)
 
     def subfolders(self) -> list[Source]:
-        found = subfolders(self.name).items()
+        found = _maildirs_in(self.name).items()
         return [Maildir(path) for path, role in found if role not in ("trash", "sent", "draft")]
 
-    def trash(self) -> Iterator[Item]:
-        """What is flagged as trashed, or lies in a trash folder inside or beside it."""
+    def trash(self) -> list[Source]:
+        """Inside it, or beside it."""
         parent, name = os.path.split(self.folder)
-        near = subfolders(self.folder)
+        near = _maildirs_in(self.folder)
         if name.startswith(".") or name.upper() == "INBOX":
-            with suppress(OSError):
-                beside = os.listdir(parent)
-                near |= {os.path.join(parent, n): role_of_file(n.removeprefix(".")) for n in beside}
-        for maildir in (self.folder, *(path for path, role in near.items() if role == "trash")):
-            for part in PARTS:
-                with suppress(OSError):
-                    for name in os.listdir(os.path.join(maildir, part)):
-                        file = os.path.join(maildir, part, name)
-                        is_trash = maildir != self.folder or "T" in parse_name(name)[1]
-                        if is_trash and os.path.isfile(file):
-                            yield Item(file, None, folder=maildir, path=file, reader=_read)
+            near |= _maildirs_in(parent)
+        return [Maildir(path) for path, role in near.items() if role == "trash"]
 
 
 def is_maildir(path: str) -> bool:
@@ -77,96 +54,60 @@ def is_maildir(path: str) -> bool:
     return cur or (new and tmp)
 
 
-def read_maildir(path: str, only: str | None = None) -> Iterator[Item | Skipped]:
-    """List the Maildir at `path`, or `only` its `cur` or `new`."""
+def parts_of(maildir: str) -> list[str]:
+    """If none can be seen, all are given, so that reading them fails."""
+    parts = [os.path.join(maildir, part) for part in PARTS]
+    return list(filter(os.path.isdir, parts)) or parts
+
+
+def list_maildir(path: str, only: str | None = None) -> Iterator[Item | Skipped]:
+    """By their names alone: the files of a Maildir, or of `only` its `cur` or `new`."""
     found = {}
-    for folder in [only] if only else _parts(path):
-        with os.scandir(folder) as entries:
+    for part in [only] if only else parts_of(path):
+        with os.scandir(part) as entries:
             for entry in entries:
                 unique, flags = parse_name(entry.name)
-                found[unique, entry.inode()] = entry.path, flags
-    return _in_order(found, os.path.realpath(path))
+                found[unique, entry.inode()] = entry, flags
+    folder, names, last = os.path.realpath(path), keywords_in(path), ""
+    labels = cache(lambda flags: labels_of(names.get(letter, "") for letter in flags))
+    for (unique, inode), (entry, flags) in sorted(found.items()):
+        file = entry.path
+        if unique.startswith((".", "dovecot")):
+            yield Skipped(file, "index or housekeeping")
+        elif not _may_be_file(entry):
+            yield Skipped(file, "neither mail nor text", is_fault=True)
+        else:
+            handle, last = _handle(unique) + f" {inode}" * (unique == last), unique
+            state = handle, "S" in flags, "T" in flags, labels(flags)
+            yield Item(file, None, None, False, folder, file, *state, None, _read)
 
 
-def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
-    """Through a descriptor, so that the system need not follow the whole path for each."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+def ready(item: Item | Skipped) -> Item | Skipped:
+    """A listed message with its size and time."""
+    if isinstance(item := unless_deleted(item), Skipped):
+        return item
     try:
-        with os.scandir(descriptor) as entries:
-            yield from entries
-    finally:
-        os.close(descriptor)
-
-
-def _in_order(
-    found: dict[tuple[str, int], tuple[str, str]], maildir: str
-) -> Iterator[Item | Skipped]:
-    return (
-        _listed(file, unique, flags, maildir)
-        for (unique, _), (file, flags) in sorted(found.items())
-    )
-
-
-def home_of(item: Item) -> str | None:
-    """The real path of the Maildir in which a message lies, however it was reached."""
-    if not (file := item.path):
-        return None
-    maildir, part = os.path.split(os.path.dirname(os.path.realpath(file)))
-    return maildir if part in PARTS and is_maildir(maildir) else None
-
-
-def subfolders(path: str) -> dict[str, str | None]:
-    """The Maildirs just inside one, with their roles. ".Trash.2025" has the role of ".Trash"."""
-    found = {}
-    with suppress(OSError):
-        for name in sorted(os.listdir(path)) if is_maildir(path) else ():
-            if is_maildir(folder := os.path.join(path, name)):
-                whole = name.removeprefix(".")
-                found[folder] = role_of_file(whole) or role_of_file(whole.partition(".")[0])
-    return found
-
-
-def _parts(maildir: str) -> list[str]:
-    return list(filter(os.path.isdir, (os.path.join(maildir, part) for part in PARTS)))
-
-
-def _read(item: Item) -> bytes:
-    """The bytes of a message, even if its file has been renamed since it was listed."""
-    assert item.path and item.folder
-    try:
-        return files.read_bytes(item.path)
-    except NoInputError:
-        if not (renamed := find_renamed(item.path, item.folder)):
-            raise
-        return files.read_bytes(renamed)
-
-
-def _listed(file: str, unique: str, flags: str, maildir: str) -> Item | Skipped:
-    if unique.startswith((".", "dovecot")):
-        return Skipped(file, "index or housekeeping")
-    if "T" in flags:
-        return Skipped(file, "deleted")
-    try:
-        status = os.stat(file)
+        status = os.stat(item.name)
     except OSError:
-        if os.path.lexists(file) or not os.access(os.path.dirname(file), os.X_OK):
-            return files.unreadable(file)
-        if renamed := find_renamed(file, maildir):
-            return _listed(renamed, *parse_name(os.path.basename(renamed)), maildir)
-        return Skipped(file, "deleted")
-    size, arrived = status.st_size, status.st_mtime
-    if not stat.S_ISREG(status.st_mode):
-        return Skipped(file, "neither mail nor text", is_fault=True)
-    if not size:
-        return files.empty(file)
-    fingerprint = _fingerprint(unique, status)
-    unread = None if "S" in flags else arrived
-    return Item(file, None, None, False, maildir, file, fingerprint, arrived, unread, _read, size)
+        if os.path.lexists(item.name) or not os.access(os.path.dirname(item.name), os.X_OK):
+            return files.unreadable(item.name)
+        if not (renamed := find_renamed(item)):
+            return Skipped(item.name, "deleted")
+        return ready(item._replace(name=renamed, path=renamed))
+    if not status.st_size:
+        return files.empty(item.name)
+    return item._replace(arrived=status.st_mtime, size=status.st_size)
 
 
-def _fingerprint(unique: str, status: os.stat_result) -> str:
-    """A name need not be valid text, and this is stored."""
-    return f"{unique!a} {status.st_size} {status.st_mtime_ns}"
+def home_of(item: Item) -> tuple[str, str] | None:
+    """The Maildir in which a message lies, however it was reached, and its handle there."""
+    if not item.path:
+        return None
+    folder, name = os.path.split(os.path.realpath(item.path))
+    maildir, part = os.path.split(folder)
+    return (
+        (maildir, _handle(parse_name(name)[0])) if part in PARTS and is_maildir(maildir) else None
+    )
 
 
 def parse_name(name: str) -> tuple[str, str]:
@@ -176,26 +117,68 @@ def parse_name(name: str) -> tuple[str, str]:
     return (unique[:-1], flags) if unique.endswith((":", ";", "!")) else (name, "")
 
 
-def find_renamed(file: str, maildir: str) -> str | None:
-    unique = parse_name(os.path.basename(file))[0]
+def keywords_in(maildir: str) -> dict[str, str]:
+    """By letter."""
+    path = os.path.join(maildir, KEYWORDS_FILE)
+    with suppress(FileNotFoundError), open(path, "rb", opener=opener) as file:
+        lines = re.findall(r"(?m)^(1?\d|2[0-5]) (\S+)", os.fsdecode(file.read()))
+        return {ascii_lowercase[int(number)]: name for number, name in lines}
+    return {}
+
+
+def find_renamed(item: Item) -> str | None:
+    """The new path of a message that was listed."""
+    with suppress(OSError):
+        found = find_again(item.folder or "", item.handle)
+        # This is a real path, which no longer shows whose link led to it.
+        return found.name if found and may_read(user_of(item.name), found.name) else None
+    return None
+
+
+def find_again(maildir: str, handle: str) -> Item | None:
     for _attempt in range(3):
-        try:
-            changed = tuple((f, os.stat(f).st_mtime_ns) for f in _parts(maildir))
-            path = _paths_by_name(changed).get(unique)
-        except OSError:
-            return None
-        if path is None or os.path.lexists(path):
-            # This is a real path, which no longer shows whose link led to it.
-            return path if path and may_read(user_of(file), path) else None
-        _paths_by_name.cache_clear()
+        changed = tuple(os.stat(part).st_mtime_ns for part in parts_of(maildir))
+        item = _by_handle(maildir, changed).get(handle)
+        if not item or os.path.lexists(item.name):
+            return item
+        _by_handle.cache_clear()
     return None
 
 
 # "Mark all as read" renames every file; one new listing must serve them all.
 @lru_cache(maxsize=1)
-def _paths_by_name(changed: tuple[tuple[str, int], ...]) -> dict[str, str]:
-    return {
-        parse_name(name)[0]: os.path.join(folder, name)
-        for folder, _ in changed
-        for name in os.listdir(folder)
-    }
+def _by_handle(maildir: str, _changed: tuple[int, ...]) -> dict[str, Item]:
+    return {item.handle: item for item in list_maildir(maildir) if isinstance(item, Item)}
+
+
+def _handle(unique: str) -> str:
+    """A name need not be valid text, and mbsync adds a UID to it once it has uploaded a message."""
+    return ascii(re.sub(r",U=\d+", "", unique) if ",U=" in unique else unique)
+
+
+def _may_be_file(entry: os.DirEntry[str]) -> bool:
+    """What cannot be looked at is reported when it is read."""
+    with suppress(OSError):
+        return entry.is_file() or not os.path.exists(entry.path)
+    return True
+
+
+def _read(item: Item) -> bytes:
+    """The bytes of a message, even if its file has been renamed since it was listed."""
+    try:
+        return files.read_bytes(item.name)
+    except NoInputError:
+        if not (renamed := find_renamed(item)):
+            raise
+        return files.read_bytes(renamed)
+
+
+def _maildirs_in(path: str) -> dict[str, str | None]:
+    """With their roles. ".Trash.2025" has the role of ".Trash"."""
+    found = {}
+    with suppress(OSError):
+        for name in sorted(os.listdir(path)):
+            if is_maildir(folder := os.path.join(path, name)):
+                whole = name.removeprefix(".")
+                found[folder] = role_of_file(whole) or role_of_file(whole.partition(".")[0])
+    return found

@@ -10,7 +10,6 @@ from spamnb.errors import DataError, NoInputError
 from spamnb.safe_open import acting_as, user_of
 from spamnb.sources.account import (
     GLANCE_BYTES,
-    KEYWORDS,
     Cursor,
     Entry,
     FolderError,
@@ -18,15 +17,14 @@ from spamnb.sources.account import (
     MoveError,
 )
 from spamnb.sources.mailboxes import files
-from spamnb.sources.mailboxes.maildir import PARTS, is_maildir, parse_name
-from spamnb.sources.mailboxes.maildir_moves import keywords_in, move_file
+from spamnb.sources.mailboxes.maildir import find_again, is_maildir, list_maildir, parts_of
+from spamnb.sources.mailboxes.maildir_moves import move_file
 from spamnb.sources.mailboxes.roles import decoded, fold, role_of_file
 from spamnb.sources.source import Item, Skipped
 
 # A folder may change again within the same tick of its file system's clock.
 _SETTLING_SECONDS = 2
 _POLL_SECONDS = 0.5
-_LABELS = {keyword.lower(): label for keyword, label in KEYWORDS.items()}
 
 
 class MaildirAccount:
@@ -42,7 +40,7 @@ class MaildirAccount:
         has_dots = any(each.startswith(".") for each in self._inside(self.name))
         is_one_of_many = name.upper() == "INBOX" and not has_dots
         self._root, self._dot = (parent, "") if is_one_of_many else (self.name, ".")
-        self._files: dict[str, dict[str, str]] = {}
+        self._items: dict[str, dict[str, Item]] = {}
         # Those that a person has named, which may lie anywhere.
         self._named: set[str] = set()
         # Each folder's state at its first survey since the last wait.
@@ -55,7 +53,7 @@ class MaildirAccount:
         return []
 
     def close(self) -> None:
-        self._files.clear()
+        self._items.clear()
 
     def folders(self) -> dict[str, str | None]:
         found: dict[str, str | None] = {self.name: "inbox"}
@@ -86,6 +84,9 @@ class MaildirAccount:
         own = folder[len(self._root) + 1 :].removeprefix(".") if is_inside else folder
         return "INBOX" if folder == self.name else decoded(own)
 
+    def path_of(self, folder: str) -> str:
+        return folder
+
     def create(self, folder: str) -> None:
         try:
             with acting_as(user_of(self.name)):
@@ -103,41 +104,27 @@ class MaildirAccount:
             now = Cursor("maildir", 0, str(changed) if is_settled else "")
             if now.token and now == cursor:
                 return now, None
-            labels = {k: _LABELS.get(name.lower()) for k, name in keywords_in(folder).items()}
-            entries = []
-            for handle, file in self._list(folder).items():
-                flags = parse_name(os.path.basename(file))[1]
-                said = " ".join(sorted(filter(None, map(labels.get, flags))))
-                entries.append(Entry(handle, "S" in flags, "T" in flags, said))
-        return now, entries
+            listed = (item for item in list_maildir(folder) if isinstance(item, Item))
+            items = self._items[folder] = {item.handle: item for item in listed}
+        entries = (
+            Entry(it.handle, it.is_read, it.is_deleted, it.keywords) for it in items.values()
+        )
+        return now, list(entries)
 
-    def _list(self, folder: str) -> dict[str, str]:
-        found = self._files[folder] = {}
-        for part in _parts(folder):
-            for entry in os.scandir(part):
-                if not entry.name.startswith((".", "dovecot")) and entry.is_file():
-                    # mbsync adds a UID to the name once it has uploaded a message.
-                    found[ascii(re.sub(r",U=\d+", "", parse_name(entry.name)[0]))] = entry.path
-        return found
-
-    def _file(self, folder: str, handle: str) -> str | None:
-        file = self._files.get(folder, {}).get(handle)
-        if file and os.path.exists(file):
-            return file
+    def _item(self, folder: str, handle: str) -> Item | None:
+        """As it is now: a mail program may have renamed it."""
+        item = self._items.get(folder, {}).get(handle)
+        if item and os.path.lexists(item.name):
+            return item
         with _reading(folder):
-            return self._list(folder).get(handle)
+            return find_again(folder, handle)
 
     def _whole(self, folder: str, handles: Iterable[str]) -> Iterator[tuple[str, Item | Skipped]]:
         for handle in handles:
-            if not (file := self._file(folder, handle)):
-                continue
-            item = _read(file)
-            # A mail program may have renamed it just now.
-            if isinstance(item, Skipped) and not os.path.lexists(file):
-                if not (file := self._file(folder, handle)):
-                    continue
-                item = _read(file)
-            yield handle, item
+            if item := self._item(folder, handle):
+                found = _read(item)
+                if isinstance(found, Item) or self._item(folder, handle):
+                    yield handle, found
 
     def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance | Skipped]:
         for handle, item in self._whole(folder, handles):
@@ -155,9 +142,8 @@ class MaildirAccount:
         return self._whole(folder, sizes)
 
     def move(self, folder: str, handle: str, target: str) -> bool:
-        file = self._file(folder, handle)
-        is_there = file and "T" not in parse_name(os.path.basename(file))[1]
-        return bool(file and is_there and move_file(file, target))
+        item = self._item(folder, handle)
+        return bool(item and not item.is_deleted and move_file(item.name, target))
 
     def finish_move(self, folder: str, handle: str) -> bool:
         return False
@@ -175,28 +161,22 @@ def _is_folder(path: str) -> bool:
     return is_maildir(path) or (os.path.isdir(path) and not os.access(path, os.X_OK))
 
 
-def _parts(maildir: str) -> list[str]:
-    """If none can be seen, all are given, so that reading them fails."""
-    parts = [os.path.join(maildir, part) for part in PARTS]
-    return list(filter(os.path.isdir, parts)) or parts
-
-
 def _state(maildir: str) -> tuple[list[int], bool]:
     """When its parts last changed, and whether any further change is sure to show in that."""
     with suppress(OSError):
-        changed = [os.stat(part).st_mtime_ns for part in _parts(maildir)]
+        changed = [os.stat(part).st_mtime_ns for part in parts_of(maildir)]
         return changed, time.time() - max(changed) / 1e9 > _SETTLING_SECONDS
     return [], False
 
 
-def _read(file: str) -> Item | Skipped:
+def _read(item: Item) -> Item | Skipped:
     try:
-        status = os.stat(file)
-        return Item(file, files.read_bytes(file), arrived=status.st_mtime, size=status.st_size)
+        status = os.stat(item.name)
+        return Item(item.name, item.read(), arrived=status.st_mtime, size=status.st_size)
     except (OSError, NoInputError):
-        return files.unreadable(file)
+        return files.unreadable(item.name)
     except DataError:
-        return Skipped(file, "damaged, or not mail", is_fault=True)
+        return Skipped(item.name, "damaged, or not mail", is_fault=True)
 
 
 @contextmanager

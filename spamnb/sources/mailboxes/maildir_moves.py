@@ -7,21 +7,9 @@ import time
 from contextlib import suppress
 from string import ascii_lowercase
 
-from spamnb.safe_open import acting_as, opener, user_of
+from spamnb.safe_open import acting_as, user_of
 from spamnb.sources.account import MoveError
-from spamnb.sources.mailboxes.maildir import parse_name
-
-# Dovecot writes a keyword as a letter among the flags, and this file of each folder names them.
-_KEYWORDS = "dovecot-keywords"
-
-
-def keywords_in(maildir: str) -> dict[str, str]:
-    """By letter."""
-    path = os.path.join(maildir, _KEYWORDS)
-    with suppress(FileNotFoundError), open(path, "rb", opener=opener) as file:
-        lines = re.findall(r"(?m)^(1?\d|2[0-5]) (\S+)", os.fsdecode(file.read()))
-        return {ascii_lowercase[int(number)]: name for number, name in lines}
-    return {}
+from spamnb.sources.mailboxes.maildir import KEYWORDS_FILE, keywords_in, parse_name
 
 
 def move_file(file: str, target: str) -> bool:
@@ -59,6 +47,6 @@ def _translated(flags: str, maildir: str, target: str) -> str:
         if not (free := sorted(set(ascii_lowercase).difference(letters.values()))):
             raise MoveError(f"cannot move mail to {target}: it has no room for the keyword {name}")
         letters[name.lower()] = free[0]
-        with open(os.path.join(target, _KEYWORDS), "ab") as file:
+        with open(os.path.join(target, KEYWORDS_FILE), "ab") as file:
             file.write(os.fsencode(f"{ascii_lowercase.index(free[0])} {name}\n"))
     return "".join(sorted(letters[ours[flag].lower()] if flag in ours else flag for flag in flags))

@@ -2,8 +2,7 @@
 
 import os
 import time
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -13,14 +12,14 @@ from spamnb.learn import spawn_learner
 from spamnb.learn.catch_up import bring_up_to_date, catch_up, check_table
 from spamnb.learn.dropping import aged_out, spam_thrown_out
 from spamnb.learn.plan import Plan
-from spamnb.learn.unchanged import Unchanged
-from spamnb.learn.whereabouts import Whereabouts
+from spamnb.learn.sweep import Sweep
 from spamnb.models.base import Settings
 from spamnb.sources import Skipped
-from spamnb.store import files, history, moves, sightings
+from spamnb.store import files, history
 from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
+from spamnb.store.messages import Messages
 from spamnb.store.table import Table
 
 # An update of this many messages is worth a refit whatever the size of the model.
@@ -34,12 +33,14 @@ class Outcome(NamedTuple):
     before: dict[str, int]
     after: dict[str, int]
     # What went wrong, which the user must hear of even under --quiet.
-    notices: list[str]
+    notices: Sequence[str] = ()
     # How many labels of each class the model now doubts.
     doubted: Mapping[str, int] = {}
     # There was no model before this update.
     is_first: bool = False
     is_sweep: bool = False
+    # How many messages wait to be reviewed.
+    held_back: int = 0
 
 
 def current_settings(location: Location) -> Settings:
@@ -57,9 +58,7 @@ def current_settings(location: Location) -> Settings:
 def apply(
     location: Location,
     settings: Settings,
-    lessons: list[Lesson],
-    swept: Mapping[str, str | None] = {},
-    unchanged: Unchanged | None = None,
+    given: list[Lesson] | Sweep,
     new_settings: Mapping[str, Any] = {},
     dry_run: bool = False,
     purge: bool = False,
@@ -68,14 +67,13 @@ def apply(
 ) -> Outcome:
     """Apply lessons that were studied with these settings.
 
-    `swept` has the folders that were read whole, each with its label if it has just one. A caller
-    that `is_patient` waits for the refit of a large model; by default, all but a few lessons do.
+    A caller that `is_patient` waits for the refit of a large model; by default, all but a few
+    lessons do.
     """
-    unchanged = Unchanged() if unchanged is None else unchanged
-    had_table = os.path.exists(location.table)
-    with open_ledger(
-        location, create=not dry_run and bool(lessons or unchanged or had_table)
-    ) as ledger:
+    sweep, had_table = given if isinstance(given, Sweep) else None, os.path.exists(location.table)
+    lessons = given.all_read if isinstance(given, Sweep) else given
+    is_sweep, keys = bool(sweep and sweep.listings), _identities(lessons)
+    with open_ledger(location, create=not dry_run and bool(lessons or had_table)) as ledger:
         with ledger.transaction(writes=not dry_run):
             head, now, stored = ledger.head(), time.time(), ledger.settings()
             if recipe(stored) != recipe(settings):
@@ -84,12 +82,15 @@ def apply(
                 new_settings = {**new_settings, "from_sheet": all(it.is_row for it in taught)}
             new_settings = {k: v for k, v in new_settings.items() if v != getattr(stored, k)}
             settings = stored._replace(**new_settings)
-            plan = _plan(location, ledger, lessons, swept, unchanged, settings, now)
+            plan = _plan(location, ledger, sweep.follow(ledger, now) if sweep else lessons, now)
+            outcome = outcome_of(plan, sweep)
             is_run = bool(plan.steps or new_settings)
             if head and is_run:
                 plan.drop(aged_out(ledger, settings, plan, now - head.time, now), "aged out")
+            if dry_run:
+                ledger.database.rollback()
             if dry_run or not (head or is_run):
-                return Outcome(plan, plan.skipped, {}, {}, [])
+                return outcome
             number = head.id if head else 0
             forgets = any(step.action == "forgot" for step in plan.steps)
             is_many = sum(step.action != "aged out" for step in plan.steps) >= _MANY
@@ -102,46 +103,43 @@ def apply(
                 number = ledger.add_run(key, "update", summary, new_settings, wants_refit, teacher)
             record(ledger, number, plan, recipe(settings))
         plan.let_go()
+        if sweep:
+            sweep.let_go()
+            lessons.clear()
         notices = []
         if head and not os.path.exists(location.table) and ledger.last_refit():
             notices.append(f"{location.table} was missing, and is rebuilt from its ledger")
         if is_patient is None:
-            is_patient = is_sweeping_change or bool(swept) or not lessons
+            is_patient = is_sweeping_change or is_sweep or not keys
         with completing():
             if purge:
-                moves.purge(location, _identities(lessons))
                 with files.locked_for_refit(location), files.locked(location):
                     with ledger.transaction():
-                        purged = history.purge(ledger, _identities(lessons))
+                        purged = history.purge(ledger, keys)
                     plan.unchanged["purged from the undo history"] = purged
                     catch_up(location, ledger)
             after = bring_up_to_date(location, ledger, is_patient)
         doubted = ledger.count_doubted()
-    return Outcome(plan, plan.skipped, {}, after, notices, doubted, not head, bool(swept))
+    return outcome._replace(after=after, notices=notices, doubted=doubted, is_first=not head)
 
 
-def _plan(
-    location: Location,
-    ledger: Ledger,
-    lessons: list[Lesson],
-    swept: Mapping[str, str | None],
-    unchanged: Unchanged,
-    settings: Settings,
-    now: float,
-) -> Plan:
-    """Only the messages at hand are looked up, and those that a sweep may have missed."""
-    keys = _identities(lessons) | (unchanged.to_look_at(ledger, swept, now) if swept else set())
-    latest = ledger.latest_of(keys.union(it.identity for each in lessons for it in each.attached))
-    seen = sightings.current(ledger, keys) if swept else []
-    recalled = unchanged.recall(seen)
-    swept_before = set(sightings.folders(ledger).values())
-    where = Whereabouts([*lessons, *recalled], swept, seen, swept_before, now)
-    plan = Plan(where, latest, ledger.purged(), recipe(settings), now, ledger.class_names())
-    plan.unchanged += Counter({"already known": len(unchanged) - len(recalled)})
-    unchanged.let_go()
-    if not settings.classic:
-        plan.drop(spam_thrown_out(location, ledger, where, latest), "trashed")
+def _plan(location: Location, ledger: Ledger, lessons: list[Lesson], now: float) -> Plan:
+    keys = _identities(lessons).union(it.identity for each in lessons for it in each.attached)
+    made_by = recipe(ledger.settings())
+    plan = Plan(
+        lessons, ledger.latest_of(keys), ledger.purged(), made_by, now, ledger.class_names()
+    )
+    plan.drop(spam_thrown_out(location, ledger), "trashed")
     return plan
+
+
+def outcome_of(plan: Plan, sweep: Sweep | None) -> Outcome:
+    """So far as it is known before the table is written."""
+    if not sweep:
+        return Outcome(plan, plan.skipped, {}, {})
+    plan.unchanged.update(sweep.unchanged)
+    skipped = sweep.skipped + plan.skipped
+    return Outcome(plan, skipped, {}, {}, is_sweep=bool(sweep.listings), held_back=sweep.held_back)
 
 
 def _identities(lessons: list[Lesson]) -> set[bytes]:
@@ -150,7 +148,9 @@ def _identities(lessons: list[Lesson]) -> set[bytes]:
 
 def record(ledger: Ledger, run: int, plan: Plan, made_by: str) -> None:
     ledger.add_lessons(run, made_by, plan.steps)
-    sightings.record(ledger, run, time.time(), plan.sightings())
+    store = Messages(ledger.database)
+    store.overrule(step for step in plan.steps if step.is_vouched)
+    store.record_lessons(plan.done, run, made_by)
 
 
 @contextmanager

@@ -1,0 +1,103 @@
+"""Telling which message each new copy is."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from spamnb.store.accounts import AccountNotes, account_names
+from spamnb.store.copies import Copies, Copy
+from spamnb.store.lesson import Traits
+from spamnb.store.messages import Message, Messages
+
+_HASHES = ("key", "mark", "identity")
+# In seconds, between the server and us.
+_CLOCKS_DIFFER = 300
+
+
+def recognize(store: Messages, found: list[tuple[Copy, Traits]], began: float) -> list[Message]:
+    """The messages of these copies, for the caller to save. `began` is when this pass did.
+
+    What lies in Junk as well as the inbox is no arrival, so the caller gives those in Junk first.
+    """
+    names = account_names(store.database)
+    notes_of = cache(lambda number: number and AccountNotes(store.database, names[number]))
+    hashes = {name: {getattr(traits, name) for _, traits in found} - {None} for name in _HASHES}
+    index, number = _Index(store.with_any(**hashes)), store.last_id()
+    messages, attached = {}, []
+    for copy, traits in found:
+        notes, arrived = notes_of(copy.folder.account), traits.arrived or began
+        if not (message := index.find(copy, traits)):
+            number += 1
+            message = Message(number, arrived=arrived, noticed=began, first_side=copy.side)
+            # Old mail may turn up at any time, from another folder or another account.
+            is_early = copy.found == "first" or not notes or arrived < int(notes.started)
+            message.is_old = is_early and copy.found != "singly"
+            message.is_new = copy.role == "inbox" and not (is_early or index.has_mark(copy, traits))
+            message.size, message.stamped = traits.size, traits.stamped
+        elif notes and _is_second_delivery(message, copy, traits, notes.passed, began):
+            copy, message.is_new = copy._replace(found="again"), True
+        message.arrived = max(message.arrived, traits.arrived or 0)
+        message.account = message.account or copy.folder.account
+        message.key, message.mark = traits.key or message.key, traits.mark
+        message.identity, message.size = (
+            message.identity or traits.identity,
+            message.size or traits.size,
+        )
+        attached.append(copy._replace(message=message.id))
+        message.copies, message.has_changed = sorted([*message.copies, attached[-1]]), True
+        messages[message.id] = index.add(message)
+    Copies(store.database).attach(attached)
+    return list(messages.values())
+
+
+class _Index:
+    """Messages by each of their hashes. Two watched accounts share no message."""
+
+    def __init__(self, messages: Iterable[Message]) -> None:
+        self._found: dict[tuple[str, bytes | None], dict[int, Message]] = {}
+        for message in messages:
+            self.add(message)
+
+    def add(self, message: Message) -> Message:
+        for name in _HASHES:
+            if value := getattr(message, name):
+                self._found.setdefault((name, value), {})[message.id] = message
+        return message
+
+    def _with(self, name: str, value: bytes | None, copy: Copy) -> list[Message]:
+        account, found = copy.folder.account, self._found.get((name, value), {}).values()
+        return [each for each in found if not account or each.account in (None, account)]
+
+    def find(self, copy: Copy, traits: Traits) -> Message | None:
+        for each in self._with("key", traits.key, copy):
+            if each.identity == traits.identity or not (each.identity and traits.identity):
+                return each
+        # Two reports around one message share its identity, but are two arrivals.
+        for each in self._with("identity", traits.identity, copy):
+            if not (each.key and traits.key):
+                return each
+        # It has left another side, and was rewritten on the way.
+        for each in self._with("mark", traits.mark, copy)[-1:]:
+            if each.place.side != copy.side and not each.live:
+                return each
+        return None
+
+    def has_mark(self, copy: Copy, traits: Traits) -> bool:
+        return bool(self._with("mark", traits.mark, copy))
+
+
+def _is_second_delivery(
+    message: Message, copy: Copy, traits: Traits, last_pass: float, began: float
+) -> bool:
+    """Whether a copy of filed mail was delivered to the inbox, and not put there by the owner.
+
+    A mail program that rescues a message uploads a copy, and then removes the original. That copy
+    has been read, or keeps its date, or has been rewritten.
+    """
+    if copy.role != "inbox" or message.place.side not in ("spam", "unsure"):
+        return False
+    if copy.found != "singly" or copy.is_read or traits.size != message.size:
+        return False
+    # Dates are in whole seconds, but nobody rescues a message in the pass that files it.
+    is_later = (traits.arrived or 0) > max(message.arrived, last_pass - _CLOCKS_DIFFER)
+    has_just_left = message.has_changed and all(each.is_deleted for each in message.copies)
+    return (is_later and not has_just_left) or message.judged >= began

@@ -1,0 +1,228 @@
+"""The messages that have been seen in folders: where each lay, and what it has yet to teach."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from spamnb.store.copies import Copies, Copy, Folder
+from spamnb.store.database import Tables, in_parts
+from spamnb.store.lesson import Basis, Lesson
+
+# Among the keywords of a message whose real ones have not been seen yet.
+UNKNOWN = "?"
+
+
+class Place(NamedTuple):
+    """Where a message lay when it was last followed."""
+
+    # "ham", "spam" or "unsure". It stays while the message has no copy, or has some on two sides.
+    side: str | None = None
+    # That of the folder that it has been sorted into, by anyone.
+    class_name: str = ""
+    keywords: str = ""
+    # When it was last at rest: the id of its last copy, and how many it had on this side.
+    since: int = 0
+    copies: int = 0
+    # From when it has had a copy on another side, or 0.
+    split: float = 0
+    # "trashed" or "gone", if it has no other copy.
+    absence: str = ""
+
+
+@dataclass(slots=True)
+class Message:
+    """One message, wherever it goes."""
+
+    id: int
+    # The watched account that it belongs to, if any.
+    account: int | None = None
+    # These six are its `Traits`, or as many as are known.
+    key: bytes | None = None
+    mark: bytes | None = None
+    identity: bytes | None = None
+    size: int = 0
+    arrived: float = 0
+    stamped: str = ""
+    # When and where it was first seen.
+    noticed: float = 0
+    first_side: str | None = None
+    # It was there before its folder was followed; or else it came to a watched inbox, and has yet
+    # to be judged.
+    is_old: bool = False
+    is_new: bool = False
+    # Ours, its time, and whether the message lies where we put it.
+    verdict: str = ""
+    judged: float = 0
+    is_placed: bool = False
+    # What the model is to learn, and on what grounds.
+    label: str | None = None
+    basis: int = Basis.PLACE
+    # The lesson is "due", "taught" or "undone". The last run and tokenizer that taught it follow.
+    state: str = "due"
+    run: int | None = None
+    recipe: str = ""
+    # It was learned as ham and has gone to the trash, so it may have been spam.
+    is_trashed: bool = False
+    # Whether its copies have changed since it was last followed, and when that was.
+    has_changed: bool = True
+    followed: float = 0
+    place: Place = Place()  # noqa: RUF009
+    # In the order in which they were found.
+    copies: list[Copy] = field(default_factory=list)
+
+    @property
+    def is_word(self) -> bool:
+        return self.basis >= Basis.HINT
+
+    @property
+    def live(self) -> list[Copy]:
+        """Its copies that are not in the trash, nor marked as deleted."""
+        return [copy for copy in self.copies if copy.side]
+
+
+_OWN = [each.name for each in fields(Message)][:-2]
+_COLUMNS = [*_OWN, *Place._fields]
+_IN_FOLDERS = "EXISTS (SELECT 1 FROM copies WHERE message = messages.id AND +folder IN ({}))"
+# It takes the recipe of the model's tokens.
+_UNTAUGHT = "label NOT NULL AND (state = 'due' OR recipe != ?1)"
+_MOVING = "SELECT message FROM moves WHERE state IN ('planned', 'stopped', 'begun')"
+
+
+class Messages(Tables):
+    def _where(self, condition: str, *parameters: object) -> list[Message]:
+        rows = self.execute(
+            f"SELECT {', '.join(_COLUMNS)} FROM messages WHERE {condition}", parameters
+        )
+        own = len(_OWN)
+        found = {}
+        for row in rows:
+            found[row[0]] = Message(*row[:own])
+            found[row[0]].place = Place._make(row[own:])
+        for copy in Copies(self.database).of_messages(list(found)) if found else ():
+            found[copy.message].copies.append(copy)
+        return list(found.values())
+
+    def save(self, messages: Iterable[Message]) -> None:
+        """All of each, so only within the transaction that read them."""
+        own = attrgetter(*_OWN)
+        self.save_rows("messages", _COLUMNS, (own(each) + each.place for each in messages))
+
+    def set(self, message: Message, **values: Any) -> None:
+        for name, value in values.items():
+            setattr(message, name, value)
+        self.change_row("messages", message.id, values)
+
+    def last_id(self) -> int:
+        return self.value("SELECT max(id) FROM messages") or 0
+
+    def get(self, number: int) -> Message:
+        return self._where("id = ?", number)[0]
+
+    def with_any(self, **values: Collection[bytes]) -> list[Message]:
+        """Those that have one of these keys, marks or identities, oldest first."""
+        numbers = {
+            number
+            for column, wanted in values.items()
+            for part, marks in in_parts(list(wanted))
+            for (number,) in self.execute(
+                f"SELECT id FROM messages WHERE {column} IN ({marks})", part
+            )
+        }
+        parts = in_parts(sorted(numbers))
+        return [each for part, marks in parts for each in self._where(f"id IN ({marks})", *part)]
+
+    def changed(self) -> list[Message]:
+        return self._where("has_changed")
+
+    def trashed(self) -> list[Message]:
+        return self._where("is_trashed")
+
+    def stamps(self, account: int | None, since: float) -> list[tuple[str, str]]:
+        """Of recent arrivals that have been followed: the verdict in the header, and the side."""
+        query = """SELECT stamped, first_side FROM messages
+            WHERE account IS ? AND arrived > ? AND first_side IN ('ham', 'spam') AND followed"""
+        return self.execute(query, (account, since)).fetchall()
+
+    def to_sweep(self, folders: Iterable[Folder], recipe: str) -> list[Message]:
+        """Those in these folders whose lesson is due or undone, or that lie on two sides."""
+        there = _IN_FOLDERS.format(",".join(str(folder.id) for folder in folders))
+        return self._where(f"({_UNTAUGHT} OR state = 'undone' OR split) AND {there}", recipe)
+
+    def taught(self, recipe: str) -> frozenset[tuple[bytes, str]]:
+        """Their identities and labels."""
+        query = "SELECT identity, label FROM messages WHERE state = 'taught' AND recipe = ?"
+        return frozenset(self.execute(query, (recipe,)))
+
+    def to_watch(self, account: int, recipe: str, newest: int, largest: int) -> list[Message]:
+        """Those whose lesson is due and that will stay where they are, newest first.
+
+        Of old mail, only the `newest` of each label are learned from where they lie.
+        """
+        latest = """SELECT id FROM messages WHERE account = ?2 AND label = '{}' AND is_old
+            AND size <= ?4 ORDER BY arrived DESC, id DESC LIMIT ?3"""
+        condition = f"""account = ?2 AND {_UNTAUGHT} AND NOT is_new AND absence = '' AND (
+            basis >= {Basis.HINT:d} OR size <= ?4 AND id NOT IN ({_MOVING}) AND (
+                is_placed OR NOT is_old OR run NOT NULL AND state = 'taught'
+                OR id IN ({latest.format("ham")}) OR id IN ({latest.format("spam")})))
+            ORDER BY arrived DESC, id DESC"""
+        return self._where(condition, recipe, account, newest, largest)
+
+    def record_lessons(self, lessons: Iterable[Lesson], run: int, recipe: str) -> None:
+        query = """UPDATE messages SET state = 'taught', run = ?, recipe = ?, identity = ?
+            WHERE id = ?"""
+        rows = ((run, recipe, each.identity, each.message) for each in lessons if each.message)
+        self.database.executemany(query, rows)
+
+    def overrule(self, words: Iterable[Lesson]) -> None:
+        """What the owner did earlier is no longer their word, if these say otherwise."""
+        query = f"UPDATE messages SET basis = {Basis.PLACE:d} WHERE identity = ? AND label IS NOT ?"
+        self.database.executemany(query, ((word.identity, word.label) for word in words))
+
+    def start_afresh(self) -> None:
+        """A new model has yet to learn the watched accounts, and knows no other folder."""
+        swept = "SELECT id FROM folders WHERE account IS NULL"
+        self.execute(f"DELETE FROM copies WHERE folder IN ({swept})")
+        self.execute("DELETE FROM folders WHERE account IS NULL")
+        self.execute("DELETE FROM messages WHERE account IS NULL")
+        self.execute("UPDATE messages SET state = 'due', is_trashed = 0")
+
+    def teach_again(self, folder: Folder) -> None:
+        self.execute(f"UPDATE messages SET state = 'due' WHERE {_IN_FOLDERS.format(folder.id)}")
+
+    def place_named(self, folder: Folder, side: str | None) -> None:
+        """Messages that were named by their path lay on this side, as their folder now shows."""
+        query = """UPDATE messages SET side = ?1, label = ?1 WHERE side IS NULL
+            AND id IN (SELECT message FROM copies WHERE folder = ?2 AND role = '')"""
+        self.execute(query, (side, folder.id))
+
+    def adopt(self, folder: Folder) -> None:
+        """The messages of a folder that has come to be watched belong to its account.
+
+        One of another account, or that cannot be told by its start, must be recognized anew.
+        """
+        others = "SELECT id FROM messages WHERE key IS NULL OR account != ?2"
+        query = f"UPDATE copies SET message = NULL WHERE folder = ?1 AND message IN ({others})"
+        self.execute(query, (folder.id, folder.account))
+        query = f"UPDATE messages SET account = ? WHERE {_IN_FOLDERS.format(folder.id)}"
+        self.execute(query, (folder.account,))
+
+    def unjudged(self, account: int) -> list[Message]:
+        return self._where("is_new AND account = ?", account)
+
+    def never_judged(self, account: int) -> list[Message]:
+        condition = f"side = 'ham' AND NOT (judged OR is_placed) AND basis < {Basis.HINT:d}"
+        return self._where(f"account = ? AND {condition}", account)
+
+    def count_spam_since(self, account: int, time: float) -> int:
+        query = """SELECT count(*) FROM messages
+            WHERE account = ? AND judged AND judged > ? AND verdict = 'spam'"""
+        return int(self.value(query, account, time))
+
+    def kept(self, account: int, is_old: bool, largest: int, most: int) -> list[Message]:
+        """A sample of the good mail that the owner keeps: old, or else judged ham and then read."""
+        condition = """account = ? AND side = 'ham' AND label = 'ham' AND absence = ''
+            AND is_old = ? AND size <= ? AND (is_old OR verdict = 'ham'
+                AND EXISTS (SELECT 1 FROM copies WHERE message = messages.id AND is_read))
+            ORDER BY key LIMIT ?"""
+        return self._where(condition, account, is_old, largest, most)

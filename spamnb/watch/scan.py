@@ -1,0 +1,113 @@
+"""Finding an account's folders, listing them, and glancing at what is new in them."""
+
+import hashlib
+import time
+from itertools import islice
+
+from spamnb.errors import NoInputError, UsageError
+from spamnb.guard import guarded_with
+from spamnb.learn.recognizing import recognize
+from spamnb.learn.traits import traits_of
+from spamnb.models.base import CLASSES
+from spamnb.sources import Skipped
+from spamnb.sources.account import IN_THE_TRASH, Account, Cursor
+from spamnb.sources.classes import class_named
+from spamnb.store.accounts import AccountNotes
+from spamnb.store.copies import SORTED, Copies, Folder, Listed, class_in, side_of
+from spamnb.store.lesson import Traits
+from spamnb.store.messages import Messages
+from spamnb.watch.options import Output, WatchOptions
+from spamnb.watch.reader import MailReader
+
+# So many in Junk are followed, whatever is learned: any old spam may be rescued.
+_IN_JUNK = 20_000
+_AT_A_TIME = 1000
+
+
+def watched_folders(notes: AccountNotes) -> dict[str, Folder]:
+    """As of the last pass, by name."""
+    folders = Copies(notes.database).folders().values()
+    return {folder.name: folder for folder in folders if folder.account == notes.id}
+
+
+def find_folders(
+    account: Account, options: WatchOptions, notes: AccountNotes, troubles: list[str]
+) -> dict[str, str]:
+    """Those that exist, with their roles. Mail is moved to the first of a role."""
+    there = account.folders()
+    named = {"junk": (options.junk,), "unsure": (options.unsure,), "archive": options.archive}
+    for name in options.sort:
+        if class_named(name) in CLASSES:
+            raise UsageError(f"--sort cannot be {name}, which is a verdict")
+        named[SORTED + class_named(name)] = (name,)
+    roles: dict[str, str] = {}
+    for role, names in named.items():
+        for name in filter(None, names):
+            folder = account.resolve(name)
+            if folder in roles or there.get(folder) in ({"inbox", "junk", "trash"} - {role}):
+                option = "sort" if class_in(role) else role
+                raise UsageError(f"--{option} cannot be {name}, which has another use")
+            if folder not in there:
+                there = account.folders()
+            if side_of(role) == "ham" and folder not in there and not notes.started:
+                raise NoInputError(f"{account.name} has no folder {name}")
+            if class_in(role) and folder not in there:
+                troubles.append(f"{account.name} has no folder {name} to sort into")
+            roles[folder] = role
+    chosen = set(roles.values())
+    roles = {name: role for name, role in there.items() if role and role not in chosen} | roles
+    # Unsure mail may still lie where an earlier run put it.
+    for earlier in watched_folders(notes).values():
+        if earlier.role == "unsure":
+            roles.setdefault(earlier.name, earlier.role)
+    return {name: role for name, role in roles.items() if name in there}
+
+
+def list_folders(reader: MailReader, notes: AccountNotes, newest: int) -> None:
+    """The inbox comes last, so that mail on its way there is seen twice rather than as new."""
+    copies, before, now = Copies(notes.database), watched_folders(notes), time.time()
+    goes_further, newest = newest > notes.newest, max(newest, notes.newest)
+    depths = {"junk": max(_IN_JUNK, newest), "trash": IN_THE_TRASH}
+    listings = []
+    for name, role in sorted(reader.roles.items(), key=lambda pair: pair[1] == "inbox"):
+        old, cursor = before.get(name), None
+        if old and old.role == role and not goes_further:
+            cursor = Cursor(old.epoch, old.floor, old.token)
+        with reader.reading(name):
+            latest, entries = reader.account.survey(name, cursor, depths.get(role, newest))
+            found = "singly" if cursor and cursor.epoch == latest.epoch else "bulk"
+            if entries is not None:
+                listing = {entry.handle: Listed(role, *entry[1:]) for entry in entries}
+                listings.append((name, latest, listing, found if notes.started else "first"))
+    with notes.transaction():
+        for name in before.keys() - reader.roles:
+            copies.drop_folder(before[name])
+        for name, latest, listing, found in listings:
+            values = {"name": name, "account": notes.id, "role": reader.roles[name], "listed": now}
+            folder = copies.save_folder(reader.account.path_of(name), **values, **latest._asdict())
+            if name not in before:
+                Messages(notes.database).adopt(folder)
+            copies.record_listing(folder, listing, found)
+        if goes_further or not notes.started:
+            notes.set(newest=newest, started=notes.started or now)
+
+
+def glance_at_new_mail(
+    reader: MailReader, notes: AccountNotes, output: Output, began: float
+) -> None:
+    """Tell which message each new copy is. `began` is when this pass did."""
+    store = Messages(notes.database)
+    new = [c for c in Copies(notes.database).unrecognized() if c.folder.account == notes.id]
+    # What lies in an archive as well as the inbox, as all of Gmail's mail does, may be an arrival.
+    new.sort(key=lambda copy: {"inbox": 1, "archive": 2}.get(copy.role, 0))
+    glances = (((copy, item), item) for copy, item in reader.glance_at(new))
+    shown = output.progress(guarded_with([traits_of], glances), "Listing", len(new))
+    while batch := list(islice(shown, _AT_A_TIME)):
+        found = []
+        for (copy, item), traits in batch:
+            if isinstance(traits, Skipped):
+                key = hashlib.sha256(item.read()).digest()[:16]
+                traits = Traits(key, None, None, item.size, item.arrived, "")
+            found.append((copy, traits))
+        with store.transaction():
+            store.save(recognize(store, found, began))
