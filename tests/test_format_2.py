@@ -59,6 +59,7 @@ def test_the_notes_of_watch_keep_their_log_and_what_was_rescued(account, spamnb)
     assert json.loads(spamnb("status", "--json").stdout)["accounts"][0]["moved"] == 3
     assert notes.read_bytes() == before
     spamnb("watch", account, "--once", "--backlog", "--rules", account.with_name("rules"))
+    assert not notes.exists()
     assert places() == where and json_lines(spamnb("moves", "--json")) == log
     with connect(Location(str(account.with_name("model.json")))) as database:
         assert [word.label for word in Ledger(database).vouched()] == ["ham"]

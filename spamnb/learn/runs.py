@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
@@ -22,7 +22,7 @@ from spamnb.sources import Sources
 from spamnb.sources.classes import class_named
 from spamnb.store import account_locks, files
 from spamnb.store.accounts import account_names
-from spamnb.store.copies import Copies
+from spamnb.store.copies import Copies, Folder
 from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
@@ -36,13 +36,14 @@ def train(
     location: Location, sources: Sources, settings: Settings, progress: Progress = iter
 ) -> Outcome:
     """Build a model from these messages alone."""
-    with _while_nothing_is_filed(location, sources):
-        return _train(location, sources, settings, progress)
+    with _folders_of(location, sources) as folders:
+        watched = {path: folder for path, folder in folders.items() if folder.account}
+        sweep = Sweep(sources, settings, watched)
+        sweep.read(None, progress)
+        return _train(location, sources, settings, sweep)
 
 
-def _train(location: Location, sources: Sources, settings: Settings, progress: Progress) -> Outcome:
-    sweep = Sweep(sources, settings)
-    sweep.read(None, progress)
+def _train(location: Location, sources: Sources, settings: Settings, sweep: Sweep) -> Outcome:
     if not (lessons := sweep.all_read):
         raise sources.nothing_found(sweep.skipped)
     ready = [lesson for lesson in lessons if sources.unreviewed or not lesson.waits]
@@ -98,16 +99,21 @@ def _check_classes(learned: list[Lesson], read: list[Lesson], sources: Sources) 
 
 
 @contextmanager
-def _while_nothing_is_filed(location: Location, sources: Sources) -> Iterator[None]:
-    """Or a move by `watch`, between our listing and our writing, could pass for the owner's."""
+def _folders_of(
+    location: Location, sources: Sources, takes_turn: bool = True
+) -> Iterator[dict[str, Folder]]:
+    """Those that the ledger knows. Meanwhile `watch` files nothing in the ones that are given, or
+    its moves could pass for the owner's.
+    """
+    folders, names = {}, {}
+    # A train replaces a ledger that is damaged.
+    with suppress(DataError), open_ledger(location) as ledger:
+        folders, names = Copies(ledger.database).folders(), account_names(ledger.database)
+    accounts = {folders[path].account for path in sources.folders() if path in folders}
     with ExitStack() as turns:
-        if given := sources.folders():
-            with suppress(DataError), open_ledger(location) as ledger:
-                folders, names = Copies(ledger.database).folders(), account_names(ledger.database)
-                numbers = {folders[path].account for path in given if path in folders}
-                for number in sorted(filter(None, numbers)):
-                    turns.enter_context(account_locks.turn(location, names[number]))
-        yield
+        for number in sorted(filter(None, accounts)) if takes_turn else ():
+            turns.enter_context(account_locks.turn(location, names[number]))
+        yield folders
 
 
 def _is_of_mail(location: Location) -> bool:
@@ -137,13 +143,13 @@ def update(
     exists, settings = os.path.exists(location.table), current_settings(location)
     if not exists and (sources.forget or not sources.mail):
         raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
-    sweep = Sweep(sources, settings)
-    with nullcontext() if dry_run else _while_nothing_is_filed(location, sources):
+    with _folders_of(location, sources, takes_turn=not dry_run) as folders:
+        sweep = Sweep(sources, settings, folders)
         with open_ledger(location) as ledger:
             sweep.read(ledger, progress)
         # A Maildir that is empty tonight is no fault, but a model is never made of nothing.
         may_be_empty = not sources.sheet and all(source.may_be_empty for source in sources.mail)
-        has_mail = sweep.lessons or any(sweep.listings.values())
+        has_mail = sweep.lessons or sweep.held_back or any(sweep.listings.values())
         if not has_mail and not (may_be_empty and (exists or sweep.skipped)):
             raise sources.nothing_found(sweep.skipped)
         outcome = apply(location, settings, sweep, new_settings, dry_run, purge, teacher)

@@ -28,9 +28,10 @@ _LITTLE_BYTES = 2**18
 
 
 class Sweep:
-    def __init__(self, sources: Sources, settings: Settings) -> None:
-        self._sources, self._settings = sources, settings
-        # The lessons of mail that lies in no folder, or is to be forgotten.
+    def __init__(self, sources: Sources, settings: Settings, folders: dict[str, Folder]) -> None:
+        """`folders` are those that the ledger has."""
+        self._sources, self._settings, self._folders = sources, settings, folders
+        # The lessons of mail that is not followed, such as what lies in no folder.
         self.lessons: list[Lesson] = []
         self.skipped: list[Skipped] = []
         # By path and handle: the folders that were listed whole, and the Maildirs of named files.
@@ -38,8 +39,7 @@ class Sweep:
         self._homes: dict[str, dict[str, Listed]] = defaultdict(dict)
         self._read: dict[tuple[str, str], Lesson] = {}
         self._forgotten: set[str] = set()
-        # What the ledger had: its folders, and by path the copies that need not be read again.
-        self._folders: dict[str, Folder] = {}
+        # By path and handle, the copies that need not be read again.
         self._known: dict[str, dict[str, Listed]] = {}
         # How many messages taught nothing, by the reason; and how many wait to be reviewed.
         self.unchanged: Counter[str] = Counter()
@@ -53,12 +53,11 @@ class Sweep:
         """List the sources, and read what the ledger does not know. With none, read it all."""
         self._ledger, sources, taught = ledger, self._sources, frozenset[tuple[bytes, str]]()
         for path, label in sources.folders().items():
-            if label:
-                self.listings[path] = {}
-            else:
+            if not label:
                 self._forgotten.add(path)
+            elif self._follows(path, label):
+                self.listings[path] = {}
         if ledger:
-            self._folders = Copies(ledger.database).folders()
             is_much = sum(source.size for source in sources.mail) >= _LITTLE_BYTES
             if is_much and not any(folder.is_forgotten for folder in self._folders.values()):
                 taught = Messages(ledger.database).taught(recipe(self._settings))
@@ -71,9 +70,18 @@ class Sweep:
         if ledger and not self._settings.classic:
             self._read_the_trash()
 
+    def _follows(self, path: str | None, label: str | None) -> bool:
+        """Not a watched folder that is given against its role, or the next pass would undo that."""
+        folder = self._folders.get(path or "")
+        return bool(path and label) and not (
+            folder and folder.account and side_of(folder.role) != label
+        )
+
     def _must_read(self, item: Item | Skipped, role: str = "") -> bool:
         """A message with a handle is listed as well."""
-        if isinstance(item, Skipped) or not (item.folder and item.handle and (item.label or role)):
+        if isinstance(item, Skipped) or not (item.folder and item.handle):
+            return True
+        if not (role or self._follows(item.folder, item.label)):
             return True
         known = self._known_in(item.folder).get(item.handle)
         role = role or self._role_of(item, known)
@@ -108,9 +116,12 @@ class Sweep:
         return "junk" if item.label == "spam" else "archive"
 
     def _take(self, item: Item, lesson: Lesson) -> None:
-        if not (item.folder and item.label):
+        if not (item.folder and self._follows(item.folder, item.label)):
+            if item.label and lesson.waits and not self._sources.unreviewed:
+                self.held_back += 1
+                return
             self.lessons.append(lesson)
-            if item.folder:
+            if item.folder and not item.label:
                 self._forgotten.add(item.folder)
             elif item.is_vouched and (home := home_of(item)):
                 folder = self._folders.get(home[0])
@@ -130,7 +141,7 @@ class Sweep:
         """What is not found there merely stays learned, so nothing that goes wrong is reported."""
         bins = {it.folder: it for each in self._sources.by_label["ham"] for it in each.trash()}
         for path, source in bins.items():
-            if path and path not in self.listings:
+            if path and path not in self.listings and path not in self._sources.folders():
                 with suppress(SpamnbError):
                     new = [item for item in source.items() if self._must_read(item, "trash")]
                     self.listings.setdefault(path, {})
@@ -141,6 +152,8 @@ class Sweep:
     def follow(self, ledger: Ledger, now: float) -> list[Lesson]:
         """Record what was found, and give the lessons that are due. It needs a transaction."""
         store, folders = Messages(ledger.database), self._record(ledger, now)
+        if not (folders or self._homes):
+            return self.lessons
         new = [c for c in Copies(ledger.database).unrecognized() if _place(c) in self._read]
         new.sort(key=lambda copy: copy.side == "ham")
         found = [(copy, traits) for copy in new if (traits := self._read[_place(copy)].traits)]

@@ -144,10 +144,11 @@ class Messages(Tables):
             WHERE account IS ? AND arrived > ? AND first_side IN ('ham', 'spam') AND followed"""
         return self.execute(query, (account, since)).fetchall()
 
-    def to_sweep(self, folders: Iterable[Folder], recipe: str) -> list[Message]:
+    def to_sweep(self, folders: list[Folder], recipe: str) -> list[Message]:
         """Those in these folders whose lesson is due or undone, or that lie on two sides."""
         there = _IN_FOLDERS.format(",".join(str(folder.id) for folder in folders))
-        return self._where(f"({_UNTAUGHT} OR state = 'undone' OR split) AND {there}", recipe)
+        condition = f"({_UNTAUGHT} OR state = 'undone' OR split) AND {there}"
+        return self._where(condition, recipe) if folders else []
 
     def taught(self, recipe: str) -> frozenset[tuple[bytes, str]]:
         """Their identities and labels."""

@@ -32,7 +32,8 @@ for package in ("cli", "learn", "models", "features", "mail", "rules", "sources"
 DAY = 86_400
 OLD = 60
 _numbers = itertools.count()
-_LETTERS = {"\\Seen": "S", "\\Flagged": "F", "\\Deleted": "T", "$Junk": "a", "$NotJunk": "b"}
+_KEYWORDS = "$Junk", "$NotJunk", "Junk", "NonJunk"
+_LETTERS = dict(zip(("\\Seen", "\\Flagged", "\\Deleted", *_KEYWORDS), "SFTabcd", strict=True))
 
 
 def unique(raw):
@@ -149,7 +150,8 @@ class Local:
     def create(self, name):
         for part in ("cur", "new", "tmp"):
             (self.path(name) / part).mkdir(parents=True, exist_ok=True)
-        (self.path(name) / "dovecot-keywords").write_text("0 $Junk\n1 $NotJunk\n")
+        lines = (f"{number} {keyword}\n" for number, keyword in enumerate(_KEYWORDS))
+        (self.path(name) / "dovecot-keywords").write_text("".join(lines))
 
     def put(self, raw, name="INBOX", flags=(), age=0):
         letters = "".join(sorted(_LETTERS[flag] for flag in flags))

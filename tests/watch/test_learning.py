@@ -208,14 +208,17 @@ def test_where_delivery_files_by_our_header_a_rescue_shows_at_once(box):
 
 
 @on("maildir")
-def test_a_model_that_is_lost_is_learned_again_with_the_owners_word(box):
-    rescued = sample("spam")[0]
+def test_a_lost_table_is_rebuilt_and_a_lost_ledger_makes_a_first_run(box):
+    rescued = box.put(spam())
+    box.watch()
     box.move(rescued, "Junk", "INBOX")
     box.watch()
-    os.unlink(locate().table)
-    os.unlink(locate().ledger)
-    box.watch()
-    assert counts() == {"ham": OLD + 1, "spam": OLD - 1} and lesson(rescued) == "ham!"
+    for files, label in ((["table"], "ham!"), (["table", "ledger"], "ham")):
+        for name in files:
+            os.unlink(getattr(locate(), name))
+        box.watch()
+        assert counts() == {"ham": OLD + 1, "spam": OLD} and lesson(rescued) == label
+        assert box.where(rescued) == ["INBOX"]
 
 
 @on("maildir")
@@ -237,6 +240,7 @@ def test_every_account_is_learned_again_when_the_model_is_replaced(box, tmp_path
     run("update", "--forget", tmp_path / "it")
     box.watch()
     other.watch()
-    assert [lesson(raw) for raw in (rescued, forgotten, theirs)] == ["ham!", None, "ham"]
+    word = "ham!" if loss == "train" else "ham"
+    assert [lesson(raw) for raw in (rescued, forgotten, theirs)] == [word, None, "ham"]
     assert counts() == {"ham": OLD + 3, "spam": OLD - 1}
     assert box.watch().out == ""
