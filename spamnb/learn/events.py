@@ -31,7 +31,10 @@ def infer(
     """
     live = [copy for copy in copies if copy.side]
     if not live:
-        is_trashed = any(copy.is_deleted or copy.role == "trash" for copy in copies)
+        # A copy that is marked as deleted when it is first found is not read.
+        is_trashed = any(
+            c.id <= before.since if c.is_deleted else c.role == "trash" for c in copies
+        )
         absence = TRASHED if is_trashed else GONE
         return before._replace(absence=absence), [Event(absence)] * (absence != before.absence)
     keywords = {label for copy in live for label in copy.keywords.split()}

@@ -176,11 +176,10 @@ def is_held_back(message: Message) -> bool:
 
 def lesson_of(message: Message, read: Lesson) -> Lesson:
     """What the message is due to teach, given what reading it gave."""
-    earlier = message.identity if message.identity != read.identity else None
     return read._replace(
         label=message.label,
         basis=Basis.RENEWAL if message.state == "taught" else message.basis,
         class_name=message.place.class_name or None if message.label == "ham" else None,
         message=message.id,
-        former=read.former or earlier,
+        former=read.former or (message.former if message.former != read.identity else None),
     )

@@ -124,7 +124,7 @@ def studying(settings: Settings, taught: Container[tuple[bytes, str]] = ()) -> S
             return Skipped(item.name, "empty")
         key, may_be_report = identity(head, body), item.label == "spam" and not item.failure
         reported = wrapped.reported(raw) if may_be_report else []
-        traits = traits_of(item, key) if item.folder or item.path else None
+        traits = traits_of(item, (head, body) if head and raw is outer else None)
         lesson = Lesson(
             item.name,
             key,
@@ -133,8 +133,8 @@ def studying(settings: Settings, taught: Container[tuple[bytes, str]] = ()) -> S
             class_name=item.class_name,
             dated=day_of(head) or item.arrived,
             is_row=item.is_text and bool(item.folder),
-            waits=bool(traits and traits.stamped) and awaits_review(item.is_read, item.arrived),
-            traits=traits,
+            waits=bool(traits.stamped) and awaits_review(item.is_read, item.arrived),
+            traits=traits._replace(identity=key),
             former=None if raw is outer else identity(*split(outer)),
             is_hearsay=bool(reported) and is_from_outside(head),
         )

@@ -13,11 +13,15 @@ _HASHES = ("key", "mark", "identity")
 _CLOCKS_DIFFER = 300
 
 
-def recognize(store: Messages, found: list[tuple[Copy, Traits]], began: float) -> list[Message]:
-    """The messages of these copies, for the caller to save. `began` is when this pass did.
-
-    What lies in Junk as well as the inbox is no arrival, so the caller gives those in Junk first.
+def new_copies(store: Copies) -> list[Copy]:
+    """Those to recognize, in order. What lies in Junk as well as the inbox is no arrival; what
+    lies in an archive as well, as all of Gmail's mail does, may be.
     """
+    return sorted(store.unrecognized(), key=lambda c: (c.side == "ham", c.role != "inbox"))
+
+
+def recognize(store: Messages, found: list[tuple[Copy, Traits]], began: float) -> list[Message]:
+    """The messages of these copies, for the caller to save. `began` is when this pass did."""
     names = account_names(store.database)
     notes_of = cache(lambda number: number and AccountNotes(store.database, names[number]))
     hashes = {name: {getattr(traits, name) for _, traits in found} - {None} for name in _HASHES}
@@ -37,11 +41,14 @@ def recognize(store: Messages, found: list[tuple[Copy, Traits]], began: float) -
             copy, message.is_new = copy._replace(found="again"), True
         message.arrived = max(message.arrived, traits.arrived or 0)
         message.account = message.account or copy.folder.account
+        if (traits.key and message.key not in (None, traits.key)) or (
+            traits.identity and message.identity not in (None, traits.identity)
+        ):
+            # It has been rewritten.
+            message.former, message.identity = message.former or message.identity, None
         message.key, message.mark = traits.key or message.key, traits.mark
-        message.identity, message.size = (
-            message.identity or traits.identity,
-            message.size or traits.size,
-        )
+        message.identity = traits.identity or message.identity
+        message.size = traits.size or message.size
         attached.append(copy._replace(message=message.id))
         message.copies, message.has_changed = sorted([*message.copies, attached[-1]]), True
         messages[message.id] = index.add(message)
@@ -69,15 +76,16 @@ class _Index:
 
     def find(self, copy: Copy, traits: Traits) -> Message | None:
         for each in self._with("key", traits.key, copy):
-            if each.identity == traits.identity or not (each.identity and traits.identity):
+            is_alike = each.identity == traits.identity or not (each.identity and traits.identity)
+            if is_alike and each.key == traits.key:
                 return each
         # Two reports around one message share its identity, but are two arrivals.
         for each in self._with("identity", traits.identity, copy):
             if not (each.key and traits.key):
                 return each
         # It has left another side, and was rewritten on the way.
-        for each in self._with("mark", traits.mark, copy)[-1:]:
-            if each.place.side != copy.side and not each.live:
+        for each in [it for it in self._with("mark", traits.mark, copy) if it.place.side][-1:]:
+            if copy.side not in (None, each.place.side) and not each.live:
                 return each
         return None
 

@@ -7,6 +7,7 @@ the lessons that come of that.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
 from spamnb.errors import SpamnbError
 from spamnb.features.cases import recipe
@@ -14,11 +15,11 @@ from spamnb.guard import guarded
 from spamnb.learn.following import follow, is_held_back, is_settled, lesson_of
 from spamnb.learn.intake import Progress, handle_in_file, read_lessons, studying
 from spamnb.learn.plan import ALREADY_KNOWN, IN_BOTH
-from spamnb.learn.recognizing import recognize
+from spamnb.learn.recognizing import new_copies, recognize
 from spamnb.models.base import Settings
 from spamnb.sources import Item, Skipped, Sources
 from spamnb.sources.mailboxes.maildir import home_of
-from spamnb.store.copies import SORTED, Copies, Copy, Folder, Listed, side_of
+from spamnb.store.copies import SORTED, Copies, Copy, Folder, Listed, class_in, side_of
 from spamnb.store.ledger import Ledger
 from spamnb.store.lesson import Basis, Lesson
 from spamnb.store.messages import Message, Messages
@@ -39,8 +40,10 @@ class Sweep:
         self._homes: dict[str, dict[str, Listed]] = defaultdict(dict)
         self._read: dict[tuple[str, str], Lesson] = {}
         self._forgotten: set[str] = set()
-        # By path and handle, the copies that need not be read again.
-        self._known: dict[str, dict[str, Listed]] = {}
+        # By path and handle: the copies that the ledger has, and those whose lesson is to come.
+        self._stored: dict[str, dict[str, Listed]] = {}
+        self._untaught: set[tuple[str, str]] = set()
+        self._role_of = cache(self._find_role)
         # How many messages taught nothing, by the reason; and how many wait to be reviewed.
         self.unchanged: Counter[str] = Counter()
         self.held_back = 0
@@ -55,7 +58,7 @@ class Sweep:
         for path, label in sources.folders().items():
             if not label:
                 self._forgotten.add(path)
-            elif self._follows(path, label):
+            elif self._role_of(path, label, None, None):
                 self.listings[path] = {}
         if ledger:
             is_much = sum(source.size for source in sources.mail) >= _LITTLE_BYTES
@@ -70,53 +73,52 @@ class Sweep:
         if ledger and not self._settings.classic:
             self._read_the_trash()
 
-    def _follows(self, path: str | None, label: str | None) -> bool:
-        """Not a watched folder that is given against its role, or the next pass would undo that."""
-        folder = self._folders.get(path or "")
-        return bool(path and label) and not (
-            folder and folder.account and side_of(folder.role) != label
-        )
-
-    def _must_read(self, item: Item | Skipped, role: str = "") -> bool:
+    def _must_read(self, item: Item | Skipped, role: str | None = None) -> bool:
         """A message with a handle is listed as well."""
         if isinstance(item, Skipped) or not (item.folder and item.handle):
             return True
-        if not (role or self._follows(item.folder, item.label)):
+        path, was = item.folder, self._stored_in(item.folder).get(item.handle)
+        if not (role := role or self._role_of(path, item.label, item.class_name, was and was.role)):
             return True
-        known = self._known_in(item.folder).get(item.handle)
-        role = role or self._role_of(item, known)
-        listed = Listed(role, item.is_read, item.is_deleted, item.keywords)
-        self.listings[item.folder][item.handle] = listed
-        if not known or item.is_deleted or (known.role, known.keywords) != (role, item.keywords):
+        now = Listed(role, item.is_read, item.is_deleted, item.keywords)
+        self.listings[path][item.handle] = now
+        is_same = was and (was == now or was._replace(is_read=now.is_read) == now)
+        if not is_same or item.is_deleted or (path, item.handle) in self._untaught:
             return True
         self.unchanged[ALREADY_KNOWN] += bool(item.label)
         return False
 
-    def _known_in(self, path: str) -> dict[str, Listed]:
-        if path not in self._known:
-            known, folder = self._known.setdefault(path, {}), self._folders.get(path)
+    def _stored_in(self, path: str) -> dict[str, Listed]:
+        if path not in self._stored:
+            self._stored[path], folder = {}, self._folders.get(path)
             if self._ledger and folder and not folder.is_forgotten:
                 copies, store = Copies(self._ledger.database), Messages(self._ledger.database)
-                known |= copies.listing(folder)
-                due = store.to_sweep([folder], recipe(self._settings))
-                for copy in copies.unrecognized() + [c for each in due for c in each.copies]:
-                    if copy.folder.path == path:
-                        known.pop(copy.handle, None)
-        return self._known[path]
+                self._stored[path] = copies.listing(folder)
+                due = [
+                    c for it in store.to_sweep([folder], recipe(self._settings)) for c in it.copies
+                ]
+                self._untaught.update(map(_place, copies.unrecognized() + due))
+        return self._stored[path]
 
-    def _role_of(self, item: Item, known: Listed | None) -> str:
-        """Plain ham says nothing against a class, nor against the role that `watch` has given."""
-        if item.class_name and item.class_name != "ham":
-            return SORTED + item.class_name
-        folder = self._folders.get(item.folder or "")
-        for role in (folder and folder.role, known and known.role):
-            is_class = role and role.startswith(SORTED)
-            if role and side_of(role) == item.label and not (item.class_name and is_class):
+    def _find_role(
+        self, path: str, label: str | None, class_name: str | None, earlier: str | None
+    ) -> str | None:
+        """None for mail that is not followed: what is to be forgotten, and a watched folder that
+        is given against its role, which the next pass would otherwise undo.
+        """
+        folder = self._folders.get(path)
+        if not label or (folder and folder.account and side_of(folder.role) != label):
+            return None
+        if class_name and class_name != "ham":
+            return SORTED + class_name
+        # Plain ham says nothing against a class, nor against the role that `watch` has given.
+        for role in filter(None, (folder and folder.role, earlier)):
+            if side_of(role) == label and not (class_name and class_in(role)):
                 return role
-        return "junk" if item.label == "spam" else "archive"
+        return "junk" if label == "spam" else "archive"
 
     def _take(self, item: Item, lesson: Lesson) -> None:
-        if not (item.folder and self._follows(item.folder, item.label)):
+        if not (item.folder and self._role_of(item.folder, item.label, None, None)):
             if item.label and lesson.waits and not self._sources.unreviewed:
                 self.held_back += 1
                 return
@@ -131,8 +133,9 @@ class Sweep:
         handle, listing = item.handle, self.listings[item.folder]
         if not handle:
             handle = handle_in_file(lesson.identity, listing)
-            role = self._role_of(item, self._known_in(item.folder).get(handle))
-            listing[handle] = Listed(role, lingers="always" if item.may_linger else "maybe")
+            was = self._stored_in(item.folder).get(handle)
+            role = self._role_of(item.folder, item.label, item.class_name, was and was.role)
+            listing[handle] = Listed(role or "", lingers="always" if item.may_linger else "maybe")
         self._read[item.folder, handle] = lesson
         # Until its lesson is found to be due.
         self.unchanged[ALREADY_KNOWN] += 1
@@ -154,8 +157,7 @@ class Sweep:
         store, folders = Messages(ledger.database), self._record(ledger, now)
         if not (folders or self._homes):
             return self.lessons
-        new = [c for c in Copies(ledger.database).unrecognized() if _place(c) in self._read]
-        new.sort(key=lambda copy: copy.side == "ham")
+        new = [c for c in new_copies(Copies(ledger.database)) if _place(c) in self._read]
         found = [(copy, traits) for copy in new if (traits := self._read[_place(copy)].traits)]
         accounts = {None, *(folder.account for folder in folders)}
         changed = {each.id: each for each in store.changed() if each.account in accounts}
@@ -187,7 +189,8 @@ class Sweep:
                 store.teach_again(folder)
             store.place_named(folder, self._sources.folders().get(path))
             found = "singly" if old and old.floor <= 1 else "bulk"
-            copies.record_listing(folder, listing, found, not (is_trash and folder.account))
+            if not listing or listing != self._stored.get(path):
+                copies.record_listing(folder, listing, found, not (is_trash and folder.account))
             folders.append(folder)
         return folders
 
@@ -215,7 +218,7 @@ class Sweep:
 
     def let_go(self) -> None:
         """The refit that may follow needs the memory."""
-        self.lessons, self._read, self._known = [], {}, {}
+        self.lessons, self._read, self._stored = [], {}, {}
         for listing in self.listings.values():
             listing.clear()
 

@@ -10,16 +10,14 @@ from spamnb.sources.account import GLANCE_BYTES
 from spamnb.store.lesson import Traits
 
 
-def traits_of(item: Item, whole: bytes | None = None) -> Traits:
-    """For a caller that is behind a guard. Unless it gives the identity of the `whole` message,
-    the item need hold only what a glance does.
-    """
+def traits_of(item: Item, parts: tuple[bytes, bytes] | None = None) -> Traits:
+    """All but its identity, so a glance is enough. A caller that has split the mail may say so."""
     raw = item.read()
-    head, body = (b"", b"") if item.is_text else split_mail(raw)
+    head, body = (b"", b"") if item.is_text else parts or split_mail(raw)
     # Little enough of the body that a glance holds it, whatever the line ends.
     key = identity(head, with_lf(body[:GLANCE_BYTES])[: GLANCE_BYTES // 3]) if item.handle else None
     stamped = "" if item.is_text else verdict_on(raw)
-    return Traits(key, _mark(head), whole, item.size, item.arrived, stamped)
+    return Traits(key, _mark(head), None, item.size, item.arrived, stamped)
 
 
 def _mark(head: bytes) -> bytes | None:

@@ -53,7 +53,7 @@ class Lesson(NamedTuple):
     is_row: bool = False
     # It is new, unread and has our header, so where it lies may be only our own verdict.
     waits: bool = False
-    # For one that lies in a folder: its traits, and then its number among the ledger's messages.
+    # For one that lies in a folder, `message` is its number in the ledger.
     traits: Traits | None = None
     message: int | None = None
     # Another identity under which the ledger may have it: that of a filter's report around it,

@@ -44,6 +44,8 @@ class Message:
     size: int = 0
     arrived: float = 0
     stamped: str = ""
+    # The identity under which it was learned, if a mail program has rewritten it since.
+    former: bytes | None = None
     # When and where it was first seen.
     noticed: float = 0
     first_side: str | None = None
@@ -170,8 +172,8 @@ class Messages(Tables):
         return self._where(condition, recipe, account, newest, largest)
 
     def record_lessons(self, lessons: Iterable[Lesson], run: int, recipe: str) -> None:
-        query = """UPDATE messages SET state = 'taught', run = ?, recipe = ?, identity = ?
-            WHERE id = ?"""
+        query = """UPDATE messages SET state = 'taught', run = ?, recipe = ?, identity = ?,
+            former = NULL WHERE id = ?"""
         rows = ((run, recipe, each.identity, each.message) for each in lessons if each.message)
         self.database.executemany(query, rows)
 

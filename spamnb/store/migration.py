@@ -45,8 +45,8 @@ _FROM_NOTES = (
         message FROM old_copies old JOIN folders ON folders.id = folder""",
     "DELETE FROM sqlite_sequence WHERE name = 'copies'",
     "INSERT INTO sqlite_sequence SELECT * FROM old_sqlite_sequence WHERE name = 'copies'",
-    f"""INSERT INTO messages SELECT id, account, key, mark, identity, size, arrived, 0, stamped,
-        first_side, is_old, is_new, verdict, judged, is_placed,
+    f"""INSERT INTO messages SELECT id, account, key, mark, identity, size, arrived, stamped,
+        NULL, 0, first_side, is_old, is_new, verdict, judged, is_placed,
         coalesce(label, CASE WHEN side IN ('ham', 'spam') AND NOT is_placed THEN side END),
         CASE WHEN is_word AND NOT (is_taught AND coalesce(
             ({_HELD.format("vouched AND changes.label IS NOT old.label")}), 0)) THEN 4 ELSE 1 END,

@@ -79,8 +79,8 @@ FOLLOWING = (
     "CREATE INDEX copies_by_message ON copies (message)",
     """CREATE TABLE messages (
         id INTEGER PRIMARY KEY, account INTEGER, key BLOB, mark BLOB, identity BLOB,
-        size INTEGER DEFAULT 0, arrived REAL, noticed REAL, stamped TEXT, first_side TEXT,
-        is_old INTEGER DEFAULT 1, is_new INTEGER DEFAULT 0,
+        size INTEGER DEFAULT 0, arrived REAL, stamped TEXT, former BLOB, noticed REAL,
+        first_side TEXT, is_old INTEGER DEFAULT 1, is_new INTEGER DEFAULT 0,
         verdict TEXT DEFAULT '', judged REAL DEFAULT 0, is_placed INTEGER DEFAULT 0,
         label TEXT, basis INTEGER, state TEXT, run INTEGER, recipe TEXT DEFAULT '',
         is_trashed INTEGER DEFAULT 0, has_changed INTEGER DEFAULT 0, followed REAL,

@@ -36,6 +36,7 @@ def noting_pass(notes: AccountNotes, troubles: list[str]) -> Iterator[None]:
         copy
         for copy in Copies(notes.database).unrecognized()
         if (copy.folder.account, copy.role, copy.found) == (notes.id, "inbox", "singly")
+        and not copy.is_deleted
     ]
     unjudged = [each for each in Messages(notes.database).unjudged(notes.id) if each.live]
     waiting = len(unread) + len(unjudged) + MoveLog(notes.database).count_waiting(notes.id)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from spamnb.errors import NoInputError, UsageError
 from spamnb.guard import guarded_with
-from spamnb.learn.recognizing import recognize
+from spamnb.learn.recognizing import new_copies, recognize
 from spamnb.learn.traits import traits_of
 from spamnb.models.base import CLASSES
 from spamnb.sources import Skipped
@@ -16,6 +16,7 @@ from spamnb.store.accounts import AccountNotes
 from spamnb.store.copies import SORTED, Copies, Folder, Listed, class_in, side_of
 from spamnb.store.lesson import Traits
 from spamnb.store.messages import Messages
+from spamnb.store.moves import MoveLog
 from spamnb.watch.options import Output, WatchOptions
 from spamnb.watch.reader import MailReader
 
@@ -97,9 +98,10 @@ def glance_at_new_mail(
 ) -> None:
     """Tell which message each new copy is. `began` is when this pass did."""
     store = Messages(notes.database)
-    new = [c for c in Copies(notes.database).unrecognized() if c.folder.account == notes.id]
-    # What lies in an archive as well as the inbox, as all of Gmail's mail does, may be an arrival.
-    new.sort(key=lambda copy: {"inbox": 1, "archive": 2}.get(copy.role, 0))
+    new = [c for c in new_copies(Copies(notes.database)) if c.folder.account == notes.id]
+    # What is marked as deleted matters only if it may be the original of a move of ours.
+    if not MoveLog(notes.database).in_state(notes.id, "begun"):
+        new = [copy for copy in new if not copy.is_deleted]
     glances = (((copy, item), item) for copy, item in reader.glance_at(new))
     shown = output.progress(guarded_with([traits_of], glances), "Listing", len(new))
     while batch := list(islice(shown, _AT_A_TIME)):

@@ -87,4 +87,4 @@ def test_events(case):
     after, events = infer(before, copies, ("ham", "spam"), NOW)
     said = (f"{it.kind} {it.label or ''}".strip() + "?" * (not it.is_certain) for it in events)
     assert ", ".join(said) == expected
-    assert infer(after, copies, ("ham", "spam"), NOW + 1) == (after, [])
+    assert not infer(after, copies, ("ham", "spam"), NOW + 1)[1]

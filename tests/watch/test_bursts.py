@@ -52,7 +52,7 @@ def test_so_does_a_wrong_model(empty):
         empty.put(unique(raw), age=DAY)
     run("train", *BOTH)
     empty.watch()
-    run("update", "--spam", empty.path("INBOX"))
+    run("update", "--spam", *empty.path("INBOX").glob("new/*"))
     for raw in sample("ham")[:20]:
         empty.put(unique(raw))
     assert "stopped moving mail" in empty.watch(status=os.EX_TEMPFAIL).err

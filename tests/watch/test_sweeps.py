@@ -1,5 +1,6 @@
 """A sweep is a pass of watch that files nothing."""
 
+import os
 import random
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def act(box, generator, places, unused):
             places.append((raw, target))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 6))))
 def test_any_history_gives_both_the_same_ledger(seed, tmp_path):
     generator, box = random.Random(seed), Local(tmp_path / "Maildir").fill()
     places = [(raw, "INBOX") for raw in sample("ham")[:4]]
