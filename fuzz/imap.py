@@ -101,7 +101,7 @@ def glance(account):
     found = list(account.glance("INBOX", HANDLES))
     assert len(found) <= len(HANDLES)
     for each in (each for each in found if not isinstance(each, Skipped)):
-        assert each.handle in HANDLES and isinstance(each.start, bytes)
+        assert each.handle in HANDLES and isinstance(each.data, bytes)
         assert 0 <= each.size < 2**63 and abs(each.arrived) < 2**63
 
 

@@ -29,7 +29,12 @@ def recognize(store: Messages, found: list[tuple[Copy, Traits]], began: float) -
     messages, attached = {}, []
     for copy, traits in found:
         notes, arrived = notes_of(copy.folder.account), traits.arrived or began
-        if not (message := index.find(copy, traits)):
+        if message := index.same(copy, traits):
+            if notes and _is_second_delivery(message, copy, traits, notes.passed, began):
+                copy, message.is_new = copy._replace(found="again"), True
+        elif message := index.rewritten(copy, traits):
+            message.former, message.identity = message.former or message.identity, None
+        else:
             number += 1
             message = Message(number, arrived=arrived, noticed=began, first_side=copy.side)
             # Old mail may turn up at any time, from another folder or another account.
@@ -37,15 +42,8 @@ def recognize(store: Messages, found: list[tuple[Copy, Traits]], began: float) -
             message.is_old = is_early and copy.found != "singly"
             message.is_new = copy.role == "inbox" and not (is_early or index.has_mark(copy, traits))
             message.size, message.stamped = traits.size, traits.stamped
-        elif notes and _is_second_delivery(message, copy, traits, notes.passed, began):
-            copy, message.is_new = copy._replace(found="again"), True
         message.arrived = max(message.arrived, traits.arrived or 0)
         message.account = message.account or copy.folder.account
-        if (traits.key and message.key not in (None, traits.key)) or (
-            traits.identity and message.identity not in (None, traits.identity)
-        ):
-            # It has been rewritten.
-            message.former, message.identity = message.former or message.identity, None
         message.key, message.mark = traits.key or message.key, traits.mark
         message.identity = traits.identity or message.identity
         message.size = traits.size or message.size
@@ -74,7 +72,7 @@ class _Index:
         account, found = copy.folder.account, self._found.get((name, value), {}).values()
         return [each for each in found if not account or each.account in (None, account)]
 
-    def find(self, copy: Copy, traits: Traits) -> Message | None:
+    def same(self, copy: Copy, traits: Traits) -> Message | None:
         for each in self._with("key", traits.key, copy):
             is_alike = each.identity == traits.identity or not (each.identity and traits.identity)
             if is_alike and each.key == traits.key:
@@ -83,7 +81,10 @@ class _Index:
         for each in self._with("identity", traits.identity, copy):
             if not (each.key and traits.key):
                 return each
-        # It has left another side, and was rewritten on the way.
+        return None
+
+    def rewritten(self, copy: Copy, traits: Traits) -> Message | None:
+        """One that has left another side, if a mail program has changed it on the way here."""
         for each in [it for it in self._with("mark", traits.mark, copy) if it.place.side][-1:]:
             if copy.side not in (None, each.place.side) and not each.live:
                 return each

@@ -68,14 +68,6 @@ class Entry(NamedTuple):
     keywords: str
 
 
-class Glance(NamedTuple):
-    handle: str
-    # The header, and the start of the body.
-    start: bytes
-    size: int
-    arrived: float
-
-
 class Account(Protocol):
     """A message that has gone by the time that it is wanted is passed over in silence.
 
@@ -104,7 +96,8 @@ class Account(Protocol):
     ) -> tuple[Cursor, list[Entry] | None]:
         """None if nothing has changed. A new cursor may leave out all but the `newest`."""
 
-    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance | Skipped]: ...
+    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Item | Skipped]:
+        """Each with its handle, size and time; of its bytes, at least its header and some more."""
 
     def read(
         self, folder: str, sizes: Mapping[str, int], abridged: bool = False

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from spamnb.guard import Stages, guarded_with
+from spamnb.learn.traits import traits_of
 from spamnb.sources import Item, Skipped
 from spamnb.sources.account import Account, FolderError
 from spamnb.store.copies import Copy
+from spamnb.store.lesson import Traits
 from spamnb.store.messages import Message
 
 # A larger message is mostly attachment, and its identity takes all of it. So it is read whole only
@@ -48,20 +50,25 @@ class MailReader:
                         message = messages[handle]
                         yield message, item._replace(label=message.label, arrived=message.arrived)
 
-    def glance_at(self, copies: Iterable[Copy]) -> Iterator[tuple[Copy, Item]]:
-        """The start of each that can be fetched."""
+    def glance_at(self, copies: Iterable[Copy]) -> Iterator[tuple[Copy, Traits]]:
+        """The traits of each that can be fetched."""
+        for (copy, item), traits in guarded_with([traits_of], self._glances(copies)):
+            if isinstance(traits, Skipped):
+                # It is a message all the same, but will not be known again if it is moved.
+                traits = Traits(None, None, None, item.size, item.arrived, "")
+            yield copy, traits
+
+    def _glances(self, copies: Iterable[Copy]) -> Iterator[tuple[tuple[Copy, Item], Item]]:
         by_folder: dict[str, dict[str, Copy]] = {}
         for copy in copies:
             by_folder.setdefault(copy.folder.name, {})[copy.handle] = copy
         for folder, by_handle in by_folder.items():
             with self.reading(folder):
-                for glance in self.account.glance(folder, by_handle):
-                    if isinstance(glance, Skipped):
-                        self._could_not_read(glance)
+                for item in self.account.glance(folder, by_handle):
+                    if isinstance(item, Skipped):
+                        self._could_not_read(item)
                     else:
-                        handle, start, size, arrived = glance
-                        item = Item(handle, start, handle=handle, arrived=arrived, size=size)
-                        yield by_handle[handle], item
+                        yield (by_handle[item.handle], item._replace(data=b"")), item
 
     @contextmanager
     def reading(self, folder: str) -> Iterator[None]:

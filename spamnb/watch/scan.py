@@ -1,20 +1,15 @@
 """Finding an account's folders, listing them, and glancing at what is new in them."""
 
-import hashlib
 import time
 from itertools import islice
 
 from spamnb.errors import NoInputError, UsageError
-from spamnb.guard import guarded_with
 from spamnb.learn.recognizing import new_copies, recognize
-from spamnb.learn.traits import traits_of
 from spamnb.models.base import CLASSES
-from spamnb.sources import Skipped
 from spamnb.sources.account import IN_THE_TRASH, Account, Cursor
 from spamnb.sources.classes import class_named
 from spamnb.store.accounts import AccountNotes
 from spamnb.store.copies import SORTED, Copies, Folder, Listed, class_in, side_of
-from spamnb.store.lesson import Traits
 from spamnb.store.messages import Messages
 from spamnb.store.moves import MoveLog
 from spamnb.watch.options import Output, WatchOptions
@@ -102,14 +97,7 @@ def glance_at_new_mail(
     # What is marked as deleted matters only if it may be the original of a move of ours.
     if not MoveLog(notes.database).in_state(notes.id, "begun"):
         new = [copy for copy in new if not copy.is_deleted]
-    glances = (((copy, item), item) for copy, item in reader.glance_at(new))
-    shown = output.progress(guarded_with([traits_of], glances), "Listing", len(new))
-    while batch := list(islice(shown, _AT_A_TIME)):
-        found = []
-        for (copy, item), traits in batch:
-            if isinstance(traits, Skipped):
-                key = hashlib.sha256(item.read()).digest()[:16]
-                traits = Traits(key, None, None, item.size, item.arrived, "")
-            found.append((copy, traits))
+    shown = output.progress(reader.glance_at(new), "Listing", len(new))
+    while found := list(islice(shown, _AT_A_TIME)):
         with store.transaction():
             store.save(recognize(store, found, began))

@@ -12,7 +12,6 @@ from spamnb.sources.account import (
     Cursor,
     Entry,
     FolderError,
-    Glance,
     MoveError,
     labels_of,
 )
@@ -108,13 +107,14 @@ class ImapAccount:
         entries = [_entry(f"{epoch} {uid}", flags) for uid, flags in found.items()]
         return Cursor(epoch, floor, token), entries
 
-    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance | Skipped]:
+    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Item | Skipped]:
         for handle, got in self.fetch(folder, dict.fromkeys(handles, 0), _START):
             if isinstance(got, Skipped):
                 yield got
             else:
                 raw = (got["BODY[HEADER]"] or b"") + (got["BODY[TEXT]"] or b"")
-                yield Glance(handle, raw, got["RFC822.SIZE"], got["INTERNALDATE"])
+                size, arrived = got["RFC822.SIZE"], got["INTERNALDATE"]
+                yield Item(handle, raw, handle=handle, arrived=arrived, size=size)
 
     def read(
         self, folder: str, sizes: Mapping[str, int], abridged: bool = False

@@ -1,21 +1,13 @@
 """A Maildir with the folders inside or beside it, as Dovecot or mbsync lays them out."""
 
 import os
-import re
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.safe_open import acting_as, user_of
-from spamnb.sources.account import (
-    GLANCE_BYTES,
-    Cursor,
-    Entry,
-    FolderError,
-    Glance,
-    MoveError,
-)
+from spamnb.sources.account import Cursor, Entry, FolderError, MoveError
 from spamnb.sources.mailboxes import files
 from spamnb.sources.mailboxes.maildir import find_again, is_maildir, list_maildir, parts_of
 from spamnb.sources.mailboxes.maildir_moves import move_file
@@ -126,15 +118,8 @@ class MaildirAccount:
                 if isinstance(found, Item) or self._item(folder, handle):
                     yield handle, found
 
-    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Glance | Skipped]:
-        for handle, item in self._whole(folder, handles):
-            if isinstance(item, Skipped):
-                yield item
-                continue
-            raw = item.read()
-            gap = re.search(rb"\n\r?\n", raw)
-            start = raw[: gap.end() + GLANCE_BYTES] if gap else raw
-            yield Glance(handle, start, item.size, item.arrived or 0)
+    def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Item | Skipped]:
+        return (item for _, item in self._whole(folder, handles))
 
     def read(
         self, folder: str, sizes: Mapping[str, int], abridged: bool = False
@@ -172,7 +157,7 @@ def _state(maildir: str) -> tuple[list[int], bool]:
 def _read(item: Item) -> Item | Skipped:
     try:
         status = os.stat(item.name)
-        return Item(item.name, item.read(), arrived=status.st_mtime, size=status.st_size)
+        return item._replace(data=item.read(), arrived=status.st_mtime, size=status.st_size)
     except (OSError, NoInputError):
         return files.unreadable(item.name)
     except DataError:
