@@ -13,7 +13,7 @@ from spamnb.store.location import Location
 from spamnb.store.messages import Messages
 from spamnb.store.table import Table
 
-# Shares of a class. The daily one goes beside as many messages as have come.
+# A run drops as many as it learns, plus a share of the class for each idle day, up to a limit.
 _DAILY_SHARE = 0.005
 _MOST_SHARE = 0.03
 
@@ -21,7 +21,7 @@ _MOST_SHARE = 0.03
 def aged_out(
     ledger: Ledger, settings: Settings, plan: Plan, seconds_idle: float, now: float
 ) -> list[Change]:
-    """They go a few at a time, so there is no cliff."""
+    """The old messages to drop now: only a few, so that the model never changes suddenly."""
     horizon = now - settings.keep_days * DAY
     if not ledger.has_learned_before(horizon):
         return []
@@ -42,7 +42,7 @@ def aged_out(
 
 
 def spam_thrown_out(location: Location, ledger: Ledger) -> list[Change]:
-    """People throw good mail away too, so only what is unlike ham is forgotten."""
+    """The trashed ham that looks like spam. People throw good mail away too, and that stays."""
     store = Messages(ledger.database)
     trashed = store.trashed()
     changes = ledger.latest_of({each.identity for each in trashed if each.identity}).values()
@@ -57,7 +57,7 @@ def spam_thrown_out(location: Location, ledger: Ledger) -> list[Change]:
 
 
 def _unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
-    """Judged without any of them, since copies of one spam would speak for each other."""
+    """Judge them with all of them unlearned, or copies of one spam would look like known ham."""
     with suppress(DataError, NoInputError), Table(location.table) as table:
         if not ledger.table_is_behind(table.provenance.run):
             classifier = table.resume()

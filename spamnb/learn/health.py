@@ -160,7 +160,7 @@ def _catches_little(calibration: Calibration) -> bool:
 
 
 def _ignorance(table: Table) -> Iterator[str]:
-    """What a site's model would make up for."""
+    """The problems that come of knowing too little, which a site's model would solve."""
     if _catches_little(table.calibration):
         yield "it catches next to no spam; give it more mail, and check the labels with 'review'"
     for label, count in table.messages.items():

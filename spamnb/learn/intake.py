@@ -10,7 +10,7 @@ from typing import Any
 from spamnb.errors import DataError, UsageError
 from spamnb.features.cases import row_to_case, to_case
 from spamnb.guard import Stages, guarded
-from spamnb.learn.traits import traits_of
+from spamnb.learn.recognizing import traits_of
 from spamnb.mail import wrapped
 from spamnb.mail.arrival import day_of
 from spamnb.mail.identity import identity, split
@@ -65,7 +65,7 @@ def read_cases(
 
 
 def study(item: Item, settings: Settings) -> Lesson:
-    """The lesson of one message that the owner has pointed at."""
+    """The lesson of one message, as the owner's word."""
     [(_, lesson)] = guarded(studying(settings), [item._replace(is_vouched=True)])
     if isinstance(lesson, Lesson):
         return lesson
@@ -79,7 +79,7 @@ def identified(items: Iterable[Item | Skipped]) -> Iterator[tuple[Item | Skipped
 
 
 def identify(item: Item) -> bytes:
-    """For a caller that is behind a guard."""
+    """The identity of one message. It parses mail, so it must run behind a guard."""
     return identity(*split(unwrapped(item), item.is_text))
 
 

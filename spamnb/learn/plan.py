@@ -125,7 +125,7 @@ class Plan:
         return bool(steps)
 
     def _is_open_to(self, attached: Lesson) -> bool:
-        """Whether a report may speak for a message that may also be known in its own right."""
+        """Whether a report may set the label of an attached message that is also known by itself."""
         own, step = self._latest.get(attached.identity), self._steps.get(attached.identity)
         if own and own.wrapper == attached.wrapper:
             return True
@@ -139,7 +139,7 @@ class Plan:
         return not is_settled and attached.identity not in self._purged
 
     def _forget(self, lesson: Lesson, known: list[Change], is_firm: bool) -> None:
-        """What is not known yet may be in tonight's sweep."""
+        """A message that is not known is barred all the same, or a later sweep would learn it."""
         actions = {} if is_firm and not known else {lesson.identity: "barred"}
         if known:
             actions = {lesson.identity: "replaced"} | {c.identity: "forgot" for c in known}

@@ -32,14 +32,14 @@ def refile(
     ):
         return None
     for target in sources.by_label[label]:
-        if isinstance(target, Maildir) and _are_kin(target.folder, item.folder):
+        if isinstance(target, Maildir) and _are_of_one_account(target.folder, item.folder):
             file = item.path if os.path.exists(item.path) else find_renamed(item)
             return target.name if file and move_file(file, target.folder) else None
     return None
 
 
-def _are_kin(one: str, other: str) -> bool:
-    """Whether one lies inside the other, or they lie side by side."""
+def _are_of_one_account(one: str, other: str) -> bool:
+    """Whether two Maildirs are of one account: one lies inside the other, or beside it."""
     return one != other and bool({one, os.path.dirname(one)} & {other, os.path.dirname(other)})
 
 

@@ -15,7 +15,7 @@ from spamnb.guard import guarded
 from spamnb.learn.following import follow, is_held_back, is_settled, lesson_of
 from spamnb.learn.intake import Progress, handle_in_file, read_lessons, studying
 from spamnb.learn.plan import ALREADY_KNOWN, IN_BOTH
-from spamnb.learn.recognizing import new_copies, recognize
+from spamnb.learn.recognizing import listed, new_copies, recognize
 from spamnb.models.base import Settings
 from spamnb.sources import Item, Skipped, Sources
 from spamnb.sources.mailboxes.maildir import home_of
@@ -80,7 +80,7 @@ class Sweep:
         path, was = item.folder, self._stored_in(item.folder).get(item.handle)
         if not (role := role or self._role_of(path, item.label, item.class_name, was and was.role)):
             return True
-        now = Listed(role, item.is_read, item.is_deleted, item.keywords)
+        now = listed(item, role)
         self.listings[path][item.handle] = now
         is_same = was and (was == now or was._replace(is_read=now.is_read) == now)
         if not is_same or item.is_deleted or (path, item.handle) in self._untaught:
@@ -142,7 +142,8 @@ class Sweep:
 
     def _read_the_trash(self) -> None:
         """What is not found there merely stays learned, so nothing that goes wrong is reported."""
-        bins = {it.folder: it for each in self._sources.by_label["ham"] for it in each.trash()}
+        near = (pair for each in self._sources.by_label["ham"] for pair in each.neighbours())
+        bins = {source.folder: source for source, role in near if role == "trash"}
         for path, source in bins.items():
             if path and path not in self.listings and path not in self._sources.folders():
                 with suppress(SpamnbError):

@@ -1,4 +1,4 @@
-"""A set of folders between which mail can be moved: an IMAP account, or a Maildir and its kin."""
+"""A set of folders between which mail can be moved: an IMAP account, or a tree of Maildirs."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -59,15 +59,6 @@ class Cursor(NamedTuple):
     token: str = ""
 
 
-class Entry(NamedTuple):
-    # Names the message within its folder, and never names another.
-    handle: str
-    is_read: bool
-    is_deleted: bool
-    # See `labels_of`.
-    keywords: str
-
-
 class Account(Protocol):
     """A message that has gone by the time that it is wanted is passed over in silence.
 
@@ -84,7 +75,7 @@ class Account(Protocol):
         """The folder that a person means by this, whether or not it exists yet."""
 
     def title(self, folder: str) -> str:
-        """The reverse."""
+        """The folder's name, for people."""
 
     def path_of(self, folder: str) -> str:
         """Its real path or its URL, by which the ledger knows it."""
@@ -93,8 +84,11 @@ class Account(Protocol):
 
     def survey(
         self, folder: str, cursor: Cursor | None, newest: int
-    ) -> tuple[Cursor, list[Entry] | None]:
-        """None if nothing has changed. A new cursor may leave out all but the `newest`."""
+    ) -> tuple[Cursor, list[Item] | None]:
+        """Its messages with their handles and flags, or None if nothing has changed.
+
+        A new cursor may leave out all but the `newest`.
+        """
 
     def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Item | Skipped]:
         """Each with its handle, size and time; of its bytes, at least its header and some more."""
@@ -108,7 +102,7 @@ class Account(Protocol):
         """With its bytes, flags and date. False if it has gone or is marked as deleted."""
 
     def finish_move(self, folder: str, handle: str) -> bool:
-        """Remove the original of a move that was cut short, if moves can be. It has a copy."""
+        """Remove the original of a message whose move was cut short after the copy was made."""
 
     def wait(self, seconds: float) -> None:
         """Sleep until a folder may differ from any survey since the last wait; this long at most.
@@ -117,4 +111,4 @@ class Account(Protocol):
         """
 
     def close(self) -> None:
-        """The next use opens it again."""
+        """Close the connection. The next use opens it again."""

@@ -22,7 +22,7 @@ MOST_NAMED = 20
 
 
 def open_source(path: str, with_junk: bool = False, choices: Choices = UNSAID) -> Source:
-    """Nothing is read yet.
+    """The source at a path or URL. Nothing is read yet.
 
     A junk folder that lies inside `path` is left out, so that its spam is not learned as ham,
     unless `with_junk` is set. The subfolders of a Maildir are always left out.
@@ -104,7 +104,7 @@ class Sources:
 
     @cached_property
     def cases(self) -> "Sheet":
-        """Kept, since a pipe cannot be read once for its columns and again for its rows."""
+        """The sheet. It is kept, since a pipe cannot be read twice."""
         from spamnb.sources.sheets.attributes import read_sheet
 
         assert self.sheet
@@ -129,7 +129,12 @@ class Sources:
     def unread(self) -> list[str]:
         """The names of subfolders that were not given, and may hold mail worth learning."""
         given, sources = self.folders(), self.by_label["ham"] + self.by_label["spam"]
-        return [s.name for each in sources for s in each.subfolders() if s.folder not in given]
+        return [
+            source.name
+            for each in sources
+            for source, role in each.neighbours()
+            if source.folder not in given and role not in ("trash", "sent", "draft")
+        ]
 
     def nothing_found(self, skipped: Sequence[Skipped]) -> DataError:
         cause = next((skip for skip in skipped if skip.is_fault), None) or next(iter(skipped), None)

@@ -20,9 +20,9 @@ class Item(NamedTuple):
     folder: str | None = None
     # The file that it lies in.
     path: str | None = None
-    # Names it within its folder, whatever its flags, so that a sweep need not read it again.
+    # Names it within its folder, whatever its flags, and never names another.
     handle: str = ""
-    # Its flags, where its source has any. See `Entry`.
+    # Its flags, where its source has any. See `labels_of` for its keywords.
     is_read: bool = True
     is_deleted: bool = False
     keywords: str = ""
@@ -88,10 +88,6 @@ class Source(Protocol):
         """Make these of its items readable. It runs in the listing process, not in a worker."""
         return wanted
 
-    def subfolders(self) -> "list[Source]":
-        """Those that `items` leaves out, though they may hold mail worth learning."""
-        return []
-
-    def trash(self) -> "list[Source]":
-        """The folders into which its mail is thrown."""
+    def neighbours(self) -> "list[tuple[Source, str | None]]":
+        """Its trash, and the folders within it that `items` leaves out, with their roles."""
         return []

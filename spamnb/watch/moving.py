@@ -123,8 +123,8 @@ class Mover:
         """Find out from the folders, just listed, how far each begun move got."""
         for move in self._log.in_state(self._id, "begun"):
             # The copy that the move made may be among what could not be read.
-            strangers = (c for c in self._copies.unrecognized() if c.folder.account == self._id)
-            unread = self._reader.unread | {c.role for c in strangers if c.id > move.since}
+            new = (c for c in self._copies.unrecognized() if c.folder.account == self._id)
+            unread = self._reader.unread | {c.role for c in new if c.id > move.since}
             if not unread & {move.source, move.target}:
                 self._recover(move)
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from spamnb.guard import Stages, guarded_with
-from spamnb.learn.traits import traits_of
+from spamnb.learn.recognizing import traits_of
 from spamnb.sources import Item, Skipped
 from spamnb.sources.account import Account, FolderError
 from spamnb.store.copies import Copy

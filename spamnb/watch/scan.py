@@ -4,12 +4,12 @@ import time
 from itertools import islice
 
 from spamnb.errors import NoInputError, UsageError
-from spamnb.learn.recognizing import new_copies, recognize
+from spamnb.learn.recognizing import listed, new_copies, recognize
 from spamnb.models.base import CLASSES
 from spamnb.sources.account import IN_THE_TRASH, Account, Cursor
 from spamnb.sources.classes import class_named
 from spamnb.store.accounts import AccountNotes
-from spamnb.store.copies import SORTED, Copies, Folder, Listed, class_in, side_of
+from spamnb.store.copies import SORTED, Copies, Folder, class_in, side_of
 from spamnb.store.messages import Messages
 from spamnb.store.moves import MoveLog
 from spamnb.watch.options import Output, WatchOptions
@@ -70,10 +70,10 @@ def list_folders(reader: MailReader, notes: AccountNotes, newest: int) -> None:
         if old and old.role == role and not goes_further:
             cursor = Cursor(old.epoch, old.floor, old.token)
         with reader.reading(name):
-            latest, entries = reader.account.survey(name, cursor, depths.get(role, newest))
+            latest, items = reader.account.survey(name, cursor, depths.get(role, newest))
             found = "singly" if cursor and cursor.epoch == latest.epoch else "bulk"
-            if entries is not None:
-                listing = {entry.handle: Listed(role, *entry[1:]) for entry in entries}
+            if items is not None:
+                listing = {item.handle: listed(item, role) for item in items}
                 listings.append((name, latest, listing, found if notes.started else "first"))
     with notes.transaction():
         for name in before.keys() - reader.roles:

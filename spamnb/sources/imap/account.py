@@ -10,7 +10,6 @@ from spamnb import limits
 from spamnb.sources.account import (
     GLANCE_BYTES,
     Cursor,
-    Entry,
     FolderError,
     MoveError,
     labels_of,
@@ -76,7 +75,7 @@ class ImapAccount:
 
     def survey(
         self, folder: str, cursor: Cursor | None, newest: int
-    ) -> tuple[Cursor, list[Entry] | None]:
+    ) -> tuple[Cursor, list[Item] | None]:
         try:
             return self._connection.ask(partial(self._survey, folder, cursor, newest))
         except ReplyError as error:
@@ -89,7 +88,7 @@ class ImapAccount:
 
     def _survey(
         self, folder: str, cursor: Cursor | None, newest: int, client: IMAPClient
-    ) -> tuple[Cursor, list[Entry] | None]:
+    ) -> tuple[Cursor, list[Item] | None]:
         state = self._connection.open(folder, anew=True)
         self._surveyed.setdefault(folder, state)
         epoch, count = str(state.validity), state.messages
@@ -104,8 +103,15 @@ class ImapAccount:
             found = flags_by_uid(client, count, 1, newest, newest)
             floor = min(found, default=1) if count > newest else 1
         self._listed[folder] = len(found)
-        entries = [_entry(f"{epoch} {uid}", flags) for uid, flags in found.items()]
-        return Cursor(epoch, floor, token), entries
+        items = [self._item(folder, f"{epoch} {uid}", flags) for uid, flags in found.items()]
+        return Cursor(epoch, floor, token), items
+
+    def _item(self, folder: str, handle: str, flags: list[bytes]) -> Item:
+        keywords = labels_of(flag.decode("latin-1") for flag in flags)
+        state = handle, b"\\seen" in flags, b"\\deleted" in flags, keywords
+        return Item(
+            self.name_of(folder, handle), None, None, False, self.path_of(folder), None, *state
+        )
 
     def glance(self, folder: str, handles: Iterable[str]) -> Iterator[Item | Skipped]:
         for handle, got in self.fetch(folder, dict.fromkeys(handles, 0), _START):
@@ -158,8 +164,3 @@ class ImapAccount:
     def wait(self, seconds: float) -> None:
         surveyed, self._surveyed = self._surveyed, {}
         waiting.wait(self._connection, surveyed, seconds)
-
-
-def _entry(handle: str, flags: list[bytes]) -> Entry:
-    said = labels_of(flag.decode("latin-1") for flag in flags)
-    return Entry(handle, b"\\seen" in flags, b"\\deleted" in flags, said)

@@ -89,7 +89,7 @@ class Connection:
         return self.once(request)
 
     def open(self, folder: str, writable: bool = False, anew: bool = False) -> State:
-        """For use inside a request."""
+        """Open a folder, unless it is open. Call this only inside a request."""
         if anew or not self._open or self._open[:2] not in ((folder, writable), (folder, True)):
             self._open = None
             state = self._select(folder, writable or self._must_select)

@@ -58,7 +58,7 @@ def is_refusal(error: BaseException) -> bool:
 
 
 def failure(error: Exception, doing: str) -> SpamnbError:
-    """Ours for the library's. On an odd reply, its parser may raise any kind of exception."""
+    """Our error for one of the library's, whose parser may raise anything on an odd reply."""
     if isinstance(error, SpamnbError):
         return error
     said = "its reply makes no sense"

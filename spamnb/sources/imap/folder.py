@@ -46,9 +46,7 @@ class ImapFolder(Source):
         if self.mailbox not in (there := self.account.folders()):
             names = ", ".join(islice(there, 20))
             raise NoInputError(f"there is no folder {self.name}; the account has {names}")
-        for entry in self.account.survey(self.mailbox, None, self._newest)[1] or ():
-            name = self.account.name_of(self.mailbox, entry.handle)
-            yield Item(name, None, None, False, self.folder, None, *entry)
+        yield from self.account.survey(self.mailbox, None, self._newest)[1] or ()
 
     def fetch(self, wanted: Iterator[Item | Skipped]) -> Iterator[Item | Skipped]:
         while batch := list(map(unless_deleted, islice(wanted, _AT_A_TIME))):
@@ -68,15 +66,12 @@ class ImapFolder(Source):
                 yield whole if isinstance(whole, Skipped) else item._replace(data=whole.data)
             yield from (Skipped(item.name, "gone") for item in items.values())
 
-    def subfolders(self) -> list[Source]:
-        return self._others("archive", sys.maxsize) if self.mailbox == "INBOX" else []
-
-    def trash(self) -> list[Source]:
-        return self._others("trash", IN_THE_TRASH)
-
-    def _others(self, role: str, newest: int) -> list[Source]:
-        names = (name for name, its_role in self.account.folders().items() if its_role == role)
-        return [ImapFolder(self.account.address._replace(folder=name), newest) for name in names]
+    def neighbours(self) -> list[tuple[Source, str | None]]:
+        return [
+            (ImapFolder(self.account.address._replace(folder=name), IN_THE_TRASH), role)
+            for name, role in self.account.folders().items()
+            if role == "trash" or (role, self.mailbox) == ("archive", "INBOX")
+        ]
 
 
 class ImapMessage(Source):

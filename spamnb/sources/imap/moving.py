@@ -13,7 +13,7 @@ from spamnb.sources.imap.failures import HangUpError, ReplyError
 
 @contextmanager
 def refusals(what: str) -> Iterator[None]:
-    """A server that says no, as it does when the quota is full, is still there."""
+    """Turn a refusal, as for a full quota, into a `MoveError`. The connection still works."""
     try:
         yield
     except HangUpError:

@@ -35,17 +35,13 @@ class Maildir(Source):
     def fetch(self, wanted: Iterator[Item | Skipped]) -> Iterator[Item | Skipped]:
         return map(ready, wanted)
 
-    def subfolders(self) -> list[Source]:
-        found = _maildirs_in(self.name).items()
-        return [Maildir(path) for path, role in found if role not in ("trash", "sent", "draft")]
-
-    def trash(self) -> list[Source]:
-        """Inside it, or beside it."""
+    def neighbours(self) -> list[tuple[Source, str | None]]:
+        """Those inside it, and a trash folder beside it."""
         parent, name = os.path.split(self.folder)
-        near = _maildirs_in(self.folder)
+        found = maildirs_in(self.name)
         if name.startswith(".") or name.upper() == "INBOX":
-            near |= _maildirs_in(parent)
-        return [Maildir(path) for path, role in near.items() if role == "trash"]
+            found |= {path: role for path, role in maildirs_in(parent).items() if role == "trash"}
+        return [(Maildir(path), role) for path, role in found.items()]
 
 
 def is_maildir(path: str) -> bool:
@@ -173,12 +169,15 @@ def _read(item: Item) -> bytes:
         return files.read_bytes(renamed)
 
 
-def _maildirs_in(path: str) -> dict[str, str | None]:
-    """With their roles. ".Trash.2025" has the role of ".Trash"."""
+def maildirs_in(path: str) -> dict[str, str | None]:
+    """With their roles. ".Trash.2025" has the role of ".Trash".
+
+    A folder that may not be entered counts, so that it is reported.
+    """
     found = {}
     with suppress(OSError):
         for name in sorted(os.listdir(path)):
-            if is_maildir(folder := os.path.join(path, name)):
-                whole = name.removeprefix(".")
+            folder, whole = os.path.join(path, name), name.removeprefix(".")
+            if is_maildir(folder) or (os.path.isdir(folder) and not os.access(folder, os.X_OK)):
                 found[folder] = role_of_file(whole) or role_of_file(whole.partition(".")[0])
     return found

@@ -7,9 +7,15 @@ from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.safe_open import acting_as, user_of
-from spamnb.sources.account import Cursor, Entry, FolderError, MoveError
+from spamnb.sources.account import Cursor, FolderError, MoveError
 from spamnb.sources.mailboxes import files
-from spamnb.sources.mailboxes.maildir import find_again, is_maildir, list_maildir, parts_of
+from spamnb.sources.mailboxes.maildir import (
+    find_again,
+    is_maildir,
+    list_maildir,
+    maildirs_in,
+    parts_of,
+)
 from spamnb.sources.mailboxes.maildir_moves import move_file
 from spamnb.sources.mailboxes.roles import decoded, fold, role_of_file
 from spamnb.sources.source import Item, Skipped
@@ -29,7 +35,7 @@ class MaildirAccount:
             raise NoInputError(f"{path} is neither a Maildir nor imaps://USER@HOST")
         self.name = os.path.realpath(inbox)
         parent, name = os.path.split(self.name)
-        has_dots = any(each.startswith(".") for each in self._inside(self.name))
+        has_dots = any("/." in each[len(self.name) :] for each in maildirs_in(self.name))
         is_one_of_many = name.upper() == "INBOX" and not has_dots
         self._root, self._dot = (parent, "") if is_one_of_many else (self.name, ".")
         self._items: dict[str, dict[str, Item]] = {}
@@ -38,12 +44,6 @@ class MaildirAccount:
         # Each folder's state at its first survey since the last wait.
         self._surveyed: dict[str, tuple[list[int], bool]] = {}
 
-    @staticmethod
-    def _inside(path: str) -> list[str]:
-        with suppress(OSError):
-            return sorted(name for name in os.listdir(path) if _is_folder(os.path.join(path, name)))
-        return []
-
     def close(self) -> None:
         self._items.clear()
 
@@ -51,10 +51,10 @@ class MaildirAccount:
         found: dict[str, str | None] = {self.name: "inbox"}
         gmail = (os.path.join(self._root, name) for name in ("[Gmail]", "[Google Mail]"))
         for parent in (self._root, *gmail, self.name):
-            for name in self._inside(parent):
-                role = role_of_file(name.removeprefix("."))
+            for path in maildirs_in(parent):
+                role = role_of_file(os.path.basename(path).removeprefix("."))
                 role = role if role in ("junk", "archive", "trash") else None
-                found.setdefault(os.path.realpath(os.path.join(parent, name)), role)
+                found.setdefault(os.path.realpath(path), role)
         return found | {path: found.get(path) for path in self._named if is_maildir(path)}
 
     def resolve(self, name: str) -> str:
@@ -89,7 +89,7 @@ class MaildirAccount:
 
     def survey(
         self, folder: str, cursor: Cursor | None, newest: int
-    ) -> tuple[Cursor, list[Entry] | None]:
+    ) -> tuple[Cursor, list[Item] | None]:
         changed, is_settled = state = _state(folder)
         self._surveyed.setdefault(folder, state)
         with _reading(folder):
@@ -98,10 +98,7 @@ class MaildirAccount:
                 return now, None
             listed = (item for item in list_maildir(folder) if isinstance(item, Item))
             items = self._items[folder] = {item.handle: item for item in listed}
-        entries = (
-            Entry(it.handle, it.is_read, it.is_deleted, it.keywords) for it in items.values()
-        )
-        return now, list(entries)
+        return now, list(items.values())
 
     def _item(self, folder: str, handle: str) -> Item | None:
         """As it is now: a mail program may have renamed it."""
@@ -139,11 +136,6 @@ class MaildirAccount:
             time.sleep(_POLL_SECONDS)
             if any(_state(folder) != state for folder, state in surveyed.items()):
                 return
-
-
-def _is_folder(path: str) -> bool:
-    """One that may not be entered counts, so that it is reported."""
-    return is_maildir(path) or (os.path.isdir(path) and not os.access(path, os.X_OK))
 
 
 def _state(maildir: str) -> tuple[list[int], bool]:
