@@ -125,7 +125,7 @@ class Plan:
         return bool(steps)
 
     def _is_open_to(self, attached: Lesson) -> bool:
-        """Whether a report may set the label of an attached message that is also known by itself."""
+        """Whether a report may label an attached message that is also known by itself."""
         own, step = self._latest.get(attached.identity), self._steps.get(attached.identity)
         if own and own.wrapper == attached.wrapper:
             return True
