@@ -13,6 +13,7 @@ from spamnb.sources.labelled import Labelled
 SAMPLE = Path(__file__).resolve().parent.parent / "corpora" / "sample"
 BOTH = ("--ham", SAMPLE / "ham.mbox", "--spam", SAMPLE / "spam.mbox")
 NEW = SAMPLE / "new"
+INPUTS = Path(__file__).resolve().parent / "inputs"
 
 
 @cache

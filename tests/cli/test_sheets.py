@@ -5,14 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import ROOT, absent
-from tests.samples import BOTH, NEW, json_lines
-
-
-@pytest.fixture
-def inputs():
-    folder = ROOT.parent / "shared" / "inputs"
-    return folder if folder.exists() else absent("needs the shared inputs")
+from tests.samples import BOTH, INPUTS, NEW, json_lines
 
 
 def rows_of(done):
@@ -33,29 +26,29 @@ def test_from_a_file_to_a_scored_sheet_in_two_commands(spamnb, corpus):
 
 
 @pytest.mark.parametrize(("name", "first"), [("sheet.csv", 2), ("sheet.jsonl", 1)])
-def test_a_sheet_gives_one_result_a_row(spamnb, own_model, inputs, name, first):
-    done = spamnb("classify", "--json", inputs / name)
+def test_a_sheet_gives_one_result_a_row(spamnb, own_model, name, first):
+    done = spamnb("classify", "--json", INPUTS / name)
     assert [line["source"] for line in json_lines(done)] == [
-        f"{inputs / name}:{row}" for row in range(first, first + 6)
+        f"{INPUTS / name}:{row}" for row in range(first, first + 6)
     ]
     assert b"took the text from column 'text'" in done.stderr
-    assert b"6 spam" in spamnb("update", "--spam", inputs / name).stdout
+    assert b"6 spam" in spamnb("update", "--spam", INPUTS / name).stdout
 
 
-def test_a_total_is_skipped_and_the_label_may_come_first(spamnb, inputs):
+def test_a_total_is_skipped_and_the_label_may_come_first(spamnb):
     outputs = []
     for name in ("attrs.csv", "attrs-label-first.csv"):
-        spamnb("train", "--kind", "gaussian", "--table", inputs / name)
-        done = spamnb("classify", "--csv", "--table", inputs / "total-row.csv")
+        spamnb("train", "--kind", "gaussian", "--table", INPUTS / name)
+        done = spamnb("classify", "--csv", "--table", INPUTS / "total-row.csv")
         assert b"skipped row 4" in done.stderr
         outputs.append(rows_of(done))
     assert outputs[0] == outputs[1]
     assert [row[3:5] for row in outputs[0][1:]] == [["unknown", "spam"], ["friend", "ham"]]
 
 
-def test_it_says_which_columns_it_took_and_an_option_chooses(spamnb, inputs, tmp_path):
+def test_it_says_which_columns_it_took_and_an_option_chooses(spamnb, tmp_path):
     train = ("train", "--classic", "--model", model := tmp_path / "m.json", "--labelled")
-    said = spamnb(*train, sheet := inputs / "headerless-extra-column.csv").stderr
+    said = spamnb(*train, sheet := INPUTS / "headerless-extra-column.csv").stderr
     assert b"label from column 1 and the text from columns 2, 3" in said
     assert b'"dana"' in model.read_bytes()
     assert not spamnb(*train, sheet, "--text-column", "2", "--label-column", "1").stderr

@@ -8,8 +8,7 @@ from spamnb.features._links import any_misleads, bare_urls, url_tokens
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
 from spamnb.rules.vocabulary import check_token
-from tests.conftest import ROOT, absent
-from tests.samples import mail, tokens
+from tests.samples import INPUTS, mail, tokens
 
 MISLEADS, POSES = "trick:misleading-link", "trick:address-in-name"
 
@@ -27,8 +26,7 @@ MISLEADS, POSES = "trick:misleading-link", "trick:address-in-name"
     ],
 )
 def test_inputs_that_were_misread(name, wanted, unwanted):
-    path = ROOT.parent / "shared" / "inputs" / f"{name}.eml"
-    found = tokens(path.read_bytes() if path.exists() else absent("needs the shared inputs"))
+    found = tokens((INPUTS / f"{name}.eml").read_bytes())
     assert wanted <= found and not unwanted & found
 
 

@@ -10,9 +10,8 @@ from spamnb import limits
 from spamnb.mail.mime import parse
 from spamnb.sources.sheets.choices import Choices
 from spamnb.sources.sheets.rows import parse_sheet
-from tests.conftest import ROOT, absent
 from tests.hostile import HEAD
-from tests.samples import tokens
+from tests.samples import INPUTS, tokens
 
 PITCH = "Claim cheap watches"
 DECOY = "The minutes of our meeting follow"
@@ -66,8 +65,7 @@ SMALL = [b"\nx"] * 20_000
     ],
 )
 def test_inputs_that_were_misread(name, wanted):
-    path = ROOT.parent / "shared" / "inputs" / f"{name}.eml"
-    raw = path.read_bytes() if path.exists() else absent("needs the shared inputs")
+    raw = (INPUTS / f"{name}.eml").read_bytes()
     assert wanted <= tokens(raw)
     assert not {"nclaim", "ample", "kernel"} & set(re.findall(r"\w+", parse(raw).text.lower()))
 

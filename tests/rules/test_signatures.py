@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.conftest import ROOT, absent
+from tests.samples import INPUTS
 
 RULES = """\
 trust mx.example.net
@@ -176,10 +176,7 @@ def test_an_identity_may_lie_below_the_domain_that_signed(signed):
 
 
 def test_mail_signed_for_a_subdomain_is_not_taken_for_phishing(ruled):
-    inputs = ROOT.parent / "shared" / "inputs"
-    if not inputs.exists():
-        absent("needs the shared inputs")
-    rules, raw = (inputs / "bank.rules").read_text(), (inputs / "signed-subdomain.eml").read_bytes()
+    rules, raw = (INPUTS / "bank.rules").read_text(), (INPUTS / "signed-subdomain.eml").read_bytes()
     assert ruled(rules, raw) is None
     assert ruled(rules, raw.replace(b"header.i=@", b"header.d=")).rule == "phishing"
 

@@ -9,7 +9,7 @@ import pytest
 from spamnb import limits
 from spamnb.errors import NoInputError
 from spamnb.sources import Item, Skipped, read_path
-from tests.conftest import ROOT, absent
+from tests.samples import INPUTS
 
 FROM = b"From - Mon Jan  5 10:00:00 2026\n"
 MESSAGE = b"Subject: lunch\n\nat noon\n"
@@ -119,9 +119,7 @@ def test_a_from_line_may_have_an_odd_space(tmp_path, space, count):
 
 
 def test_one_no_break_space_loses_no_message():
-    path = ROOT.parent / "shared/inputs/nbsp-one-from-line.mbox"
-    if not path.exists():
-        absent("needs the shared inputs")
+    path = INPUTS / "nbsp-one-from-line.mbox"
     assert [item.data[:8] for item in read_path(str(path))] == [b"From: p%d" % n for n in range(4)]
 
 
