@@ -6,9 +6,8 @@ from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
 from spamnb.models.base import Settings
 from spamnb.models.fitting import fit
-from tests.conftest import ROOT, absent
 from tests.models.rows import counts_by_number
-from tests.samples import mixed, sample
+from tests.samples import INPUTS, mixed, sample
 
 
 def trained(settings):
@@ -69,6 +68,5 @@ def test_a_buried_pitch_counts_under_the_header_of_a_spam_alone(classifier):
 
 
 def test_padding_first_is_not_ham():
-    path = ROOT.parent / "shared" / "inputs" / "padding-first.eml"
-    raw = path.read_bytes() if path.exists() else absent("needs the shared inputs")
+    raw = (INPUTS / "padding-first.eml").read_bytes()
     assert trained(Settings()).judge(to_case(parse(raw), Settings())).label != "ham"
