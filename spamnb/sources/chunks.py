@@ -1,18 +1,29 @@
 """The bytes of a file or pipe, decompressed, a piece at a time."""
 
 import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
-from spamnb.errors import DataError, LimitError, NoInputError
+from spamnb.errors import DataError, LimitError, NoInputError, SpamnbError, UnavailableError
 from spamnb.safe_open import opener
 
 _CHUNK_BYTES = 2**18
 _DOVECOT_LZ4 = b"Dovecot-LZ4\r*\x9b\xc5"
+_BZIP2 = [b"BZh%d%s" % (n, block) for n in range(1, 10) for block in (b"1AY&SY", b"\x17rE8P\x90")]
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+# The module that reads a file, by how the file begins.
+_MODULES = {
+    (b"\x1f\x8b",): "gzip",
+    (*_BZIP2,): "bz2",
+    (b"\xfd7zXZ\0",): "lzma",
+    # The second is how pzstd begins.
+    (b"(\xb5/\xfd", b"P*M\x18"): _ZSTD,
+    (b'\x04"M\x18', _DOVECOT_LZ4): "lz4.frame",
+}
 # Dovecot reads no larger block either.
 _LZ4_BLOCK_BYTES = 2**20
-# zstandard unpacks all that it is given, and four bytes can stand for 128 kB.
-_ZSTD_FEED_BYTES = 256
 # Mail shrinks about tenfold. A file that unpacks to this much, at this ratio, is a bomb.
 _BOMB_BYTES = 2**30
 _BOMB_RATIO = 500
@@ -22,10 +33,12 @@ def read_chunks(path: str) -> Iterator[bytes]:
     """Read `path`, or standard input for "-". Only the last chunk is short, and none is empty."""
     name = 0 if path == "-" else path
     with reading(path), open(name, "rb", closefd=path != "-", opener=opener) as file:
-        if pieces := _unpack(file):
-            yield from _unpacked_chunks(pieces, file, path)
-        else:
-            yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+        start = file.peek(len(_DOVECOT_LZ4))
+        for magic, module in _MODULES.items():
+            if start.startswith(magic):
+                yield from _unpacked_chunks(_pieces(file, module, path), file, path)
+                return
+        yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
 
 
 @contextmanager
@@ -40,50 +53,21 @@ def reading(path: str) -> Iterator[None]:
         ) from error
 
 
-def _unpack(file: io.BufferedReader) -> Iterator[bytes] | None:
-    magic = file.peek(len(_DOVECOT_LZ4))
-    if magic.startswith(b"\x1f\x8b"):
-        import gzip
-
-        return _pieces(gzip.GzipFile(fileobj=file))
-    if magic.startswith(b"BZh") and magic[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
-        import bz2
-
-        return _pieces(bz2.BZ2File(file))
-    if magic.startswith(b"\xfd7zXZ\0"):
-        import lzma
-
-        return _pieces(lzma.LZMAFile(file))
-    if magic.startswith(b'\x04"M\x18'):
-        import lz4.frame  # type: ignore[import-untyped]
-
-        return _pieces(lz4.frame.LZ4FrameFile(file))
-    # pzstd begins with a frame that is to be skipped.
-    if magic.startswith((b"(\xb5/\xfd", b"P*M\x18")):
-        return _zstd_pieces(file)
-    return _dovecot_lz4_pieces(file) if magic.startswith(_DOVECOT_LZ4) else None
-
-
-def _pieces(file: io.BufferedIOBase) -> Iterator[bytes]:
-    # `read` would drop what it had already unpacked when it came to the damage.
-    return iter(lambda: file.read1(_CHUNK_BYTES), b"")
-
-
-def _zstd_pieces(file: io.BufferedReader) -> Iterator[bytes]:
-    """The library's own reader takes a file that is cut short for a whole one."""
-    import zstandard
-
-    unpacker = zstandard.ZstdDecompressor()
-    packed = b""
+def _pieces(file: io.BufferedReader, module: str, path: str) -> Iterator[bytes]:
     try:
-        while packed or file.peek(1):
-            frame = unpacker.decompressobj()
-            while not frame.eof:
-                yield frame.decompress(packed or _exactly(file, 1) + file.read(_ZSTD_FEED_BYTES))
-                packed = b""
-            packed = frame.unused_data
-    except zstandard.ZstdError as error:
-        raise OSError(error) from error
+        library = import_module(module)
+    except ModuleNotFoundError as error:
+        if module != "lz4.frame":
+            raise
+        raise UnavailableError(
+            f"{path} is compressed with lz4, which needs the extra 'lz4'; "
+            "in spamnb's source folder, run: pip install '.[lz4]'"
+        ) from error
+    if file.peek(len(_DOVECOT_LZ4)).startswith(_DOVECOT_LZ4):
+        return _dovecot_lz4_pieces(file)
+    unpacked = library.open(file)
+    # `read` would drop what it had already unpacked when it came to the damage.
+    return iter(lambda: unpacked.read1(_CHUNK_BYTES), b"")
 
 
 def _dovecot_lz4_pieces(file: io.BufferedReader) -> Iterator[bytes]:
@@ -95,10 +79,7 @@ def _dovecot_lz4_pieces(file: io.BufferedReader) -> Iterator[bytes]:
         size = int.from_bytes(_exactly(file, 4))
         if max(largest, size) > _LZ4_BLOCK_BYTES:
             raise OSError("a block is too long")
-        try:
-            yield lz4.block.decompress(_exactly(file, size), uncompressed_size=largest)
-        except lz4.block.LZ4BlockError as error:
-            raise OSError(error) from error
+        yield lz4.block.decompress(_exactly(file, size), uncompressed_size=largest)
 
 
 def _exactly(file: io.BufferedReader, size: int) -> bytes:
@@ -110,9 +91,6 @@ def _exactly(file: io.BufferedReader, size: int) -> bytes:
 def _unpacked_chunks(
     pieces: Iterator[bytes], file: io.BufferedReader, path: str
 ) -> Iterator[bytes]:
-    import lzma
-    import zlib
-
     chunk = bytearray()
     total = 0
     damage = None
@@ -128,8 +106,10 @@ def _unpacked_chunks(
                     )
                 yield bytes(chunk)
                 chunk.clear()
-    # lz4.frame raises RuntimeError.
-    except (EOFError, OSError, RuntimeError, zlib.error, lzma.LZMAError) as error:
+    except (SpamnbError, MemoryError):
+        raise
+    # Each library has errors of its own.
+    except Exception as error:
         damage = error
     if chunk:
         yield bytes(chunk)

@@ -1,14 +1,15 @@
+import sys
 import tracemalloc
 
 import lz4.block
 import lz4.frame
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamnb.errors import DataError, LimitError
+from spamnb.errors import DataError, LimitError, UnavailableError
 from spamnb.sources.chunks import read_chunks
+from spamnb.store.packing import zstd
 
 TEXT = b"".join(b"line %d\n" % number for number in range(40_000))
 
@@ -20,7 +21,7 @@ def dovecot_lz4(data):
 
 
 def two_zstd_frames(data):
-    return zstandard.compress(data[:999]) + zstandard.compress(data[999:])
+    return zstd.compress(data[:999]) + zstd.compress(data[999:])
 
 
 PACKED = [pack(TEXT) for pack in (two_zstd_frames, lz4.frame.compress, dovecot_lz4)]
@@ -45,6 +46,17 @@ def test_a_whole_file_is_read_and_a_short_one_refused(unpacked, packed):
             list(unpacked(packed[:end]))
 
 
+def test_a_frame_that_is_to_be_skipped_may_come_first(unpacked):
+    assert b"".join(unpacked(b"P*M\x18\4\0\0\0skip" + PACKED[0])) == TEXT
+
+
+@pytest.mark.parametrize("packed", PACKED[1:], ids=["lz4", "dovecot"])
+def test_without_the_extra_lz4_is_refused_by_name(unpacked, packed, monkeypatch):
+    monkeypatch.setitem(sys.modules, "lz4.frame", None)
+    with pytest.raises(UnavailableError, match=r"file is compressed with lz4.*\[lz4\]"):
+        list(unpacked(packed))
+
+
 @given(st.sampled_from(PACKED), st.integers(4, 60), st.binary(min_size=1, max_size=4))
 def test_damage_gives_no_other_error(unpacked, packed, at, noise):
     try:
@@ -54,7 +66,7 @@ def test_damage_gives_no_other_error(unpacked, packed, at, noise):
 
 
 def test_a_bomb_is_refused_in_bounded_memory(unpacked):
-    chunks = unpacked(zstandard.compress(bytes(2**24)) * 10_000)
+    chunks = unpacked(zstd.compress(bytes(2**24)) * 10_000)
     tracemalloc.start()
     try:
         with pytest.raises(LimitError, match="500 times its size"):
