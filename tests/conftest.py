@@ -4,7 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tarfile
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -77,6 +79,35 @@ def program():
         return path or absent(f"needs {name}")
 
     return find
+
+
+@pytest.fixture(scope="session")
+def readable_copies():
+    """Variables that lead to copies of Python and spamnb, if other users cannot read them."""
+
+    def is_closed(path):
+        return not all(each.stat().st_mode & 0o001 for each in (path, *path.parents))
+
+    library, packages = (Path(sysconfig.get_path(name)) for name in ("stdlib", "platlib"))
+    variables = {}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        if is_closed(library):
+            unused = shutil.ignore_patterns("site-packages", "test", "config-*", "*.opt-?.pyc")
+            shutil.copytree(library, folder / library.relative_to(sys.base_prefix), ignore=unused)
+            variables["PYTHONHOME"] = folder
+        if is_closed(packages) or is_closed(ROOT):
+            variables["PYTHONPATH"] = shutil.copytree(packages, f"{folder}/packages")
+            shutil.copytree(ROOT / "spamnb", f"{folder}/packages/spamnb", dirs_exist_ok=True)
+            variables["PYTHONSAFEPATH"] = "1"
+        yield variables
+
+
+@pytest.fixture
+def readable_by_all(readable_copies, monkeypatch):
+    """For tests in which root becomes another user, who must be able to import the program."""
+    for name, value in readable_copies.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture(scope="session")

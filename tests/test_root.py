@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import SPAMNB
+from tests.conftest import ROOT, SPAMNB
 from tests.samples import SAMPLE, mail, maildir
 from tests.serve.running import request, running
 
@@ -64,7 +64,7 @@ class Host:
 
 
 @pytest.fixture
-def host():
+def host(readable_by_all):
     # Other users cannot enter pytest's own folders.
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
@@ -77,7 +77,7 @@ def attempt(*arguments, **options):
     return done
 
 
-def owners(folder):
+def users_of(folder):
     return {(file.lstat().st_uid, file.lstat().st_gid) for file in (folder, *folder.rglob("*"))}
 
 
@@ -89,8 +89,19 @@ def test_every_command_works_and_leaves_the_files_to_the_user(spamnb, host):
     spamnb("update", "--model", host.model, "--ham", host.inbox)
     for command in (["status"], ["undo"], ["repair"], ["classify", "--explain", sample / "new"]):
         spamnb(*command, "--model", host.model)
-    assert owners(host.home) == {(USER, USER)}
+    assert users_of(host.home) == {(USER, USER)}
     assert host.model.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_program_that_the_user_cannot_read_is_refused(spamnb, host, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "spamnb", tmp_path / "spamnb")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    done = spamnb("update", "--model", host.model, "--ham", host.inbox, status=69)
+    assert b"install spamnb where every user can read it" in done.stderr
+    assert not host.model.parent.exists()
+    done = spamnb("classify", "--filter", "--model", host.model, input=mail("hi"))
+    header, _, rest = done.stdout.partition(b"\n")
+    assert b"cannot read" in header and rest == mail("hi")
 
 
 TRAPS = ["link", "hard link", "folder link", "index"]
@@ -145,7 +156,7 @@ def test_a_users_link_to_anothers_model_gives_the_rights_of_the_first(spamnb, ho
 def test_roots_link_to_a_users_folder_gives_the_users_rights(spamnb, host):
     (host.path / "link").symlink_to("home")
     spamnb("update", "--model", "link/model.json", "--ham", host.inbox, cwd=host.path)
-    assert owners(host.home) == {(USER, USER)}
+    assert users_of(host.home) == {(USER, USER)}
 
 
 def test_rules_are_read_as_the_user(spamnb, host):
@@ -167,7 +178,7 @@ def test_scores_are_not_written_through_a_users_link(spamnb, host):
     spamnb("eval", *both, "--scores", link, status=73)
     assert host.secret.read_bytes() == SECRET
     spamnb("eval", *both, "--scores", host.home / "own")
-    assert owners(host.home) == {(USER, USER)}
+    assert users_of(host.home) == {(USER, USER)}
 
 
 def test_the_server_binds_as_root_and_then_is_the_user_with_their_groups(host):
@@ -179,8 +190,8 @@ def test_the_server_binds_as_root_and_then_is_the_user_with_their_groups(host):
         assert b"DidSet" in told
         lines = Path(f"/proc/{server.process.pid}/status").read_text().splitlines()
     status = {line.split()[0]: line.split()[1:] for line in lines}
-    real, effective, _, for_files = map(int, status["Uid:"])
-    assert real == effective == for_files == host.model.stat().st_uid == nobody.pw_uid
+    real, effective, saved, for_files = map(int, status["Uid:"])
+    assert real == effective == saved == for_files == host.model.stat().st_uid == nobody.pw_uid
     groups = {group.gr_gid for group in grp.getgrall() if "nobody" in group.gr_mem}
     assert set(map(int, status["Gid:"] + status["Groups:"])) == {nobody.pw_gid, *groups}
 
@@ -201,7 +212,7 @@ def test_roots_own_model_learns_only_what_the_user_could_read(trap, host):
     assert b"xyzzyplugh" not in (model.read_bytes() if model.exists() else b"")
     assert attempt("update", "--model", model, "--ham", host.inbox).returncode == 0
     assert json.loads(model.read_bytes())["messages"]["ham"] == 1
-    assert owners(model) == {(0, 0)}
+    assert users_of(model) == {(0, 0)}
 
 
 def test_an_archive_unpacked_in_roots_own_folder_is_roots(spamnb, tmp_path):

@@ -1,16 +1,10 @@
-"""Root works on a user's model as that user, so no link, index or race can lead it further."""
+"""Root becomes the user whose model it works on, so that user's links give them no rights."""
 
 import os
-import sys
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
 
 from spamnb.errors import UnavailableError
-from spamnb.safe_open import UnixUser, Way, acting_as, folders_above, follow
+from spamnb.safe_open import UnixUser, Way, acting_as, folders_above, follow, may_read
 from spamnb.store.location import Location
-
-if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
 
 _taken: Way | None = None
 
@@ -21,6 +15,13 @@ def become_user(location: Location) -> Location:
     if os.geteuid() or not (user := (way := follow(location.table)).user):
         return location
     try:
+        # Modules are imported as they are needed, and so with the user's rights.
+        for name, module in (("Python", os.__file__), ("spamnb", __file__)):
+            if not may_read(user, module):
+                raise UnavailableError(
+                    f"root works as {user.name}, who owns {way.path} but cannot read {module}; "
+                    f"install {name} where every user can read it"
+                )
         _become(user)
     except OSError as error:
         raise UnavailableError(
@@ -47,51 +48,11 @@ def _become(user: UnixUser) -> None:
         here = os.path.join(os.getcwd(), ".")
     except FileNotFoundError:
         here = "/"
-    program = [path for path in (__file__, os.__file__, *sys.path) if os.path.exists(path)]
     with acting_as(user):
         closed = [f for f in folders_above(here) if not os.access(f, os.X_OK, effective_ids=True)]
-        can_import = all(os.access(path, os.R_OK, effective_ids=True) for path in program)
     if closed:
         # Else a link to /proc/self/cwd would lead past the folder that keeps the user out.
         os.chdir(closed[0])
     os.setgroups(user.groups)
     os.setgid(user.gid)
-    if can_import or sys.platform != "linux":
-        os.setuid(user.uid)
-    else:
-        sys.meta_path.insert(0, _RootImporter())
-        sys.dont_write_bytecode = True
-        os.setresuid(user.uid, user.uid, 0)
-
-
-class _RootImporter:
-    """Where Python or spamnb is installed for root alone, modules are still loaded as root.
-
-    Linux lets one thread change the user whose files it may open, so the others gain nothing.
-    """
-
-    def __init__(self) -> None:
-        import ctypes
-
-        self._finders = list(sys.meta_path)
-        self._set_file_user = ctypes.CDLL(None).setfsuid
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: Any = None
-    ) -> "ModuleSpec | None":
-        specs = (self._as_root(finder.find_spec)(name, path, target) for finder in self._finders)
-        spec: ModuleSpec | None = next(filter(None, specs), None)
-        if spec and spec.has_location:
-            for step in ("create_module", "exec_module"):
-                setattr(spec.loader, step, self._as_root(getattr(spec.loader, step)))
-        return spec
-
-    def _as_root(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*arguments: Any) -> Any:
-            before = self._set_file_user(0)
-            try:
-                return function(*arguments)
-            finally:
-                self._set_file_user(before)
-
-        return call
+    os.setuid(user.uid)

@@ -148,7 +148,7 @@ def test_the_log_has_bogofilters_lines(table, monkeypatch):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for another user")
-def test_root_works_as_the_models_owner():
+def test_root_works_as_the_user_who_owns_the_model(readable_by_all):
     # Other users cannot enter pytest's own folders.
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)

@@ -116,7 +116,7 @@ def test_a_worker_keeps_only_a_few_models_open(serve, users, spamnb, tmp_path):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can run spamc as other users")
-def test_an_account_is_only_itself_unless_trusted(program, trained):
+def test_an_account_is_only_itself_unless_trusted(program, trained, readable_by_all):
     def spamc(account, *options):
         entry = pwd.getpwnam(account)
         command = [program("spamc"), "-F", "/dev/null", "-x", "-U", folder / "s", *options]
