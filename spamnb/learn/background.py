@@ -1,14 +1,10 @@
 """The process that `spawn_learner` starts. Its arguments are the table and an open lock."""
 
+import fcntl
 import gc
+import os
 import sys
 import time
-
-from spamnb.learn.catch_up import refit_while_due
-from spamnb.learn.queued import learn_queue
-from spamnb.store import queue
-from spamnb.store.ledger import open_ledger
-from spamnb.store.location import Location
 
 # A bulk move comes one message at a time, and is over when none has come for so long.
 _STILL_SECONDS = 2
@@ -16,18 +12,27 @@ _STILL_SECONDS = 2
 _MOST_SECONDS = 50
 
 
-def main(location: Location, summons: int) -> None:
-    deadline = time.monotonic() + _MOST_SECONDS
+def main(table: str, lock: int) -> None:
+    # Only now, since whoever started us waits until the fork.
+    from spamnb.learn.catch_up import refit_while_due
+    from spamnb.learn.queued import learn_queue
+    from spamnb.store import queue
+    from spamnb.store.ledger import open_ledger
+    from spamnb.store.location import Location
+
+    location, deadline = Location(table), time.monotonic() + _MOST_SECONDS
     seen: list[str] = []
     while (now := queue.waiting(location)) != seen and time.monotonic() < deadline:
         seen = now
         time.sleep(_STILL_SECONDS)
-    queue.answer(summons)
+    # A message that is queued from now on starts another learner.
+    fcntl.flock(lock, fcntl.LOCK_UN)
     learn_queue(location)
     with open_ledger(location) as ledger:
         refit_while_due(location, ledger)
 
 
-if __name__ == "__main__":
+# The first process ends at once and is waited for, so a long-lived caller is left no zombie.
+if __name__ == "__main__" and not os.fork():
     gc.set_threshold(100_000)
-    main(Location(sys.argv[1]), int(sys.argv[2]))
+    main(sys.argv[1], int(sys.argv[2]))

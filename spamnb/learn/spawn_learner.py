@@ -9,9 +9,6 @@ from spamnb.errors import DataError
 from spamnb.store import queue
 from spamnb.store.location import Location, real_path
 
-# The shell ends at once, and its child runs the command again if that fails or is killed.
-_PERSIST = '{ "$@" || "$@" || "$@"; } &'
-
 
 def enqueue(location: Location, label: str) -> None:
     """Queue the message on standard input."""
@@ -25,44 +22,36 @@ def enqueue(location: Location, label: str) -> None:
 
 
 def learn_soon(location: Location, label: str, raw: bytes, teacher: str | None = None) -> None:
-    """Put a message in the queue, and see that somebody will learn it."""
+    """Put a message in the queue, and start a process to learn it."""
     queue.put(location, label, teacher or login_name(), raw)
     send(location)
 
 
 def send(location: Location) -> None:
-    """Start `background`, unless it is on its way. Should that fail, the next update does its work.
+    """Start `background`, unless one is about to read the queue.
 
-    The caller's streams stay behind, since Dovecot and cron wait for them to close.
+    If it cannot start or is killed, the next update or lesson does its work.
     """
-    with queue.summons(location) as summons:
-        if summons is None:
+    with queue.next_learner_lock(location) as lock, suppress(OSError):
+        if lock is None:
             return
-        import subprocess
+        from subprocess import DEVNULL, run
 
+        # Dovecot and cron wait for our streams to close, so it must not inherit them.
         program = [sys.executable, "-P", "-m", "spamnb.learn.background"]
-        with suppress(OSError):
-            subprocess.run(
-                [
-                    "/bin/sh",
-                    "-c",
-                    _PERSIST,
-                    "sh",
-                    *program,
-                    real_path(location.table),
-                    str(summons),
-                ],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[summons],
-                cwd="/",
-                start_new_session=True,
-            )
+        run(
+            [*program, real_path(location.table), str(lock)],
+            stdin=DEVNULL,
+            stdout=DEVNULL,
+            stderr=DEVNULL,
+            pass_fds=[lock],
+            cwd="/",
+            start_new_session=True,
+        )
 
 
 def login_name() -> str:
-    """Who teaches. Dovecot gives the mail user's name, which may have no account of its own."""
+    """For the ledger. Dovecot sets $USER to the mail user, who may have no Unix account."""
     if name := os.environ.get("USER") or os.environ.get("LOGNAME"):
         return name.encode(errors="replace").decode()
     import pwd

@@ -3,7 +3,6 @@
 A mail client waits while one is put here, so this imports next to nothing.
 """
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from spamnb.store.location import Location
 _LABELS = (".ham", ".spam")
 _DRAFT, _ASIDE = ".new", ".unreadable"
 _DIGITS = 20
-# How long these are kept. A draft that has lain so long was left by a crash.
+# How long these are kept. A draft that is an hour old was left by a crash.
 _KEPT_SECONDS = {_DRAFT: 3600, _ASIDE: 30 * 86_400}
 
 
@@ -83,18 +82,13 @@ def taking(location: Location) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def summons(location: Location) -> Iterator[int | None]:
-    """A lock to hand to a new learner, or None while one that has yet to list the queue has it."""
+def next_learner_lock(location: Location) -> Iterator[int | None]:
+    """For a new learner to hold until it lists the queue. None if such a learner is running."""
     descriptor = files.open_lock(os.path.join(_folder(location), "summons.lock"))
     try:
         yield descriptor if files.try_lock(descriptor) else None
     finally:
         os.close(descriptor)
-
-
-def answer(summons: int) -> None:
-    """What comes from now on needs another learner."""
-    fcntl.flock(summons, fcntl.LOCK_UN)
 
 
 def _folder(location: Location) -> str:

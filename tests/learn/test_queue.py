@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from spamnb.learn import catch_up
+from spamnb.learn import catch_up, spawn_learner
 from spamnb.learn.queued import learn_queue
 from spamnb.models.base import Settings
 from spamnb.store import files, queue
@@ -31,13 +31,12 @@ def eventually(condition):
     return found
 
 
-def errands(learner):
-    """The background processes of this model."""
+def background_learners(learner):
     found = []
     for file in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):
             words = file.read_bytes().split(b"\0")
-            if words[0] != b"/bin/sh" and bytes(learner.path) in words:
+            if bytes(learner.path) in words:
                 found += [int(file.parent.name)] * (b"spamnb.learn.background" in words)
     return found
 
@@ -48,21 +47,34 @@ def last_refit(learner):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the learner in /proc")
-def test_a_bulk_move_is_one_run_even_if_its_learner_is_killed(learner, spamnb):
+def test_after_its_learner_is_killed_a_bulk_move_is_learned_with_the_next_message(learner, spamnb):
     learner.train(ham=HAM[:20], spam=SPAM[:20])
     before = learner.path.read_bytes()
     with queue.taking(learner.location):
-        for raw in SPAM[20:24]:
+        for raw in SPAM[20:23]:
             done = spamnb("update", "--queue", "--spam", "-", "--model", learner.path, input=raw)
             assert done.stdout + done.stderr == b""
         folder = Path(f"{learner.path}.queue")
         assert {stat.S_IMODE(p.stat().st_mode) & 0o77 for p in (folder, *folder.iterdir())} == {0}
-        for process in eventually(lambda: errands(learner)):
+        for process in eventually(lambda: background_learners(learner)):
             os.kill(process, signal.SIGKILL)
-    eventually(lambda: not queue.waiting(learner.location) and not errands(learner))
+        eventually(lambda: not background_learners(learner))
+    assert len(queue.waiting(learner.location)) == 3
+    spamnb("update", "--queue", "--spam", "-", "--model", learner.path, input=SPAM[23])
+    eventually(lambda: not queue.waiting(learner.location) and not background_learners(learner))
     assert learner.counts == (20, 24)
     learner.undo()
     assert learner.path.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the children in /proc")
+def test_a_caller_that_lives_on_is_left_no_child_to_wait_for(learner):
+    children = Path("/proc/thread-self/children")
+    before = set(children.read_text().split())
+    spawn_learner.learn_soon(learner.location, "spam", SPAM[0])
+    assert set(children.read_text().split()) <= before
+    eventually(lambda: not queue.waiting(learner.location) and not background_learners(learner))
+    assert learner.counts == (0, 1)
 
 
 def test_the_last_move_wins_and_a_later_lesson_comes_after_it(learner, monkeypatch):
@@ -96,7 +108,7 @@ def test_what_a_crash_leaves_in_the_queue_changes_nothing(removed, learner, monk
 
 def test_queueing_loads_nothing_heavy_and_refuses_what_it_cannot_queue(learner, spamnb):
     command = ["update", "--queue", "--spam", "-", "--model", learner.path]
-    with queue.summons(learner.location):
+    with queue.next_learner_lock(learner.location):
         loaded = spamnb(*command, input=SPAM[0], env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert b"spamnb.store.queue" in loaded
     assert not [name for name in (b"click", b"sqlite3", b"spamnb.mail") if name in loaded]
@@ -137,7 +149,7 @@ def test_a_lesson_that_comes_during_a_refit_is_in_its_table(large, monkeypatch):
         return fit(*arguments)
 
     monkeypatch.setattr(catch_up, "fit", fit_and_be_overtaken)
-    monkeypatch.setattr(catch_up.errand, "send", lambda _: None)
+    monkeypatch.setattr(spawn_learner, "send", lambda _: None)
     large.update(forget=[HAM[0]])
     assert (large.counts, last_refit(large)) == ((19, 11), 2)
     assert "latecomer" in large.path.read_text()
