@@ -5,10 +5,11 @@ import os
 import random
 import resource
 import shutil
+import signal
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,21 @@ ROUNDS = int(os.environ.get("FAULT_ROUNDS", "12"))
 MESSAGE = NEW / "english-spam.eml"
 
 
+def start_writing(command, folder):
+    """Start a command, and wait until it has changed something in the model's folder."""
+
+    def state():
+        with suppress(FileNotFoundError):
+            return {file: file.stat().st_mtime_ns for file in folder.iterdir()}
+
+    before = state()
+    process = subprocess.Popen([SPAMNB, *command], stdout=subprocess.DEVNULL)
+    while state() == before:
+        assert process.poll() is None or state() != before, "it wrote nothing"
+        time.sleep(0.0005)
+    return process
+
+
 def test_kill_at_any_moment_leaves_the_old_model_or_the_new(spamnb, own_model, tmp_path):
     spamnb("update", "--ham", NEW / "korean-ham.eml")
     saved = shutil.copytree(own_model.parent, tmp_path / "saved")
@@ -31,20 +47,28 @@ def test_kill_at_any_moment_leaves_the_old_model_or_the_new(spamnb, own_model, t
         shutil.rmtree(own_model.parent)
         shutil.copytree(saved, own_model.parent)
 
+    def kill(command, seconds):
+        """A command that ends before the kill is tried again, and killed sooner."""
+        for attempt in range(20):
+            process = start_writing(command, own_model.parent)
+            time.sleep(seconds / 2**attempt)
+            process.kill()
+            if process.wait() == -signal.SIGKILL:
+                return
+            assert process.returncode == 0
+            restore()
+        pytest.fail(f"no kill of {command} landed")
+
     trials = []
     for command in (["train", "--kind=bernoulli", *BOTH], ["update", "--spam", MESSAGE], ["undo"]):
-        started = time.monotonic()
-        spamnb(*command)
+        process, started = start_writing(command, own_model.parent), time.monotonic()
+        assert process.wait() == 0
         trials.append((command, time.monotonic() - started, without_history(own_model)))
         restore()
     generator = random.Random(0)
     for number in range(ROUNDS):
         command, seconds, new = trials[number % 3]
-        process = subprocess.Popen([SPAMNB, *command], stdout=subprocess.DEVNULL)
-        # The first half is the interpreter starting.
-        time.sleep(seconds * generator.uniform(0.5, 1.05))
-        process.kill()
-        process.wait()
+        kill(command, seconds * generator.random())
         assert without_history(own_model) in (old, new)
         spamnb("update", "--ham", SAMPLE / "ham.mbox")
         assert without_history(own_model) in (old, new)
