@@ -70,6 +70,11 @@ def test_nor_can_a_crash_or_a_hang(blow, reason, tmp_path):
     assert reason in passed(subprocess.CompletedProcess(command, process.returncode, *output))
 
 
+def test_standard_error_may_be_closed(spamnb, own_model):
+    done = spamnb("classify", "--filter", input=MESSAGE, preexec_fn=lambda: os.close(2))
+    assert passed(done).startswith("spam")
+
+
 def test_only_a_failure_to_write_defers(own_model):
     with open("/dev/full", "wb") as full:
         done = subprocess.run(
@@ -157,7 +162,7 @@ def test_what_delivery_imports(own_model):
         "-X",
         "importtime",
         "-c",
-        "import sys, spamnb.delivery as d; d._score(sys.stdin.buffer.read(), {})",
+        "import sys, spamnb.delivery as d; d._score(sys.stdin.buffer.read(), [])",
     ]
     log = subprocess.run(command, input=MESSAGE, capture_output=True, check=True).stderr.decode()
     imported = set(re.findall(r"\| +(\w+)", log))

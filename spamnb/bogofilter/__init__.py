@@ -32,7 +32,7 @@ def main() -> None:
 def _run(call: Call) -> int:
     asks = call.has("h") or call.has("V")
     if call.has("p") and not (asks and os.isatty(0)):
-        from spamnb.bogofilter.passing import pass_mail
+        from spamnb.bogofilter.passthrough import pass_mail
 
         return pass_mail(call)
     if asks:

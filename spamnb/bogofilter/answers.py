@@ -8,6 +8,7 @@ from spamnb.bogofilter.options import Call
 from spamnb.errors import ConfigError, NoInputError, WriteError, reason_for
 
 ERROR = 3
+UNSURE = ("unsure", 0.5)
 _STATUSES = {"spam": 0, "ham": 1, "unsure": 2}
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from spamnb.bogofilter import answers
-from spamnb.bogofilter.model import UNSURE, Model
+from spamnb.bogofilter.model import Model
 from spamnb.bogofilter.options import Call
 from spamnb.errors import NoInputError
 from spamnb.guard import Guard
@@ -34,11 +34,11 @@ def _answer_all(call: Call, guard: Guard) -> int:
                 has_failed = True
                 if not (is_bulk or call.has("M")):
                     return answers.ERROR
-            verdict = UNSURE if is_skipped else found
-            if line := answers.line(call, verdict.label, verdict.probability):
+            label, probability = answers.UNSURE if is_skipped else found
+            if line := answers.line(call, label, probability):
                 answers.say(f"{name} {line}\n" if says_name else f"{line}\n")
-            answers.log_verdict(call, verdict.label, verdict.probability)
-            status = answers.status(call, verdict.label)
+            answers.log_verdict(call, label, probability)
+            status = answers.status(call, label)
     return answers.ERROR if has_failed else status
 
 

@@ -2,19 +2,17 @@
 
 import os
 
+from spamnb.bogofilter.answers import UNSURE
 from spamnb.bogofilter.options import Call
 from spamnb.classify import Judge, locate_rules, open_judge, open_rules
 from spamnb.errors import SpamnbError
-from spamnb.models.classifier import Verdict
 from spamnb.scorers import open_model
 from spamnb.store.location import locate, locate_base
 from spamnb.store.privileges import become_user
 
-UNSURE = Verdict("unsure", 0.0)
-
 
 class Model:
-    """To have none is an error, except under -u, with which bogofilter starts from nothing."""
+    """A missing model is an error, except under -u, where bogofilter would create one."""
 
     def __init__(self, call: Call) -> None:
         table = become_user(locate(call.model)).table
@@ -24,12 +22,13 @@ class Model:
         else:
             self.judge = open_judge(table, None, needs_both=not call.has("p"))
 
-    def verdict(self, raw: bytes, failure: str) -> Verdict:
-        """After a failure to score the message, only its header is judged."""
+    def verdict(self, raw: bytes, failure: str) -> tuple[str, float]:
+        """And its probability. After a failure to score the message, only its header is judged."""
         try:
             if not raw or raw.isspace():
                 return UNSURE
-            return self.judge.judge(raw, failure=failure).verdict
+            verdict = self.judge.judge(raw, failure=failure).verdict
+            return verdict.label, verdict.probability
         except SpamnbError as error:
             if self._may_fail and error is self.judge.scorer.fault:
                 return UNSURE

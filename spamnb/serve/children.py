@@ -1,16 +1,17 @@
-"""Child processes, which do all that can hang or crash, and the way we talk to them.
+"""The server's child processes, which do all that can hang or crash.
 
 Each has a socket to the server, answers with lines of JSON, and ends when the socket closes.
 """
 
 import asyncio
-import gc
 import json
 import os
 import signal
 import socket
 from collections.abc import Callable
 from typing import Any
+
+from spamnb import worker
 
 Job = Callable[[socket.socket], None]
 
@@ -29,22 +30,15 @@ def start(job: Job) -> socket.socket:
 
 
 def fork(job: Job, channel: socket.socket) -> None:
-    if os.fork():
-        return
-    try:
-        # Collecting the parent's objects would copy their pages, and close descriptors twice.
-        gc.freeze()
-        signal.set_wakeup_fd(-1)
-        # Ctrl-C reaches us too, but the server needs us for the requests under way.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    def run() -> None:
+        worker.reset_signals()
+        # A stop reaches the children too, but the server needs them for the requests under way.
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        # The default action of an alarm ends the process even inside a native library.
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
         os.closerange(3, channel.fileno())
         os.closerange(channel.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
         job(channel)
-    finally:
-        os._exit(0)
+
+    worker.fork(run)
 
 
 def say(channel: socket.socket, answer: object) -> None:

@@ -22,7 +22,7 @@ Content = tuple[str | None, bytes]
 def _compressor(_thread: int) -> zstd.ZstdCompressor:
     """Making one costs a third as much as using it, so each thread keeps its own."""
     name = zstd.CompressionParameter
-    quick = {name.compression_level: -1, name.hash_log: 12, name.min_match: 7}
+    quick: dict[int, int] = {name.compression_level: -1, name.hash_log: 12, name.min_match: 7}
     return zstd.ZstdCompressor(options={**quick, name.checksum_flag: 1})
 
 

@@ -63,6 +63,22 @@ def test_a_mailbox_keeps_every_byte(own_model):
     assert verdicts(call("-pM", input=mailbox), mailbox) == ["Spam", "Ham", "Spam"]
 
 
+def test_a_mailbox_takes_one_child_and_another_after_each_crash(own_model):
+    program = """
+import os
+from spamnb import bogofilter
+from spamnb.mail import last_resort
+os.register_at_fork(before=lambda: os.write(2, b"+"))
+parse = last_resort.parse
+last_resort.parse = lambda raw, *more: os.abort() if b"poison" in raw else parse(raw, *more)
+bogofilter.main()"""
+    mailbox = mbox(SPAM, HAM, SPAM + b"poison\n", HAM, SPAM + b"long\n" * 50_000)
+    command = [sys.executable, "-c", program, "-peM"]
+    done = subprocess.run(command, input=mailbox, capture_output=True, check=True)
+    assert verdicts(done, mailbox) == ["Spam", "Ham", "Spam", "Ham", "Spam"]
+    assert done.stderr == b"++"
+
+
 def test_kmail_does_not_junk_mail_for_a_model_that_knows_no_spam():
     call("-n", input=HAM)
     value = call("-p", "-e", input=SPAM).stdout.splitlines()[0].partition(b":")[2]
@@ -94,8 +110,8 @@ def test_the_manuals_procmail_recipe(own_model, program, tmp_path):
 def test_what_it_imports(own_model):
     program = """
 import sys
-from spamnb.bogofilter import Call, passing
-assert passing._Passage(Call(["-uep"])).score(sys.stdin.buffer.read(), "").startswith("spam")
+from spamnb.bogofilter import Call, passthrough
+assert passthrough._Passage(Call(["-uep"])).score(sys.stdin.buffer.read(), "")[0] == "spam"
 print(*sys.modules)"""
     loaded = subprocess.check_output([sys.executable, "-c", program], input=SPAM).decode().split()
     assert not {"click", "rich", "numpy", "regex", "sqlite3", "email"} & set(loaded)

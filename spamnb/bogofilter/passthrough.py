@@ -2,29 +2,28 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from io import BufferedIOBase, BytesIO
 
 from spamnb.bogofilter import answers
+from spamnb.bogofilter.answers import UNSURE
 from spamnb.bogofilter.options import Call
 from spamnb.delivery import pass_through
 from spamnb.errors import SpamnbError, UsageError
 from spamnb.mail.stamp import OURS, stamp
-
-# Begins a child's answer if the set-up is at fault, and not the message.
-_FAULT = "!"
+from spamnb.worker import Worker
 
 
 def pass_mail(call: Call) -> int:
     passage = _Passage(call)
     os.set_blocking(0, True)
     os.set_blocking(1, True)
+    worker = Worker(passage.score, is_silent=True)
     with ExitStack() as afterwards, passage.open_sink() as sink:
+        afterwards.callback(worker.stop)
         for source in passage.sources():
-            # The child of the message before has had time to end.
-            afterwards.close()
-            pass_through(source, sink, passage.score, passage.mark, afterwards)
+            pass_through(source, sink, worker, passage.mark)
             sink.flush()
     if passage.problem:
         raise UsageError(passage.problem)
@@ -36,11 +35,12 @@ class _Passage:
         self._call = call
         self.problem = call.problem
         self.status = answers.status(call, "unsure")
+        self._judge: Callable[[bytes, str], tuple[str, float]] | None = None
         if any(map(call.has, "IObB")):
             from spamnb.store.location import locate
             from spamnb.store.privileges import become_user
 
-            # Otherwise only the child does. It will meet the same error, and report it.
+            # This process opens files, so it too becomes the user. The child reports any error.
             with suppress(SpamnbError):
                 become_user(locate(call.model))
 
@@ -73,23 +73,22 @@ class _Passage:
             with file:
                 yield from _mailbox(file) if self._call.has("M") else [file]
 
-    def score(self, raw: bytes, failure: str) -> str:
-        """In the child."""
+    def score(self, raw: bytes, failure: str) -> tuple[str, float] | str:
+        """In the child: the verdict and its probability, or what is wrong with the set-up."""
         try:
             from spamnb.bogofilter.model import Model
 
-            verdict = Model(self._call).verdict(raw, failure)
+            self._judge = self._judge or Model(self._call).verdict
+            return self._judge(raw, failure)
         except (SpamnbError, ImportError) as error:
-            return _FAULT + answers.explain(error)[:900]
-        return f"{verdict.label} {verdict.probability!r}"
+            return answers.explain(error)
 
-    def mark(self, raw: bytes, answer: str, _failure: str) -> bytes:
-        """A message that defeats scoring is no error, or it would be deferred for ever."""
-        call, label, probability = self._call, "unsure", 0.5
-        if answer.startswith(_FAULT):
-            self.problem = self.problem or answer.removeprefix(_FAULT)
-        elif answer and not call.problem:
-            label, probability = answer.split()[0], float(answer.split()[1])
+    def mark(self, raw: bytes, answer: object, _failure: str) -> bytes:
+        """A message that cannot be scored is no error, or it would be deferred for ever."""
+        call = self._call
+        if isinstance(answer, str):
+            self.problem = self.problem or answer
+        label, probability = answer if isinstance(answer, tuple) and not call.problem else UNSURE
         self.status = answers.status(call, label)
         answers.log_verdict(call, label, probability)
         # Sweeps believe either of our headers, so a sender may write neither.
@@ -113,9 +112,6 @@ def _mailbox(file: BufferedIOBase) -> Iterator[BufferedIOBase]:
         if is_from and lines[-2] in (b"\n", b"\r\n") and re.match(rb"[!-9;-~]+:", line):
             yield BytesIO(b"".join(lines[:-1]))
             del lines[:-1]
-            # For the children that follow to inherit, as their imports are most of their time.
-            with suppress(Exception):
-                __import__("spamnb.bogofilter.model")
         lines.append(line)
     if lines:
         yield BytesIO(b"".join(lines))
