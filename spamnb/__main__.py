@@ -14,19 +14,19 @@ def main() -> None:
 
         # Skips the interpreter's shutdown, which is slow and may write to standard error.
         os._exit(run(arguments))
-    if arguments[:1] == ["update"] and "--queue" in arguments:
-        from spamnb.queueing import run as run_queueing
-
-        if (status := run_queueing(arguments[1:])) is not None:
-            os._exit(status)
     try:
+        if arguments[:1] == ["update"] and "--queue" in arguments:
+            from spamnb.queueing import run as run_queueing
+
+            if (status := run_queueing(arguments[1:])) is not None:
+                os._exit(status)
         from spamnb.cli import run as run_command
 
         sys.exit(run_command(arguments))
     except KeyboardInterrupt:
         sys.exit(130)
     finally:
-        # Or shutdown searches all that is left for cycles.
+        # Spares the interpreter's shutdown a slow search for cycles.
         gc.freeze()
 
 

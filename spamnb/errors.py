@@ -2,6 +2,9 @@
 
 import os
 
+# Once root has become a user, this follows any error about a file that root could have used.
+access_advice = ""
+
 
 class SpamnbError(Exception):
     """The message names the file, the cause and what to do next."""
@@ -56,3 +59,19 @@ def reason_for(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "out of memory"
     return f"internal error: {type(error).__name__}"
+
+
+def sentence_for(error: Exception) -> str:
+    """For standard error."""
+    if isinstance(error, OSError):
+        return f"{error.filename or 'input or output failed'}: {error.strerror}"
+    is_about_access = isinstance(error, NoInputError | WriteError | ConfigError)
+    return reason_for(error) + (access_advice if is_about_access else "")
+
+
+def status_for(error: Exception) -> int:
+    if isinstance(error, SpamnbError):
+        return error.status
+    if isinstance(error, MemoryError):
+        return os.EX_OSERR
+    return os.EX_IOERR if isinstance(error, OSError) else os.EX_SOFTWARE

@@ -7,7 +7,7 @@ import sys
 from spamnb import __version__
 from spamnb.bogofilter import answers
 from spamnb.bogofilter.options import HELP, Call
-from spamnb.errors import UsageError
+from spamnb.errors import UsageError, sentence_for
 
 _VERSION = f"bogofilter version {__version__}\n    Database: that of spamnb, which this really is\n"
 
@@ -23,7 +23,7 @@ def main() -> None:
             pass
         status = _run(Call(sys.argv[1:]))
     except Exception as error:
-        answers.complain(answers.explain(error))
+        answers.complain(sentence_for(error))
     finally:
         # Nothing is buffered, and the interpreter's shutdown is slow.
         os._exit(status)

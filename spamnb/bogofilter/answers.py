@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from spamnb import __version__
 from spamnb.bogofilter.options import Call
-from spamnb.errors import ConfigError, NoInputError, WriteError, reason_for
 
 ERROR = 3
 UNSURE = ("unsure", 0.5)
@@ -42,16 +41,6 @@ def complain(text: str) -> None:
     """A remark that cannot be made must not stop the work, or change its status."""
     with suppress(OSError):
         say(f"spamnb-bogofilter: {''.join(c if c.isprintable() else '?' for c in text)}\n", 2)
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, OSError):
-        return f"{error.filename or 'input or output failed'}: {error.strerror}"
-    if isinstance(error, NoInputError | WriteError | ConfigError):
-        from spamnb.store.privileges import advice
-
-        return f"{error}{advice()}"
-    return reason_for(error)
 
 
 def log(call: Call, text: str) -> None:

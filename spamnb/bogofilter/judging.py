@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from spamnb.bogofilter import answers
 from spamnb.bogofilter.model import Model
 from spamnb.bogofilter.options import Call
-from spamnb.errors import NoInputError
+from spamnb.errors import NoInputError, sentence_for
 from spamnb.guard import Guard
 from spamnb.sources import Item, Skipped, read_path
 from spamnb.sources.mailboxes import files
@@ -53,4 +53,4 @@ def _messages(call: Call, path: str) -> Iterator[Item | Skipped]:
         else:
             yield files.read_single(path, None)
     except NoInputError as error:
-        yield Skipped(path, answers.explain(error), is_fault=True)
+        yield Skipped(path, sentence_for(error), is_fault=True)

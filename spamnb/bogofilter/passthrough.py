@@ -10,7 +10,7 @@ from spamnb.bogofilter import answers
 from spamnb.bogofilter.answers import UNSURE
 from spamnb.bogofilter.options import Call
 from spamnb.delivery import pass_through
-from spamnb.errors import SpamnbError, UsageError
+from spamnb.errors import SpamnbError, UsageError, sentence_for
 from spamnb.mail.stamp import OURS, stamp
 from spamnb.worker import Worker
 
@@ -54,7 +54,7 @@ class _Passage:
                     raise UsageError(f"-O would overwrite {path} before it is read")
                 return open(path, "wb", opener=opener)
             except (OSError, UsageError) as error:
-                self.problem = self.problem or answers.explain(error)
+                self.problem = self.problem or sentence_for(error)
         return open(1, "wb", closefd=False)
 
     def _is_input(self, path: str) -> bool:
@@ -68,7 +68,7 @@ class _Passage:
             try:
                 file = _opened(path)
             except OSError as error:
-                self.problem = self.problem or answers.explain(error)
+                self.problem = self.problem or sentence_for(error)
                 continue
             with file:
                 yield from _mailbox(file) if self._call.has("M") else [file]
@@ -81,7 +81,7 @@ class _Passage:
             self._judge = self._judge or Model(self._call).verdict
             return self._judge(raw, failure)
         except (SpamnbError, ImportError) as error:
-            return answers.explain(error)
+            return sentence_for(error)
 
     def mark(self, raw: bytes, answer: object, _failure: str) -> bytes:
         """A message that cannot be scored is no error, or it would be deferred for ever."""

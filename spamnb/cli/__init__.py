@@ -10,8 +10,7 @@ import click
 
 from spamnb import __version__
 from spamnb.cli.output import complain
-from spamnb.errors import ConfigError, NoInputError, SpamnbError, WriteError
-from spamnb.store import privileges
+from spamnb.errors import SpamnbError, sentence_for, status_for
 
 COMMANDS = (
     "watch",
@@ -31,7 +30,7 @@ COMMANDS = (
     "tokens",
     "completion",
 )
-# Under --exit-code, as bogofilter has it.
+# The status of any error under --exit-code, as in bogofilter.
 _ANY_ERROR = 3
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -98,17 +97,11 @@ def _status_of(arguments: list[str]) -> int:
         where = error.ctx.command_path if error.ctx else "spamnb"
         complain(f"{error.format_message().rstrip('.')} (see '{where} --help')")
         status = os.EX_USAGE
-    except SpamnbError as error:
-        is_about_access = isinstance(error, NoInputError | WriteError | ConfigError)
-        complain(str(error) + (privileges.advice() if is_about_access else ""))
-        status = error.status
-    except MemoryError:
-        complain("out of memory")
-        status = os.EX_OSERR
-    except OSError as error:
-        complain(f"{error.filename or 'input or output failed'}: {error.strerror}")
-        _drop(sys.stdout)
-        status = os.EX_IOERR
+    except (SpamnbError, MemoryError, OSError) as error:
+        complain(sentence_for(error))
+        status = status_for(error)
+        if isinstance(error, OSError):
+            _drop(sys.stdout)
     except Exception as error:
         if os.environ.get("SPAMNB_DEBUG"):
             raise
@@ -118,7 +111,7 @@ def _status_of(arguments: list[str]) -> int:
 
 
 def _fill_closed_streams() -> None:
-    """Python has None for a closed one, and the next file to be opened would take its number."""
+    """Python sets a closed stream to None, and the next file to open would take its number."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, errors="backslashreplace"))  # noqa: SIM115
