@@ -17,13 +17,12 @@ from spamnb.models.base import CLASSES, Evidence
 from spamnb.scorers import open_scorer
 from spamnb.settings import choose_settings
 from spamnb.sources import Item, Messages, Sources
-from spamnb.store.location import locate, locate_base
+from spamnb.store.location import AnyPath, locate, locate_base
 from spamnb.store.table import file_state
 
 __all__ = ["Model", "Result", "SpamnbError", "open", "train"]
 
 Mail = bytes | str | email.message.Message
-Path = str | os.PathLike[str]
 
 
 class Result(NamedTuple):
@@ -46,13 +45,13 @@ class Model:
     """Follows its file, whoever teaches it. Threads may share one."""
 
     def __init__(
-        self, path: Path | None, rules: Path | None, create: bool, base: Path | None = None
+        self, path: AnyPath | None, rules: AnyPath | None, create: bool, base: AnyPath | None = None
     ) -> None:
-        location = locate(_name(path))
+        # The program may change its working folder later.
+        location, site = locate(path), locate_base(base)
         self._location = location._replace(table=os.path.join(os.getcwd(), location.table))
-        site = locate_base(_name(base))
         self._base = site and os.path.join(os.getcwd(), site.table)
-        file = locate_rules(_name(rules))
+        file = locate_rules(rules)
         # Read once, for a model of mail or of a sheet.
         self._rules = cache(partial(open_rules, file._replace(path=os.path.abspath(file.path))))
         self._create = create
@@ -158,11 +157,11 @@ os.register_at_fork(after_in_child=_unlock_in_child)
 
 
 def open(
-    path: Path | None = None,
+    path: AnyPath | None = None,
     *,
-    rules: Path | None = None,
+    rules: AnyPath | None = None,
     create: bool = False,
-    base: Path | None = None,
+    base: AnyPath | None = None,
 ) -> Model:
     """The model and the rules that the commands would use.
 
@@ -172,7 +171,7 @@ def open(
 
 
 def train(
-    path: Path | None = None,
+    path: AnyPath | None = None,
     *,
     ham: Iterable[Mail] | None = None,
     spam: Iterable[Mail] | None = None,
@@ -180,7 +179,7 @@ def train(
     kind: str = "multinomial",
     classic: bool = False,
     ham_loss: float | None = None,
-    rules: Path | None = None,
+    rules: AnyPath | None = None,
 ) -> Model:
     """Build a model from these messages alone, and open it."""
     given = [("ham", ham), ("spam", spam), *classes.items()]
@@ -188,12 +187,8 @@ def train(
         raise UsageError("ham and spam each take many messages, such as a list of them")
     sources = Sources(classes=[(c, Messages(map(_content, m))) for c, m in given if m is not None])
     settings = choose_settings(sources, kind=kind, classic=classic, ham_loss=ham_loss)
-    runs.train(locate(_name(path)), sources, settings)
+    runs.train(locate(path), sources, settings)
     return open(path, rules=rules)
-
-
-def _name(path: Path | None) -> str | None:
-    return None if path is None else os.fspath(path)
 
 
 def _content(message: Mail) -> bytes | str:

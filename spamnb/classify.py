@@ -10,7 +10,7 @@ from spamnb.mail.stamp import class_field, status_value
 from spamnb.models.base import Case, Evidence
 from spamnb.models.classifier import Verdict
 from spamnb.scorers import IN_PART, Missing, Scored, Scorer, open_model, open_scorer
-from spamnb.store.location import locate_base
+from spamnb.store.location import AnyPath, locate_base, named
 
 if TYPE_CHECKING:
     from spamnb.rules.rulebook import Rulebook, UserRule
@@ -41,12 +41,10 @@ class RulesFile(NamedTuple):
         return self.chosen_by != "default" or (is_for_mail and os.path.lexists(self.path))
 
 
-def locate_rules(option: str | None = None) -> RulesFile:
+def locate_rules(option: AnyPath | None = None) -> RulesFile:
     """The rules file named on the command line, else by the environment, else the default."""
-    if option:
-        return RulesFile(os.path.expanduser(option), "--rules")
-    if named := os.environ.get("SPAMNB_RULES"):
-        return RulesFile(os.path.expanduser(named), "$SPAMNB_RULES")
+    if given := named("rules", option):
+        return RulesFile(*given)
     # With HOME unset, this asks the password database.
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return RulesFile(os.path.join(config, "spamnb", "rules"), "default")

@@ -33,32 +33,16 @@ bogofilter's command line, on spamnb's model. The exit status is 0 for spam, 1 f
   -h, --help                 print this
 """
 
-_LETTERS = {
-    "help": "h",
-    "version": "V",
+# The long names that HELP does not give.
+_OTHER_NAMES = {
     "query": "Q",
-    "passthrough": "p",
-    "ham-true": "e",
-    "update-as-scored": "u",
-    "classify-mbox": "M",
-    "classify-stdin": "b",
-    "classify-files": "B",
-    "register-spam": "s",
-    "register-ham": "n",
-    "unregister-spam": "S",
-    "unregister-nonspam": "N",
     "config-file": "c",
     "no-config-file": "C",
-    "bogofilter-dir": "d",
     "db-cachesize": "k",
-    "use-syslog": "l",
-    "input-file": "I",
-    "output-file": "O",
     "spam-cutoff": "o",
     "ham-cutoff": "o",
     "fixed-terse-format": "T",
     "quiet": "q",
-    "verbosity": "v",
     "timestamp-date": "y",
     "dataframe": "R",
 }
@@ -80,7 +64,7 @@ class Call:
     """What one command line asks for."""
 
     def __init__(self, arguments: list[str]) -> None:
-        # The first thing in it that cannot be done.
+        # The first mistake. It is reported after any message has been passed through.
         self.problem = ""
         self.values: dict[str, str] = {}
         self._given: list[str] = []
@@ -98,7 +82,7 @@ class Call:
         self.registers = any(map(self.has, "snSN"))
         self.model = os.path.join(self.values["d"], "model.json") if "d" in self.values else None
         self.header = "X-Bogosity"
-        self._settle()
+        self._check()
 
     def has(self, option: str) -> int:
         """How often it was given."""
@@ -124,10 +108,10 @@ class Call:
 
     def _read_long(self, word: str, words: Iterator[str]) -> None:
         name, has_value, value = word.partition("=")
-        known = [*_LETTERS, *(each for each in _WITH_VALUE if len(each) > 1)]
+        known = {long: letter for letter, long in re.findall(r"-(\w), --(\S+)", HELP)}
+        known |= _OTHER_NAMES | {each: each for each in _WITH_VALUE if len(each) > 1}
         begun = [each for each in known if each.startswith(name)]
-        full = begun[0] if len(begun) == 1 else name
-        option = _LETTERS.get(full, full if full in known else "")
+        option = known.get(begun[0] if len(begun) == 1 else name, "")
         if option in _WITH_VALUE | _REFUSED_WITH_VALUE and not has_value:
             value = next(words, "")
         elif option == "B" and has_value:
@@ -144,12 +128,11 @@ class Call:
             self._given.append(option)
             self.values[option] = value
 
-    def _settle(self) -> None:
+    def _check(self) -> None:
         if self.values.get("terse", "").lower() in ("yes", "true", "on", "1"):
             self._given.append("t")
-        if re.fullmatch(
-            r"[!-9;-~]{1,80}", name := self.values.get("spam-header-name", self.header)
-        ):
+        name = self.values.get("spam-header-name", self.header)
+        if re.fullmatch(r"[!-9;-~]{1,80}", name):
             self.header = name
         else:
             self._refuse(f"{name} cannot be the name of a header")

@@ -8,7 +8,7 @@ import click
 
 from spamnb.batch import Batch
 from spamnb.classify import open_judge
-from spamnb.cli import columns, logins, options, verdicts
+from spamnb.cli import logins, options, verdicts
 from spamnb.cli.output import complain, with_progress
 from spamnb.errors import UsageError
 from spamnb.store.location import Location
@@ -28,10 +28,8 @@ _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
 )
 @click.option("--explain", is_flag=True, help="Show what decided, and how much each weighed.")
 @click.option("--exit-code", is_flag=True, help="Exit 0 for spam, 1 ham, 2 unsure, 3 on error.")
-@click.option(
-    "--table", "sheet", type=options.ANY_PATH, metavar="FILE", help="A CSV of attributes."
-)
-@columns.options
+@options.path("--table", "sheet", "A CSV of attributes.")
+@options.columns
 @logins.options
 @options.model
 @options.base
@@ -66,7 +64,7 @@ def command(
     on_terminal = sys.stdout.isatty()
     if as_filter:
         raise UsageError("--filter takes a message on standard input, not from the keyboard")
-    choices = columns.take(given)._replace(expects_sheet=as_csv)
+    choices = options.take_columns(given)._replace(expects_sheet=as_csv)
     is_asked = as_json or as_csv or explain or exit_code or choices.lines or choices.text_columns
     if not (paths or sheet or is_asked or on_terminal):
         raise UsageError(
@@ -91,7 +89,7 @@ def command(
         if only:
             results = (each for each in results if each.judgement.verdict.label in only)
         if as_csv:
-            from spamnb.cli.scored import print_csv
+            from spamnb.cli.csv_output import print_csv
 
             judged = list(results)
             if batch.pages and len(paths) > 1:

@@ -1,11 +1,13 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from spamnb.cli import classes, columns, logins
+from spamnb.cli import logins
+from spamnb.cli.output import complain
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
 from spamnb.store.location import Location, locate
@@ -13,6 +15,7 @@ from spamnb.store.privileges import become_user
 
 if TYPE_CHECKING:
     from spamnb.sources import Sources
+    from spamnb.sources.sheets.choices import Choices
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -20,21 +23,34 @@ _TAKE_MANY = ("--spam", "--ham", "--labelled", "--forget")
 
 
 class SourcesCommand(click.Command):
-    """Lets `--spam a b c` mean `--spam a --spam b --spam c`, since that is what a glob gives."""
+    """Lets `--spam a b` mean `--spam a --spam b`, since that is what a glob gives.
+
+    Likewise `--class NAME a b` means `--class NAME a --class NAME b`.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spelled_out: list[str] = []
-        option = None
-        for word in classes.spell_out(args) if not ctx.resilient_parsing else args:
-            if word.startswith("-") and word != "-":
-                if spelled_out and spelled_out[-1] == option and not ctx.resilient_parsing:
-                    raise click.UsageError(f"{option} needs a path", ctx)
-                name = word.partition("=")[0]
-                option = name if name in _TAKE_MANY else None
-            elif option and spelled_out[-1] != option:
-                spelled_out.append(option)
-            spelled_out.append(word)
-        return super().parse_args(ctx, spelled_out)
+        # The words to put before each path, and whether they have had one.
+        before: list[str] = []
+        has_path = True
+        words = iter(args)
+        for word in words:
+            name, has_value, value = word.partition("=")
+            if word == "-" or not word.startswith("-"):
+                spelled_out += [*before, word]
+                has_path = True
+            elif not has_path:
+                break
+            elif name == "--class":
+                before, has_path = [name, value or next(words, "")], False
+            else:
+                before = [name] if name in _TAKE_MANY else []
+                has_path = bool(has_value) or not before
+                spelled_out += [word] if has_path else []
+        if has_path or ctx.resilient_parsing:
+            return super().parse_args(ctx, spelled_out if has_path else args)
+        wanted = "a name and then a path" if before[0] == "--class" else "a path"
+        raise click.UsageError(f"{before[0]} needs {wanted}", ctx)
 
 
 class Share(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -68,36 +84,24 @@ def _all_of(*decorators: Decorator) -> Decorator:
 ANY_PATH = click.Path(readable=False)
 
 
+def path(name: str, parameter: str, about: str, shown: str = "FILE", **more: Any) -> Decorator:
+    return click.option(name, parameter, type=ANY_PATH, metavar=shown, help=about, **more)
+
+
 def paths(name: str, description: str) -> Decorator:
-    return click.option(name, multiple=True, type=ANY_PATH, metavar="PATH...", help=description)
+    return path(name, name.removeprefix("--"), description, "PATH...", multiple=True)
 
 
 def model_option(settle: Callable[[Location], Location]) -> Decorator:
-    return click.option(
-        "--model",
-        "location",
-        type=ANY_PATH,
-        metavar="FILE",
-        callback=lambda _context, _option, value: settle(locate(value)),
-        help="The model. [default: $SPAMNB_MODEL, else ~/.local/share/spamnb/model.json]",
-    )
+    about = "The model. [default: $SPAMNB_MODEL, else ~/.local/share/spamnb/model.json]"
+    return path("--model", "location", about, callback=lambda _, __, value: settle(locate(value)))
 
 
-# Here, so that no command that takes a model can forget it.
+# Root becomes the model's user here, so that no command that takes a model can forget to.
 model = model_option(become_user)
-base = click.option(
-    "--base",
-    "base_path",
-    type=ANY_PATH,
-    metavar="FILE",
-    help="A site's model, beneath your own. [default: $SPAMNB_BASE]",
-)
-rules = click.option(
-    "--rules",
-    "rules_path",
-    type=ANY_PATH,
-    metavar="FILE",
-    help="Your own rules. [default: $SPAMNB_RULES, else ~/.config/spamnb/rules]",
+base = path("--base", "base_path", "A site's model, beneath your own. [default: $SPAMNB_BASE]")
+rules = path(
+    "--rules", "rules_path", "Your own rules. [default: $SPAMNB_RULES, else ~/.config/spamnb/rules]"
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="Say nothing unless something is wrong.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -121,16 +125,33 @@ ageing = _all_of(
         help=f"But keep this many of each class. [default: {Settings().keep_at_least}]",
     ),
 )
+columns = _all_of(
+    click.option("--lines", is_flag=True, help="Each line of a file is a text."),
+    click.option(
+        "--text-column", metavar="NAME", multiple=True, help="Its texts. Repeat it to join several."
+    ),
+    click.option(
+        "--label-column", metavar="NAME", help="A sheet's labels: a heading, or a number from 1."
+    ),
+)
 sources = _all_of(
     paths("--ham", "Good mail: messages, text files, mailboxes or folders."),
     paths("--spam", "Spam, likewise."),
     paths("--labelled", "A TREC index, a sheet of label and text, or a Gmail Takeout."),
     click.option("--spam-label", metavar="NAME", help="What a Takeout calls its spam label."),
+    path("--table", "sheet", "A CSV of attributes, label last."),
     click.option(
-        "--table", "sheet", type=ANY_PATH, metavar="FILE", help="A CSV of attributes, label last."
+        "--class",
+        "classes",
+        type=(str, ANY_PATH),
+        multiple=True,
+        metavar="NAME PATH...",
+        help="Mail of another class, such as Receipts.",
     ),
-    classes.options,
-    columns.options,
+    click.option(
+        "--classes", "has_classes", is_flag=True, help="Every label in a file is a class."
+    ),
+    columns,
     logins.options,
 )
 settings = _all_of(
@@ -158,12 +179,27 @@ settings = _all_of(
 )
 
 
+def take_columns(options: dict[str, Any]) -> "Choices":
+    """Remove the options that say how to read a sheet, and give them as one."""
+    from spamnb.sources.sheets.choices import Choices
+
+    lines, texts, label = (options.pop(name) for name in ("lines", "text_column", "label_column"))
+    if lines and (texts or label):
+        raise UsageError("--lines reads whole lines, so it takes no column")
+    if label and label in texts:
+        raise UsageError(f"column {label} cannot be both the text and the label")
+    if click.get_current_context().params.get("quiet"):
+        return Choices(lines, texts, label)
+    # A command may read a sheet twice, and should make each remark once.
+    return Choices(lines, texts, label, say=cache(complain))
+
+
 def take_sources(options: dict[str, Any], required: bool = True) -> "Sources":
     """Remove the options that name sources, and give them as one."""
     from spamnb.sources import Sources
 
     named = {name: options.pop(name) for name in Sources.OPTIONS if name in options}
-    choices = columns.take(options)._replace(has_classes=options.pop("has_classes"))
+    choices = take_columns(options)._replace(has_classes=options.pop("has_classes"))
     given = Sources(**named, choices=choices)
     if choices.has_classes and not (given.labelled or given.sheet):
         raise UsageError("--classes goes with --labelled or --table; for folders, use --class")

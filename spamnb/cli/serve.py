@@ -11,36 +11,18 @@ from spamnb.store.privileges import become_user
 
 
 @click.command("serve")
-@click.option(
-    "--socket",
-    "path",
-    type=options.ANY_PATH,
-    metavar="PATH",
-    help="A Unix socket, for you alone, or with --users for all.",
-)
+@options.path("--socket", "path", "A Unix socket, for you alone, or with --users for all.", "PATH")
 @click.option("--listen", "address", metavar="HOST:PORT", help="A TCP address on loopback.")
 @click.option("--allow-tell", is_flag=True, help="Let whoever can connect by TCP teach the model.")
 @click.option("--allow-remote", is_flag=True, help="Let --listen take an address beyond loopback.")
+@options.path("--users", "folder", "Keep a model for each user here, above the site's.", "DIR")
 @click.option(
-    "--users",
-    "folder",
-    type=options.ANY_PATH,
-    metavar="DIR",
-    help="Keep a model for each user here, above the site's.",
-)
-@click.option(
-    "--trust",
-    "trusted",
-    multiple=True,
-    metavar="ACCOUNT",
-    help="Let this account ask for any user.",
+    "--trust", multiple=True, metavar="ACCOUNT", help="Let this account ask for any user."
 )
 @click.option(
     "--allow-any-user", is_flag=True, help="Let whoever can connect by TCP ask for any user."
 )
-@click.option(
-    "--queue", "queues", is_flag=True, help="Answer TELL at once, and learn within seconds."
-)
+@click.option("--queue", is_flag=True, help="Answer TELL at once, and learn within seconds.")
 @options.model_option(lambda location: location)
 @options.base
 @options.rules
@@ -51,9 +33,9 @@ def command(
     allow_tell: bool,
     allow_remote: bool,
     folder: str | None,
-    trusted: tuple[str, ...],
+    trust: tuple[str, ...],
     allow_any_user: bool,
-    queues: bool,
+    queue: bool,
     location: Location,
     base_path: str | None,
     rules_path: str | None,
@@ -79,7 +61,7 @@ def command(
 
     if bool(path) == bool(address):
         raise UsageError("serve needs either --socket PATH or --listen HOST:PORT")
-    if (trusted and not (folder and path)) or (allow_any_user and not (folder and address)):
+    if (trust and not (folder and path)) or (allow_any_user and not (folder and address)):
         raise UsageError("with --users, --trust is for --socket, and --allow-any-user for --listen")
     base = locate_base(base_path)
     if folder and location.chosen_by == "--model":
@@ -101,8 +83,8 @@ def command(
     ) as listener:
         # Only now, since it may take root to bind spamd's port or a socket in /run.
         become_user(Location(folder) if folder else location)
-        models = Users(folder, trusted, allow_any_user) if folder else location.table
+        models = Users(folder, trust, allow_any_user) if folder else location.table
         if folder and address and not allow_any_user:
             log.remark("over TCP all get the site's verdicts, unless you add --allow-any-user")
-        learner = Learner(bool(folder), queues) if path or allow_tell else None
+        learner = Learner(bool(folder), queue) if path or allow_tell else None
         asyncio.run(Server(Scorer(shared, log.remark), learner, models, log).serve(listener))

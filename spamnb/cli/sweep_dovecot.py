@@ -18,13 +18,8 @@ from spamnb.store.privileges import become_user
 
 @click.command("sweep-dovecot")
 @click.argument("names", nargs=-1, metavar="[USER]...")
-@click.option(
-    "--users",
-    "folder",
-    required=True,
-    type=options.ANY_PATH,
-    metavar="DIR",
-    help="The folder of personal models, as for serve.",
+@options.path(
+    "--users", "folder", "The folder of personal models, as for serve.", "DIR", required=True
 )
 @options.quiet
 def command(names: tuple[str, ...], folder: str, quiet: bool) -> int:

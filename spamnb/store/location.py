@@ -8,6 +8,8 @@ from typing import NamedTuple
 from spamnb.errors import WriteError
 from spamnb.safe_open import follow
 
+AnyPath = str | os.PathLike[str]
+
 
 class Location(NamedTuple):
     table: str
@@ -25,24 +27,27 @@ class Location(NamedTuple):
         return self.beside(".ledger")
 
 
-def locate(option: str | None = None) -> Location:
+def named(name: str, option: AnyPath | None) -> Location | None:
+    """The file that --NAME gives, or else $SPAMNB_NAME, if either does."""
+    variable = f"SPAMNB_{name.upper()}"
+    if path := option or os.environ.get(variable):
+        return Location(os.path.expanduser(path), f"--{name}" if option else f"${variable}")
+    return None
+
+
+def locate(option: AnyPath | None = None) -> Location:
     """The model named on the command line, else by the environment, else the default."""
-    if option:
-        return Location(os.path.expanduser(option))
-    if named := os.environ.get("SPAMNB_MODEL"):
-        return Location(os.path.expanduser(named), "$SPAMNB_MODEL")
+    if given := named("model", option):
+        return given
     if data := os.environ.get("XDG_DATA_HOME"):
         return Location(os.path.join(data, "spamnb", "model.json"), "$XDG_DATA_HOME")
     # With HOME unset, this asks the password database.
     return Location(os.path.expanduser("~/.local/share/spamnb/model.json"), "default")
 
 
-def locate_base(option: str | None = None) -> Location | None:
-    """The site's model named on the command line, else by the environment, if there is one."""
-    if option:
-        return Location(os.path.expanduser(option), "--base")
-    named = os.environ.get("SPAMNB_BASE")
-    return Location(os.path.expanduser(named), "$SPAMNB_BASE") if named else None
+def locate_base(option: AnyPath | None = None) -> Location | None:
+    """The site's model, if there is one."""
+    return named("base", option)
 
 
 def real_path(path: str) -> str:
@@ -53,7 +58,7 @@ def real_path(path: str) -> str:
     if way.user:
         raise WriteError(
             f"{way.path} belongs to {way.user.name}, so root cannot trust {path}; "
-            "give the model a folder and files of one owner"
+            "give the model a folder and files of one user"
         )
     with suppress(OSError):
         is_shared = os.stat(os.path.dirname(way.path)).st_mode & stat.S_IWOTH
