@@ -11,18 +11,21 @@ with atheris.instrument_imports(include=["spamnb"]):
 
 
 def read(data, size):
-    reader = protocol.RequestReader()
+    pieces = (data[start : start + size] for start in range(0, len(data), size))
+
+    async def receive(held):
+        assert held <= protocol.BODY_BYTES
+        return next(pieces, b"")
+
     try:
-        for start in range(0, len(data), size):
-            if request := reader.feed(data[start : start + size]):
-                return request
-        request = reader.feed(b"")
-        assert request, "the end of input settled nothing"
-        return request
+        # It never has to wait, so one step takes it to its end.
+        protocol.read_request(receive).send(None)
+    except StopIteration as done:
+        return done.value
     except protocol.Refusal as refusal:
         assert replies.refused(refusal).count(b"\n") == 1
-        assert reader.size <= protocol.BODY_BYTES + 1
         return None
+    raise AssertionError("the end of input settled nothing")
 
 
 def check(sent):
