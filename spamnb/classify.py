@@ -71,12 +71,12 @@ class Judge:
     def __exit__(self, *_: object) -> None:
         self.scorer.close()
 
-    def load(self) -> None:
+    def load(self, may_be_damaged: bool = False) -> None:
         """Read the whole model, ahead of many messages. Rules go on working if it is damaged."""
         try:
             self.scorer.load()
         except SpamnbError as error:
-            if not self.rulebook:
+            if not (self.rulebook or may_be_damaged):
                 raise
             self.scorer.close()
             self.scorer = Missing(error)

@@ -1,6 +1,7 @@
 """spamnb serve"""
 
 import os
+from functools import partial
 
 import click
 
@@ -57,7 +58,7 @@ def command(
     from spamnb.serve.log import Log
     from spamnb.serve.scoring import Scorer, Shared
     from spamnb.serve.server import Server
-    from spamnb.serve.users import Users
+    from spamnb.serve.users import Users, anyone
 
     if bool(path) == bool(address):
         raise UsageError("serve needs either --socket PATH or --listen HOST:PORT")
@@ -83,8 +84,9 @@ def command(
     ) as listener:
         # Only now, since it may take root to bind spamd's port or a socket in /run.
         become_user(Location(folder) if folder else location)
-        models = Users(folder, trust, allow_any_user) if folder else location.table
+        users = Users(folder, trust, allow_any_user) if folder else None
+        who = users.caller if users else partial(anyone, location.table)
         if folder and address and not allow_any_user:
             log.remark("over TCP all get the site's verdicts, unless you add --allow-any-user")
         learner = Learner(bool(folder), queue) if path or allow_tell else None
-        asyncio.run(Server(Scorer(shared, log.remark), learner, models, log).serve(listener))
+        asyncio.run(Server(Scorer(shared, log.remark), learner, who, log).serve(listener))

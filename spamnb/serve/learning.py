@@ -4,10 +4,11 @@ import asyncio
 import os
 import signal
 import socket
+from collections.abc import Callable
 from functools import partial
 
 from spamnb import limits
-from spamnb.errors import DataError, SpamnbError, reason_for
+from spamnb.errors import DataError, reason_for, status_for
 from spamnb.learn.intake import study
 from spamnb.learn.runs import current_settings, teach
 from spamnb.learn.spawn_learner import learn_soon
@@ -18,9 +19,9 @@ from spamnb.sources import Item
 from spamnb.store.location import Location
 from spamnb.store.privileges import become_user
 
-# Of those that run at once, one writes the table for all.
+# Lessons that run at the same time share one write of the table.
 _AT_ONCE = 8
-# Each holds a connection, and scoring must be left its share of them.
+# Each waiting lesson holds a connection, and some must be left for scoring.
 WAITING = 200
 # spamc gives up after this long.
 _SECONDS = 600
@@ -37,11 +38,10 @@ class Learner:
         if self._waiting >= WAITING:
             raise Refusal("too many messages are waiting to be learned", os.EX_TEMPFAIL)
         self._waiting += 1
+        job = partial(_report, partial(self._teach, Location(model), raw, label, teacher))
         try:
             async with self._turns:
-                with children.start(
-                    partial(self._job, Location(model), raw, label, teacher)
-                ) as channel:
+                with children.start(job) as channel:
                     status, answer = await children.hear(channel)
         except OSError:
             raise Refusal("learning crashed or took too long", os.EX_TEMPFAIL) from None
@@ -51,36 +51,26 @@ class Learner:
             raise Refusal(answer, status)
         return str(answer)
 
-    def _job(
-        self,
-        location: Location,
-        raw: bytes,
-        label: str | None,
-        teacher: str,
-        channel: socket.socket,
-    ) -> None:
-        os.nice(10)
-        try:
-            signal.alarm(_SECONDS)
-            if self._has_users:
-                refuse_links(location.table)
-                become_user(location)
-            if self._queues and label:
-                learn_soon(location, label, raw[: limits.MESSAGE_BYTES + 1], teacher)
-                answer = "queued"
-            else:
-                answer = "yes" if _learn(location, raw, label, teacher) else "no"
-        except Exception as error:
-            status = error.status if isinstance(error, SpamnbError) else os.EX_SOFTWARE
-            children.say(channel, (status, reason_for(error)))
-        else:
-            children.say(channel, (os.EX_OK, answer))
+    def _teach(self, location: Location, raw: bytes, label: str | None, teacher: str) -> str:
+        if self._has_users:
+            refuse_links(location.table)
+            become_user(location)
+        if self._queues and label:
+            learn_soon(location, label, raw[: limits.MESSAGE_BYTES + 1], teacher)
+            return "queued"
+        settings = current_settings(location)
+        if settings.tokens == "table":
+            raise DataError(f"{location.table} learns from a sheet, not from mail")
+        lesson = study(Item("spamd", raw, label), settings)
+        steps = teach(location, settings, [lesson], teacher).plan.steps
+        return "yes" if any(step.action != "barred" for step in steps) else "no"
 
 
-def _learn(location: Location, raw: bytes, label: str | None, teacher: str) -> bool:
-    settings = current_settings(location)
-    if settings.tokens == "table":
-        raise DataError(f"{location.table} learns from a sheet, not from mail")
-    lesson = study(Item("spamd", raw, label), settings)
-    steps = teach(location, settings, [lesson], teacher).plan.steps
-    return any(step.action != "barred" for step in steps)
+def _report(work: Callable[[], str], channel: socket.socket) -> None:
+    """In the child."""
+    os.nice(10)
+    signal.alarm(_SECONDS)
+    try:
+        children.say(channel, (os.EX_OK, work()))
+    except Exception as error:
+        children.say(channel, (status_for(error), reason_for(error)))

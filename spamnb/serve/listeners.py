@@ -14,13 +14,12 @@ from spamnb.safe_open import acting_as, user_of
 
 @contextmanager
 def unix(path: str, is_shared: bool = False) -> Iterator[socket.socket]:
-    """For its owner alone, unless `is_shared`."""
-    owner = user_of(path)
+    """Only its user may connect, unless `is_shared`."""
     with socket.socket(socket.AF_UNIX) as listener:
         # Set before the socket exists, so that there is no moment at which others can connect.
         mask = os.umask(0o111 if is_shared else 0o177)
         try:
-            with acting_as(owner):
+            with acting_as(user_of(path)):
                 _remove_stale(path)
                 listener.bind(path)
         except OSError as error:

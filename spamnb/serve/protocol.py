@@ -1,8 +1,9 @@
-"""Reading a spamd request from the bytes that arrive. No input or output happens here."""
+"""Reading a spamd request from the bytes that arrive, in pieces of any size."""
 
 import os
 import re
 import zlib
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 HEAD_BYTES = 8192
@@ -13,6 +14,7 @@ SCORING_VERBS = ("CHECK", "SYMBOLS", "REPORT", "REPORT_IFSPAM", "PROCESS", "HEAD
 _BARE_VERBS = ("PING", "SKIP")
 _FIRST_LINE = re.compile(r"([A-Z_]+) SPAMC/1\.([0-9]{1,2})")
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
+_NOT_ZLIB = "the message is not one whole zlib stream"
 
 
 class Refusal(Exception):
@@ -32,82 +34,59 @@ class Request(NamedTuple):
     message: bytes = b""
 
 
-class RequestReader:
-    """Takes one request in pieces of any size."""
+# Takes the size of the message so far. Gives the next piece, which is empty at the end.
+Receive = Callable[[int], Awaitable[bytes]]
 
-    def __init__(self) -> None:
-        # The bytes of message held so far.
-        self.size = 0
-        self._head = b""
-        self._request: Request | None = None
-        self._length: int | None = None
-        self._received = 0
-        self._pieces: list[bytes] = []
-        self._inflater: zlib._Decompress | None = None
 
-    @property
-    def has_begun(self) -> bool:
-        return bool(self._head)
+async def read_request(receive: Receive) -> Request:
+    """Raises Refusal. A client that sends nothing at all only checks that we are there."""
+    head = b""
+    while len(head) < HEAD_BYTES and (piece := await receive(0)):
+        head += piece
+        first, is_whole, _ = head[:HEAD_BYTES].partition(b"\n")
+        if not is_whole:
+            continue
+        verb, version = _first_line(first)
+        if verb in _BARE_VERBS:
+            return Request(verb, version, {})
+        if end := _END_OF_HEAD.search(head, 0, HEAD_BYTES):
+            fields = _fields(head[: end.start()].split(b"\n")[1:])
+            message = await _message(fields, head[end.end() :], receive)
+            return Request(verb, version, fields, message)
+    if len(head) >= HEAD_BYTES:
+        raise Refusal(f"the request's headers are longer than {HEAD_BYTES} bytes")
+    if head:
+        raise Refusal("the request ends before its headers do")
+    return Request("SKIP", 0, {})
 
-    def feed(self, data: bytes) -> Request | None:
-        """Give the request once it is whole, or raise Refusal. No data means the end of input."""
-        has_ended = not data
-        if self._request is None:
-            self._head += data
-            data = self._read_head(has_ended)
-        if self._request is None or self._request.verb in _BARE_VERBS:
-            return self._request
-        self._keep(data if self._length is None else data[: self._length - self._received])
-        if self._received != self._length:
-            if not has_ended:
-                return None
-            if self._length is not None:
-                raise Refusal("the message is shorter than its Content-length")
-        if self._inflater and (not self._inflater.eof or self._inflater.unused_data):
-            raise Refusal("the message is not one whole zlib stream")
-        message, self._pieces = b"".join(self._pieces), []
-        return self._request._replace(message=message)
 
-    def _read_head(self, has_ended: bool) -> bytes:
-        """Give what follows the head."""
-        first, is_whole, _ = self._head[:HEAD_BYTES].partition(b"\n")
-        if is_whole:
-            verb, version = _first_line(first)
-            if verb in _BARE_VERBS:
-                self._request = Request(verb, version, {})
-                return b""
-            if end := _END_OF_HEAD.search(self._head, 0, HEAD_BYTES):
-                fields = _fields(self._head[: end.start()].split(b"\n")[1:])
-                self._expect(fields)
-                self._request = Request(verb, version, fields)
-                return self._head[end.end() :]
-        if len(self._head) >= HEAD_BYTES:
-            raise Refusal(f"the request's headers are longer than {HEAD_BYTES} bytes")
-        if has_ended:
-            raise Refusal("the request ends before its headers do")
-        return b""
-
-    def _expect(self, fields: dict[str, str]) -> None:
-        if (length := fields.get("content-length")) is not None:
-            if not re.fullmatch("[0-9]{1,20}", length):
-                raise Refusal("Content-length is not a number")
-            self._length = int(length)
-            _check_size(self._length)
-        if "compress" in fields:
-            if fields["compress"].lower() != "zlib":
-                raise Refusal("the only compression is zlib")
-            self._inflater = zlib.decompressobj()
-
-    def _keep(self, data: bytes) -> None:
-        self._received += len(data)
-        if self._inflater:
-            try:
-                data = self._inflater.decompress(data, BODY_BYTES + 1 - self.size)
-            except zlib.error:
-                raise Refusal("the message is not one whole zlib stream") from None
-        self.size += len(data)
-        _check_size(max(self.size, self._received))
-        self._pieces.append(data)
+async def _message(fields: dict[str, str], piece: bytes, receive: Receive) -> bytes:
+    """`piece` is as much of it as came with the headers."""
+    if not re.fullmatch("[0-9]{1,20}", length := fields.get("content-length", "0")):
+        raise Refusal("Content-length is not a number")
+    _check_size(int(length))
+    if fields.get("compress", "zlib").lower() != "zlib":
+        raise Refusal("the only compression is zlib")
+    expected = int(length) if "content-length" in fields else None
+    inflater = zlib.decompressobj() if "compress" in fields else None
+    pieces: list[bytes] = []
+    received = size = 0
+    while True:
+        piece = piece[: expected and expected - received]
+        received += len(piece)
+        try:
+            pieces.append(inflater.decompress(piece, BODY_BYTES + 1 - size) if inflater else piece)
+        except zlib.error:
+            raise Refusal(_NOT_ZLIB) from None
+        size += len(pieces[-1])
+        _check_size(max(size, received))
+        if received == expected or not (piece := await receive(size)):
+            break
+    if received < int(length):
+        raise Refusal("the message is shorter than its Content-length")
+    if inflater and (not inflater.eof or inflater.unused_data):
+        raise Refusal(_NOT_ZLIB)
+    return b"".join(pieces)
 
 
 def label_to_learn(request: Request) -> str | None:

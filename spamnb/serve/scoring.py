@@ -5,13 +5,13 @@ keeper loads them while the old one serves, so a half-copied file or a slow load
 """
 
 import asyncio
-import json
+import marshal
 import os
 import signal
 import socket
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spamnb import limits
 from spamnb.classify import Judge, locate_rules, open_rules
@@ -20,14 +20,15 @@ from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
 from spamnb.models.base import Settings, Sorting
 from spamnb.models.classifier import Verdict
-from spamnb.scorers import Missing, combined, open_model
+from spamnb.scorers import combined, open_model
 from spamnb.serve import children
-from spamnb.serve.personal import OpenTables
+from spamnb.serve.model_cache import OpenTables
 from spamnb.store.table import file_state
+from spamnb.worker import attempt
 
 WORKERS = 16
 # How long the one request that notices a change waits for the new model before it takes the old.
-_PATIENCE_SECONDS = 1
+_WAIT_FOR_MODEL_SECONDS = 1
 _LOADING_SECONDS = 120
 _WARM_UP = b"From: a@example.org\nContent-Type: text/html\n\n<a href='http://example.org'>a</a>"
 
@@ -61,32 +62,34 @@ class Scorer:
     async def judge(self, raw: bytes, personal: str | None = None) -> Verdict:
         """Never fails. With no verdict in time, the header is judged, or the message is unsure."""
         if not self._loading and (loading := self._load_if_changed()):
-            await asyncio.wait([loading], timeout=_PATIENCE_SECONDS)
-        failure = await self._attempt(raw, personal, limits.SCORING_SECONDS)
-        if isinstance(failure, Verdict):
-            return failure
-        verdict = await self._attempt(raw, personal, limits.HEADER_SECONDS, failure)
-        if isinstance(verdict, Verdict):
-            self._log(f"a message was judged by its header: {failure}")
-            return verdict
-        self._log(f"a message passed as unsure: {failure}")
-        return Verdict("unsure", 0.0, failure)
+            await asyncio.wait([loading], timeout=_WAIT_FOR_MODEL_SECONDS)
+        verdict, failure = await self._ask(raw, personal, limits.SCORING_SECONDS)
+        if failure:
+            verdict, _ = await self._ask(raw, personal, limits.HEADER_SECONDS, failure)
+            outcome = "was judged by its header" if verdict else "passed as unsure"
+            self._log(f"a message {outcome}: {failure}")
+        return verdict or Verdict("unsure", 0.0, failure)
 
-    async def _attempt(
+    async def _ask(
         self, raw: bytes, personal: str | None, seconds: int, failure: str = ""
-    ) -> Verdict | str:
-        """A worker's verdict, or else how it failed. `failure` is how the one before it did."""
+    ) -> tuple[Verdict | None, str]:
+        """A worker's verdict, or how it failed. After a `failure`, it reads only the header."""
         try:
             async with asyncio.timeout(seconds), self._vacancies:
                 if not self._keeper and self._loading:
                     await asyncio.wait([self._loading])
                 if not self._keeper:
-                    return Verdict("unsure", 0.0, self._fault)
-                return await self._ask(self._keeper, raw, personal, failure)
+                    return Verdict("unsure", 0.0, self._fault), ""
+                # One byte past the limit is enough to show that it was passed.
+                question = memoryview(raw)[: limits.MESSAGE_BYTES + 1], personal, failure
+                found, failure = await self._exchange(self._keeper, marshal.dumps(question))
         except TimeoutError:
-            return limits.too_slow(seconds)
+            return None, limits.too_slow(seconds)
         except OSError:
-            return limits.CRASHED
+            return None, limits.CRASHED
+        if found and found[-1]:
+            found[-1] = Sorting(*found[-1])
+        return found and Verdict(*found), failure
 
     async def refresh(self) -> None:
         """Wait until the files, as they are now, have been loaded or found wanting."""
@@ -98,29 +101,19 @@ class Scorer:
     def close(self) -> None:
         self._replace_keeper(None)
 
-    async def _ask(
-        self, keeper: socket.socket, raw: bytes, personal: str | None, failure: str
-    ) -> Verdict | str:
-        worker = self._hire(keeper)
+    async def _exchange(self, keeper: socket.socket, question: bytes) -> Any:
+        worker, answer = self._free_worker(keeper), None
         try:
-            # One byte past the limit is enough to show that it was passed.
-            part = memoryview(raw)[: limits.MESSAGE_BYTES + 1]
-            question = json.dumps([len(part), personal, failure]).encode() + b"\n" + part
             await asyncio.get_running_loop().sock_sendall(worker, question)
             answer = await children.hear(worker)
-        except BaseException:
-            worker.close()
-            raise
-        if keeper is self._keeper:
-            self._idle.append(worker)
-        else:
-            worker.close()
-        if isinstance(answer, str):
-            return answer
-        *fields, sorting = answer
-        return Verdict(*fields)._replace(sorting=sorting and Sorting(*sorting))
+        finally:
+            if answer and keeper is self._keeper:
+                self._idle.append(worker)
+            else:
+                worker.close()
+        return answer
 
-    def _hire(self, keeper: socket.socket) -> socket.socket:
+    def _free_worker(self, keeper: socket.socket) -> socket.socket:
         while self._idle:
             worker = self._idle.pop()
             if children.is_alive(worker):
@@ -172,24 +165,19 @@ class Scorer:
 def _keep(shared: Shared, channel: socket.socket) -> None:
     """Load, say what went wrong if anything did, then fork a worker for each socket we are sent."""
     signal.alarm(_LOADING_SECONDS)
-    judge = fault = None
     try:
-        scorer = open_model(shared.model)
-        try:
-            scorer.load()
-        except SpamnbError as error:
-            scorer = Missing(error)
-        scorer.close()
-        rulebook = open_rules(locate_rules(shared.rules), scorer.is_of_mail)
-        fault = scorer.fault and str(scorer.fault)
-        # Rules, and personal models, can work without this one.
-        if rulebook or shared.is_base or not fault:
-            judge = Judge(scorer, rulebook)
+        judge = Judge(open_model(shared.model))
+        judge.rulebook = open_rules(locate_rules(shared.rules), judge.scorer.is_of_mail)
+        judge.load(may_be_damaged=True)
+        judge.scorer.close()
     except Exception as error:
-        fault = reason_for(error)
+        children.say(channel, (reason_for(error), False))
+        return
     signal.alarm(0)
-    children.say(channel, (fault, judge is not None))
-    while judge and (descriptors := socket.recv_fds(channel, 1, 1)[1]):
+    fault = judge.scorer.fault and str(judge.scorer.fault)
+    # Rules, and personal models, can work without this one.
+    children.say(channel, (fault, bool(judge.rulebook or shared.is_base or not fault)))
+    while descriptors := socket.recv_fds(channel, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as theirs:
             children.fork(partial(_work, judge, shared), theirs)
 
@@ -197,23 +185,21 @@ def _keep(shared: Shared, channel: socket.socket) -> None:
 def _work(common: Judge, shared: Shared, channel: socket.socket) -> None:
     limits.cap_memory()
     tables = OpenTables(follows_links=not shared.has_users)
-    questions = channel.makefile("rb")
-    while line := questions.readline():
-        length, personal, failure = json.loads(line)
-        # The server gives up first, and can then tell a hang from a crash.
-        signal.alarm(limits.SCORING_SECONDS + 1)
-        raw, judge = questions.read(length), common
-        # A verdict, or how scoring failed.
-        answer: Verdict | str
+
+    def score(raw: bytes, personal: str | None, failure: str) -> Verdict:
+        judge = common
         try:
             if shared.is_base:
                 own = tables.get(personal) if personal else None
                 judge = Judge(combined(own, common.scorer), common.rulebook)
-            answer = judge.judge(raw, failure=failure).verdict
+            return judge.judge(raw, failure=failure).verdict
         except SpamnbError as error:
-            answer = Verdict("unsure", 0.0, str(error))
-        except Exception as error:
-            answer = reason_for(error)
-        children.say(channel, answer)
-        tables.tidy()
+            return Verdict("unsure", 0.0, str(error))
+
+    questions = channel.makefile("rb")
+    while questions.peek(1):
+        # The server gives up first, and can then tell a hang from a crash.
+        signal.alarm(limits.SCORING_SECONDS + 1)
+        children.say(channel, attempt(score, *marshal.load(questions)))
+        tables.close_oldest()
         signal.alarm(0)

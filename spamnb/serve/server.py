@@ -5,14 +5,16 @@ import os
 import signal
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from spamnb.serve import listeners, replies
 from spamnb.serve.learning import Learner
 from spamnb.serve.log import Log
-from spamnb.serve.protocol import BODY_BYTES, Refusal, Request, RequestReader, label_to_learn
+from spamnb.serve.protocol import BODY_BYTES, Refusal, Request, label_to_learn, read_request
 from spamnb.serve.scoring import Scorer
-from spamnb.serve.users import Users, anyone
+from spamnb.serve.users import Caller
 
 CONNECTIONS = 400
 # For sending a request, and again for taking the reply.
@@ -24,21 +26,21 @@ SMALL_BYTES = 2**20
 # zlib expands at most a thousandfold, so one piece never holds up the others for long.
 _PIECE_BYTES = 2**16
 
+Identify = Callable[[socket.socket, Request], Caller]
+
 
 class _Client:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
-        self.reader = RequestReader()
+        # The bytes of its message that we hold.
+        self.size = 0
         # When it last sent something; None once its request is whole.
         self.heard: float | None = time.monotonic()
 
 
 class Server:
-    def __init__(
-        self, scorer: Scorer, learner: Learner | None, models: Users | str, log: Log
-    ) -> None:
-        """`models` has a model for each user, or is the path of the one for all."""
-        self._scorer, self._learner, self._models = scorer, learner, models
+    def __init__(self, scorer: Scorer, learner: Learner | None, who: Identify, log: Log) -> None:
+        self._scorer, self._learner, self._who = scorer, learner, who
         self._log, self._log_message = log.remark, log.message
         self._clients: dict[asyncio.Task[None], _Client] = {}
 
@@ -73,7 +75,7 @@ class Server:
 
     def _accept(self) -> None:
         if len(self._clients) < CONNECTIONS:
-            # Any other failure is a lack of descriptors or memory, which is to be full too.
+            # Any other error is a lack of descriptors or memory, and then we are full as well.
             with suppress(OSError):
                 with suppress(BlockingIOError, ConnectionError):
                     self._admit()
@@ -98,7 +100,7 @@ class Server:
     async def _attend(self, client: _Client) -> None:
         with client.connection, suppress(OSError):
             try:
-                reply = await self._answer(client.connection, await self._receive(client))
+                reply = await self._answer(client.connection, await self._request(client))
             except Refusal as refusal:
                 self._log(f"refused a request: {refusal}")
                 reply = [replies.refused(refusal)]
@@ -109,32 +111,31 @@ class Server:
                     await self._loop.sock_sendall(client.connection, piece)
                 client.connection.shutdown(socket.SHUT_WR)
                 # Closing with input unread would reset the connection, and could lose the reply.
-                client.reader, client.heard, reply = RequestReader(), time.monotonic(), []
+                client.size, client.heard, reply = 0, time.monotonic(), []
                 while await self._loop.sock_recv(client.connection, _PIECE_BYTES):
                     await asyncio.sleep(0)
 
-    async def _receive(self, client: _Client) -> Request:
-        reader = client.reader
+    async def _request(self, client: _Client) -> Request:
         with suppress(TimeoutError):
             async with asyncio.timeout(TRANSFER_SECONDS):
-                while True:
-                    piece = await self._loop.sock_recv(client.connection, _PIECE_BYTES)
-                    if not piece and not reader.has_begun:
-                        # Only a check that we are there.
-                        raise ConnectionResetError
-                    request = reader.feed(piece)
-                    if reader.size > SMALL_BYTES:
-                        self._check_memory()
-                        # A client that always has more would otherwise never give way.
-                        await asyncio.sleep(0)
-                    client.heard = None if request else time.monotonic()
-                    if request:
-                        return request
+                request = await read_request(partial(self._receive, client))
+            client.heard = None
+            self._hold(client, len(request.message))
+            return request
         raise Refusal(f"the request took more than {TRANSFER_SECONDS} seconds", os.EX_TEMPFAIL)
 
-    def _check_memory(self) -> None:
-        sizes = (client.reader.size for client in self._clients.values())
-        if sum(size for size in sizes if size > SMALL_BYTES) > BODY_BYTES:
+    async def _receive(self, client: _Client, size: int) -> bytes:
+        client.heard = time.monotonic()
+        self._hold(client, size)
+        if size > SMALL_BYTES:
+            # Or a client that always has more to send would keep all others waiting.
+            await asyncio.sleep(0)
+        return await self._loop.sock_recv(client.connection, _PIECE_BYTES)
+
+    def _hold(self, client: _Client, size: int) -> None:
+        client.size = size
+        large = (each.size for each in self._clients.values() if each.size > SMALL_BYTES)
+        if size > SMALL_BYTES and sum(large) > BODY_BYTES:
             raise Refusal("too many large messages at once", os.EX_TEMPFAIL)
 
     async def _answer(self, connection: socket.socket, request: Request) -> list[bytes]:
@@ -143,12 +144,7 @@ class Server:
         if request.verb == "SKIP":
             return []
         began, raw = time.monotonic(), request.message
-        model: str | None
-        if isinstance(self._models, Users):
-            account, user = self._models.caller(connection, request)
-            model = self._models.model_of(user)
-        else:
-            (account, user), model = anyone(connection, request), self._models
+        account, user, model = self._who(connection, request)
         if request.verb != "TELL":
             verdict = await self._scorer.judge(raw, model)
             score = str(replies.points(verdict))
@@ -164,6 +160,6 @@ class Server:
         self._log_message(
             "learned", user, raw, began, label=label or "forget", changed=changed, by=account
         )
-        # Whoever told us may ask next, and should meet the new model.
+        # The client's next request should be scored with what it has just taught.
         await self._scorer.refresh()
         return [replies.told(label, changed != "no")]

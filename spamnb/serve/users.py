@@ -23,6 +23,8 @@ class Caller(NamedTuple):
     account: str | None
     # The user for whom it asks, if it named one and is believed.
     user: str | None
+    # The model to use, unless it is the site's alone.
+    model: str | None
 
 
 class Users:
@@ -36,27 +38,29 @@ class Users:
 
     def caller(self, connection: socket.socket, request: Request) -> Caller:
         """Raises Refusal for an account that claims to be another."""
-        claim = _claim(request)
-        if (uid := _peer(connection)) is None:
-            return Caller(None, valid_name(claim) if self._believes_tcp else None)
-        account = _account(uid)
-        if uid in self._trusted:
-            return Caller(account, valid_name(claim or account))
-        if claim and claim.lower() != account.lower():
+        claim, uid = _claim(request), _peer(connection)
+        account = None if uid is None else _account(uid)
+        if uid is None or account is None:
+            user = valid_name(claim) if self._believes_tcp else None
+        elif uid in self._trusted:
+            user = valid_name(claim or account)
+        elif claim and claim.lower() != account.lower():
             raise Refusal(
                 f"{account} may not ask for another user; see 'spamnb serve --trust'", os.EX_NOPERM
             )
-        return Caller(account, valid_name(account) if _owns_name(uid, account) else None)
+        else:
+            user = valid_name(account) if _owns_name(uid, account) else None
+        return Caller(account, user, self.model_of(user))
 
     def model_of(self, user: str | None) -> str | None:
         return user and os.path.join(self._folder, user, "model.json")
 
 
-def anyone(connection: socket.socket, request: Request) -> Caller:
-    """Where all share one model, the names serve only the log."""
+def anyone(model: str, connection: socket.socket, request: Request) -> Caller:
+    """For a server with one model for all. The names are then only for the log."""
     # Looking up an account may ask another machine, and only a lesson needs it.
     uid = _peer(connection) if request.verb == "TELL" else None
-    return Caller(None if uid is None else _account(uid), valid_name(_claim(request)))
+    return Caller(None if uid is None else _account(uid), valid_name(_claim(request)), model)
 
 
 def refuse_links(model: str) -> None:

@@ -1,4 +1,6 @@
+import asyncio
 import os
+import tracemalloc
 import zlib
 
 import pytest
@@ -6,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spamnb.serve import protocol
-from spamnb.serve.protocol import Refusal, Request, RequestReader, label_to_learn
+from spamnb.serve.protocol import Refusal, Request, label_to_learn, read_request
 from tests.serve.running import request
 
 SYNTAX = [
@@ -16,11 +18,13 @@ SYNTAX = [
 
 
 def read(data, size=2**16):
-    reader = RequestReader()
-    for start in range(0, len(data), size):
-        if whole := reader.feed(data[start : start + size]):
-            return whole
-    return reader.feed(b"")
+    pieces = (data[start : start + size] for start in range(0, len(data), size))
+
+    async def receive(held):
+        assert held <= protocol.BODY_BYTES
+        return next(pieces, b"")
+
+    return asyncio.run(read_request(receive))
 
 
 @given(st.binary(), st.integers(1, 50), st.booleans())
@@ -46,7 +50,11 @@ def test_line_ends_and_letter_case_are_free_and_the_length_is_optional():
 
 
 def test_ping_needs_no_empty_line():
-    assert RequestReader().feed(b"PING SPAMC/1.5\r\n").verb == "PING"
+    assert read(b"PING SPAMC/1.5\r\n").verb == "PING"
+
+
+def test_a_client_that_sends_nothing_is_not_refused():
+    assert read(b"").verb == "SKIP"
 
 
 @pytest.mark.parametrize(
@@ -75,10 +83,13 @@ def test_a_bad_request_is_refused_with_the_cause(data, reason):
 
 def test_decompression_stops_at_the_limit(monkeypatch):
     monkeypatch.setattr(protocol, "BODY_BYTES", 2**20)
-    reader = RequestReader()
+    bomb = request("CHECK", zlib.compress(bytes(2**24)), "Compress: zlib")
+    tracemalloc.start()
     with pytest.raises(Refusal, match="larger than") as caught:
-        reader.feed(request("CHECK", zlib.compress(bytes(2**24)), "Compress: zlib"))
-    assert (caught.value.status, reader.size) == (os.EX_DATAERR, 2**20 + 1)
+        read(bomb)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert caught.value.status == os.EX_DATAERR and peak < 2**22
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ class OpenTables:
         self._tables: dict[str, tuple[object, Single]] = {}
 
     def get(self, path: str) -> Scorer | None:
-        """The model as it is now, or None if the user has none. It is open until `tidy`."""
+        """The model as it is now, or None if the user has none. It is open until `close_oldest`."""
         state = file_state(path)
         if kept := self._tables.pop(path, None):
             if kept[0] == state:
@@ -38,7 +38,7 @@ class OpenTables:
             self._tables[path] = state, scorer
         return scorer
 
-    def tidy(self) -> None:
+    def close_oldest(self) -> None:
         tables = self._tables
         while (
             len(tables) > _MOST_TABLES
