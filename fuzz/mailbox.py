@@ -5,7 +5,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports():
-    from spamnb.sources.mailboxes import mbox, status
+    from spamnb.sources.mailboxes import mbox
 
 FROM_LINE = b"From a@example.org Mon Jan  5 10:00:00 2026\n"
 
@@ -23,7 +23,7 @@ def check(data):
 
     for entry in entries:
         assert entry.from_line.startswith((b"From ", b"From\t", b"From\xa0", b"From\xc2\xa0"))
-        assert entry.may_have_status or not status.is_expunged(entry.from_line, entry.data)
+        assert entry.may_have_status or not entry._replace(may_have_status=True).is_expunged()
 
 
 if __name__ == "__main__":
