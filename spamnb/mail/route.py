@@ -6,6 +6,7 @@ A sender can add such fields, but cannot remove the one that our server writes o
 import re
 
 from spamnb import limits
+from spamnb.mail.stamp import field_values
 
 _ADDRESS = rb"(?i)[\[(](?:ipv6:)?(\d+\.\d+\.\d+\.\d+|[0-9a-f]*:[0-9a-f:.]+)[\])]"
 _PRIVATE = rb"(?i)(?:::ffff:)?(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.|::1$|f[cd]\w\w:"
@@ -15,8 +16,7 @@ _LOGGED_IN = rb"(?i)(?:e|utf8)smtps?a|(?:utf8)?lmtps?a?"
 
 def is_from_outside(head: bytes) -> bool:
     """Unless every hop is within the local network, or from a user who has logged in."""
-    hops = re.finditer(rb"(?im)^received:(.*(?:\n[ \t].*)*+)", head)
-    return not all(_is_inside(b" ".join(hop[1].split())) for hop in hops)
+    return not all(_is_inside(b" ".join(hop.split())) for hop in field_values(head, b"received"))
 
 
 def _is_inside(hop: bytes) -> bool:

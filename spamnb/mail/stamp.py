@@ -1,4 +1,4 @@
-"""Adding our header to a message without touching any other byte.
+"""Finding a message's header, and adding our field to it without touching any other byte.
 
 Nothing here parses and re-serialises, which would break DKIM signatures.
 """
@@ -22,7 +22,17 @@ def header_span(raw: bytes) -> tuple[int, int]:
     return start, gap.start() + 1 if gap else len(raw)
 
 
-def without_fields(head: bytes, names: bytes) -> bytes:
+def header_of(raw: bytes) -> bytes:
+    return raw[slice(*header_span(raw))]
+
+
+def field_values(head: bytes, name: bytes) -> list[bytes]:
+    """The undecoded values of the fields of this name, from the top down."""
+    field = rb"(?i)\n" + name + rb"[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)"
+    return re.findall(field, b"\n" + head)
+
+
+def _without_fields(head: bytes, names: bytes) -> bytes:
     """Remove the fields whose names begin with the pattern `names`, with their folded lines."""
     # A leading newline in the pattern lets the search skip from line to line.
     field = rb"(?i)\n(?:" + names + rb")[!-9;-~]*[ \t]*:[^\n]*(?:\n[ \t][^\n]*(?=\n))*+"
@@ -37,7 +47,7 @@ def stamp(raw: bytes, fields: list[tuple[str, str]], replacing: bytes = OURS) ->
     added = b"".join(f"{name}: {_one_line(value)}".encode() + ending for name, value in fields)
     is_all_header = end == len(raw)
     envelope = _without_fields_after_cr(raw[:start], replacing, is_all_header)
-    head = without_fields(raw[start:end], replacing)
+    head = _without_fields(raw[start:end], replacing)
     head = _without_fields_after_cr(head, replacing, is_all_header)
     # Indented lines at the top would read as the continuation of our header.
     indented = re.match(_FOLDED_LINES, head)

@@ -6,7 +6,7 @@ import unicodedata
 from spamnb.errors import ConfigError
 from spamnb.mail.charsets import to_text
 from spamnb.rules import patterns
-from spamnb.rules.conditions import Condition, HeaderPattern, Not, SignedBy
+from spamnb.rules.conditions import Facts
 from spamnb.rules.rulebook import POLICIES, Rulebook, UserRule
 from spamnb.rules.scanner import Scanner
 from spamnb.rules.syntax import NAME, read_rule
@@ -39,70 +39,55 @@ def read_text(path: str) -> str:
 
 
 def parse_rulebook(text: str, path: str) -> Rulebook:
-    reader = _Reader()
+    rules: dict[str, UserRule] = {}
+    trusted: dict[str, bool] = {}
+    policy, pattern_size = "", 0
     for number, line in enumerate(re.split(r"\r*\n|\r", text), 1):
         try:
-            reader.read(line, number)
+            if len(line) > LINE_CHARACTERS:
+                raise ValueError(f"the line has more than {LINE_CHARACTERS:,} characters")
+            scanner = Scanner(unicodedata.normalize("NFC", line))
+            word = None if re.match(NAME, scanner.rest) else scanner.keyword("trust", "settle")
+            if word == "trust":
+                _read_trust(scanner, trusted)
+            elif word == "settle":
+                policy = _read_policy(scanner, policy)
+            elif not scanner.is_done():
+                pattern_size += _add(read_rule(scanner, number), rules, pattern_size)
+            if not scanner.is_done():
+                scanner.fail("the end of the line")
         except ValueError as error:
             raise ConfigError(f"{path}, line {number}: {error}") from None
-    for rule in () if reader.trusted else reader.rules:
-        if any(isinstance(test, SignedBy) for test in _tests(rule)):
+    for rule in () if trusted else rules.values():
+        if any(each.test is Facts.is_signed_by for each in rule.conditions):
             raise ConfigError(
                 f"{path}, line {rule.line}: 'signed by' needs the server that checks signatures; "
                 'add a line such as: trust "mx.example.net"'
             )
-    return Rulebook(reader.rules, reader.trusted, reader.policy or next(iter(POLICIES)))
+    return Rulebook([*rules.values()], trusted, policy or next(iter(POLICIES)))
 
 
-class _Reader:
-    def __init__(self) -> None:
-        self.rules: list[UserRule] = []
-        self.trusted: dict[str, bool] = {}
-        self.policy: str | None = None
-        self._lines_by_name: dict[str, int] = {}
-        self._pattern_size = 0
-
-    def read(self, line: str, number: int) -> None:
-        if len(line) > LINE_CHARACTERS:
-            raise ValueError(f"the line has more than {LINE_CHARACTERS:,} characters")
-        scanner = Scanner(unicodedata.normalize("NFC", line))
-        if scanner.is_done():
-            return
-        match None if re.match(NAME, scanner.rest) else scanner.keyword("trust", "settle"):
-            case "trust":
-                server = scanner.word_or_string("the server's name")
-                self._trust(server, bool(scanner.keyword("below received")))
-            case "settle":
-                scanner.expect("by")
-                self._settle(scanner.expect(*POLICIES))
-            case _:
-                self._add(read_rule(scanner, number))
-        if not scanner.is_done():
-            scanner.fail("the end of the line")
-
-    def _trust(self, server: str, is_below: bool) -> None:
-        if not re.fullmatch(r"[^\s;*]+", server):
-            raise ValueError("name one server, as its Authentication-Results has it before the ';'")
-        self.trusted[server.lower()] = is_below or self.trusted.get(server.lower(), False)
-
-    def _settle(self, policy: str) -> None:
-        if self.policy not in (None, policy):
-            raise ValueError(f"an earlier line says 'settle by {self.policy}'; keep only one")
-        self.policy = policy
-
-    def _add(self, rule: UserRule) -> None:
-        first = self._lines_by_name.setdefault(rule.given_name or rule.name, rule.line)
-        if first != rule.line:
-            raise ValueError(f"the rule on line {first} has the same name; rename one")
-        self._pattern_size += sum(
-            test.pattern.size for test in _tests(rule) if isinstance(test, HeaderPattern)
-        )
-        if self._pattern_size > patterns.LARGEST_IN_ALL:
-            raise ValueError(
-                "the patterns up to here are too large in all; use 'contains' for some"
-            )
-        self.rules.append(rule)
+def _read_trust(scanner: Scanner, trusted: dict[str, bool]) -> None:
+    server = scanner.word_or_string("the server's name").lower()
+    if not re.fullmatch(r"[^\s;*]+", server):
+        raise ValueError("name one server, as its Authentication-Results has it before the ';'")
+    trusted[server] = bool(scanner.keyword("below received") or trusted.get(server))
 
 
-def _tests(rule: UserRule) -> list[Condition]:
-    return [each.condition if isinstance(each, Not) else each for each in rule.conditions]
+def _read_policy(scanner: Scanner, earlier: str) -> str:
+    scanner.expect("by")
+    policy = scanner.expect(*POLICIES)
+    if earlier not in ("", policy):
+        raise ValueError(f"an earlier line says 'settle by {earlier}'; keep only one")
+    return policy
+
+
+def _add(rule: UserRule, by_name: dict[str, UserRule], earlier_size: int) -> int:
+    """Gives the size of its patterns."""
+    if (first := by_name.setdefault(rule.given_name or rule.name, rule)) is not rule:
+        raise ValueError(f"the rule on line {first.line} has the same name; rename one")
+    last = (condition.arguments[-1] for condition in rule.conditions)
+    size = sum(each.size for each in last if isinstance(each, patterns.Pattern))
+    if earlier_size + size > patterns.LARGEST_IN_ALL:
+        raise ValueError("the patterns up to here are too large in all; use 'contains' for some")
+    return size

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from spamnb.mail.message import Message
 from spamnb.models.classifier import Verdict
-from spamnb.rules.conditions import Condition
-from spamnb.rules.facts import Facts
+from spamnb.rules.conditions import Condition, Facts
 from spamnb.rules.patterns import UndecidedError
 
 # A rule is certain, but JSON has no infinity.
@@ -44,7 +43,7 @@ class UserRule(NamedTuple):
         doubt = None
         for condition in self.conditions:
             try:
-                if not condition.test(facts):
+                if not condition.holds(facts):
                     return False
             except UndecidedError as error:
                 doubt = error

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from spamnb.mail.stamp import header_span
-from spamnb.rules.structured import ascii_domain, field_values, skeleton, unquote
+from spamnb.mail.stamp import field_values, header_of
+from spamnb.rules.header_syntax import ascii_domain, skeleton, unquote
 
 # These are matched against a skeleton, where comments and quoted strings can say nothing.
 _SERVER = r"(?a)\s*+(\S++)(?:\s++1)?\s*+"
@@ -38,8 +38,7 @@ def signatures(raw: bytes, trusted: Mapping[str, bool]) -> Signatures:
 
     `trusted` tells for each server whether its field counts below its Received field too.
     """
-    start, end = header_span(raw)
-    head = raw[start:end]
+    head = header_of(raw)
     fields = field_values(head, b"authentication-results")
     server, results = _read(fields[0]) if fields else ("", [])
     if server not in trusted:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from spamnb.mail.last_resort import parse_or_header
 from spamnb.models.base import CLASSES
-from spamnb.rules.facts import Facts
+from spamnb.rules.conditions import Facts
 from spamnb.rules.patterns import UndecidedError
 from spamnb.rules.rulebook import Rulebook, UserRule
 from spamnb.sources import Item

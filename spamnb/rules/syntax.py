@@ -4,20 +4,11 @@ import math
 import re
 
 from spamnb.models import clauses
-from spamnb.rules.conditions import (
-    Comparison,
-    Condition,
-    From,
-    HeaderPattern,
-    HeaderText,
-    Not,
-    SignedBy,
-    Token,
-)
+from spamnb.rules.conditions import Condition, Facts
+from spamnb.rules.impossible import check_attribute, check_comparison, check_token, checked_domain
 from spamnb.rules.patterns import Pattern
 from spamnb.rules.rulebook import UserRule
 from spamnb.rules.scanner import Scanner
-from spamnb.rules.vocabulary import check_attribute, check_comparison, check_token, checked_domain
 
 ACCEPTS_FORGERY = "even if forged"
 NAME = r"\w[\w. -]*:"
@@ -39,7 +30,7 @@ def read_rule(scanner: Scanner, line: int) -> UserRule:
         raise ValueError("there is no 'or'; write a rule for each case")
     if not scanner.is_done():
         scanner.fail("the end of the rule" if accepts_forgery else "'and' or the end of the rule")
-    is_signed = any(isinstance(condition, SignedBy) for condition in found)
+    is_signed = any(each.test is Facts.is_signed_by and each.wanted for each in found)
     if label == "ham" and not is_signed and not accepts_forgery:
         raise ValueError(
             "any sender can forge what this ham rule tests; "
@@ -49,7 +40,7 @@ def read_rule(scanner: Scanner, line: int) -> UserRule:
 
 
 def _condition(scanner: Scanner) -> Condition:
-    return Not(_test(scanner)) if scanner.keyword("not") else _test(scanner)
+    return _test(scanner)._replace(wanted=False) if scanner.keyword("not") else _test(scanner)
 
 
 def _test(scanner: Scanner) -> Condition:
@@ -57,7 +48,7 @@ def _test(scanner: Scanner) -> Condition:
         case "token":
             token = scanner.string("the token")
             check_token(token)
-            return Token(token)
+            return Condition(Facts.has_token, (token,))
         case "subject":
             return _header(scanner, "subject")
         case "header":
@@ -78,31 +69,31 @@ def _header(scanner: Scanner, name: str) -> Condition:
     if operator == "matches":
         written = scanner.take(r"/(?:[^/\\]|\\.)++/[iI]?") or scanner.fail("a /pattern/ in slashes")
         source, _, flag = written[1:].rpartition("/")
-        return HeaderPattern(name, Pattern(source, ignore_case=bool(flag)))
+        return Condition(Facts.header_matches, (name, Pattern(source, ignore_case=bool(flag))))
     # Spaces at the ends are kept for `contains`, where they mark the ends of a word.
     text = re.sub(r"\s+", " ", scanner.string("the text")).casefold()
     if operator == "equals":
-        return HeaderText(name, text.strip(), is_whole=True)
+        return Condition(Facts.header_equals, (name, text.strip()))
     if not text.strip():
         raise ValueError("'contains' needs some text; to test for a header, use 'matches /^/'")
-    return HeaderText(name, text, is_whole=False)
+    return Condition(Facts.header_contains, (name, text))
 
 
-def _from(text: str) -> From:
+def _from(text: str) -> Condition:
     local, _, domain = text.rpartition("@")
     if re.search(r"[\s<>*]", local):
         raise ValueError('write a bare address or domain, as in "kim@example.com" or "example.com"')
-    return From(local.lower(), checked_domain(domain))
+    return Condition(Facts.is_from, (local.lower(), checked_domain(domain)))
 
 
-def _signed_by(text: str) -> SignedBy:
+def _signed_by(text: str) -> Condition:
     domain = checked_domain(text)
     if "." not in domain.removeprefix("*."):
         raise ValueError(f'{clauses.quote(text)} is not a full domain, such as "bank.example"')
-    return SignedBy(domain)
+    return Condition(Facts.is_signed_by, (domain,))
 
 
-def _comparison(scanner: Scanner) -> Comparison:
+def _comparison(scanner: Scanner) -> Condition:
     name = (scanner.take(r"`[^`]*`|\w+") or scanner.fail("a condition")).strip("`").lower()
     check_attribute(name)
     operator = scanner.take("[<>!]=|[<>=]") or scanner.fail("one of = != < <= > >=")
@@ -115,4 +106,4 @@ def _comparison(scanner: Scanner) -> Comparison:
             raise ValueError("the number is too large")
     condition = clauses.Condition(name, operator, value)
     check_comparison(condition)
-    return Comparison(condition)
+    return Condition(Facts.compares, (condition,))

@@ -1,17 +1,15 @@
 """The server's log, on standard error. It never waits for a reader, since mail would wait too."""
 
 import os
-import re
 import select
 import time
 from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import quote
 
-from spamnb.mail.stamp import header_span
+from spamnb.mail.stamp import field_values, header_of
 
 _HEADER_BYTES = 2**16
-_MESSAGE_ID = re.compile(rb"(?i)\nmessage-id[ \t]*:(?:[ \t]|\r?\n[ \t])*+([^\s]{1,200})")
 # Neither a space, a quote nor = is among them, so no value can pass for another field.
 _UNQUOTED = "<>@+$!#&*/:?^{}|[]"
 
@@ -29,10 +27,12 @@ class Log:
     def message(
         self, event: str, user: str | None, raw: bytes, began: float, **facts: str | None
     ) -> None:
-        """Of the message itself, only its Message-ID is told."""
+        """Nothing from the message is logged but its Message-ID."""
         if self._has_messages:
             taken = f"{1000 * (time.monotonic() - began):.0f}"
-            fields = {"user": user, "message-id": _message_id(raw), **facts, "ms": taken}
+            named = b" ".join(field_values(header_of(raw[:_HEADER_BYTES]), b"message-id"))
+            identifier = b"".join(named.split()[:1])[:200]
+            fields = {"user": user, "message-id": identifier, **facts, "ms": taken}
             pairs = (f"{name}={quote(value or '-', _UNQUOTED)}" for name, value in fields.items())
             self._write(f"{event} {' '.join(pairs)}")
 
@@ -47,9 +47,3 @@ class Log:
             if select.select([], [2], [], 0)[1]:
                 os.write(2, lines.encode())
                 self._lost = 0
-
-
-def _message_id(raw: bytes) -> bytes | None:
-    top = raw[:_HEADER_BYTES]
-    found = _MESSAGE_ID.search(b"\n" + top[: header_span(top)[1]])
-    return found[1] if found else None

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from spamnb.features._links import any_misleads, bare_urls, url_tokens
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
-from spamnb.rules.vocabulary import check_token
+from spamnb.rules.impossible import check_token
 from tests.samples import INPUTS, mail, tokens
 
 MISLEADS, POSES = "trick:misleading-link", "trick:address-in-name"

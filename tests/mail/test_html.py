@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 from spamnb import limits
 from spamnb.mail.html import css
 from spamnb.mail.html._walk import count_attributes
-from spamnb.mail.html.css_blocks import blocks
+from spamnb.mail.html.css import blocks
 from spamnb.mail.html.effects import effects
 from spamnb.mail.html.page import render
 

@@ -9,6 +9,7 @@ from spamnb.features.attributes import DESCRIPTIONS, attributes
 from spamnb.features.tokens import tokenize
 from spamnb.mail.mime import parse
 from spamnb.models.clauses import Condition, Rule, token_set
+from spamnb.rules.conditions import Facts
 from spamnb.rules.mined import as_written, can_paste
 from spamnb.rules.reader import FILE_BYTES, parse_rulebook, read_rulebook
 from spamnb.sources import read_path
@@ -41,9 +42,10 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
     (tmp_path / "rules").write_bytes(data)
     rules, trusted, policy = read_rulebook(tmp_path / "rules")
     assert (trusted, policy) == ({"mx.example.net": False}, "order")
+    contains = (Facts.header_contains, ("subject", "(광고)"), True)
     assert [(rule.name.lower(), rule.line, rule.label, rule.conditions) for rule in rules] == [
-        ("bank", 5, "ham", (("bank.example",),)),
-        ("adverts", 6, "spam", (("subject", "(광고)", False), (("#####",),))),
+        ("bank", 5, "ham", ((Facts.is_signed_by, ("bank.example",), True),)),
+        ("adverts", 6, "spam", (contains, (Facts.has_token, ("#####",), False))),
     ]
 
 
@@ -140,7 +142,7 @@ def test_whatever_could_be_mined_from_mail_can_be_pasted(sample):
 def test_a_printed_comparison_reads_back_exactly(value, operator):
     condition = Condition("links", operator, value)
     [rule] = parse_rulebook(as_written(Rule((condition,), "ham", 1, 1)), "rules").rules
-    assert rule.conditions == ((condition,),)
+    assert rule.conditions == ((Facts.compares, (condition,), True),)
 
 
 def test_the_examples_in_the_manual_are_accepted(pytestconfig):

@@ -3,7 +3,6 @@
 import re
 
 from spamnb.mail.html import css
-from spamnb.mail.html.css_blocks import Block, blocks
 from spamnb.mail.html.effects import effects, may_display
 from spamnb.mail.html.selectors import UNKNOWN_SPECIFICITY, Selector, Step, holds, selectors
 from spamnb.mail.html.style import USUAL, WARY, Screen
@@ -18,7 +17,7 @@ _CLASS = re.compile(r"[^ \t\n\r\f]+")
 class Rule:
     """Declarations under one selector."""
 
-    def __init__(self, selector: Selector, block: Block, order: int) -> None:
+    def __init__(self, selector: Selector, block: css.Block, order: int) -> None:
         self.selector, self.declarations, self.within = selector, block.declarations, block.within
         self.is_exact = selector.is_exact
         # Layers and nesting have an order of their own.
@@ -74,10 +73,10 @@ class Sheet:
             self.shown_attributes.update(re.findall(r"attr\(\s*+([\w-]+)", lower))
             # A namespace keeps rules from selecting what they seem to.
             is_unknown = "@import" in lower or "@namespace" in lower
-            for block in blocks(UNKNOWN + text if is_unknown else text):
+            for block in css.blocks(UNKNOWN + text if is_unknown else text):
                 self._add(block._replace(within=conditions + block.within))
 
-    def _add(self, block: Block) -> None:
+    def _add(self, block: css.Block) -> None:
         if not effects(block.declarations):
             return
         self._spend(len(block.selectors))

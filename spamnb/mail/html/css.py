@@ -1,7 +1,8 @@
-"""The syntax of CSS: its tokens, whatever they mean."""
+"""The syntax of CSS: its tokens and its nested blocks, whatever they mean."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
 _INERT = r"""[^\\"'()\[\]{};*\n\r\f]"""
@@ -16,8 +17,9 @@ _BRACKETS = {"() block": "()", "[] block": "[]", "{} block": "{}", "function": "
 SPACES = " \t\n\r\f"
 # A value or a piece of a selector that is this long is not read, and so may mean anything.
 TOO_LONG = 300
+_DEEPEST = 20
 
-# Is told of work before it is done, in characters of plain CSS, and raises if it is too much.
+# Called before work is done, with its size in characters of plain CSS. Raises if it is too much.
 Spend = Callable[[int], None]
 
 
@@ -49,18 +51,18 @@ def tokenized(css: str) -> str:
     css = re.sub(f"[0-9]{{{TOO_LONG},}}", "9" * TOO_LONG, css)
     pieces = []
     # The rest of each open block, what closes it, and whether it lies within round brackets.
-    blocks = [(iter(parse_component_value_list(css)), "", False)]
-    while blocks:
-        tokens, closer, is_inside = blocks[-1]
+    stack = [(iter(parse_component_value_list(css)), "", False)]
+    while stack:
+        tokens, closer, is_inside = stack[-1]
         if (token := next(tokens, None)) is None:
             pieces.append(closer)
-            blocks.pop()
+            stack.pop()
         elif token.type in _BRACKETS:
             brackets = _BRACKETS[token.type]
             opener, closer = tuple("()" if is_inside and brackets == "{}" else brackets)
             pieces.append(_name(getattr(token, "name", "")) + opener)
             content = getattr(token, "arguments", None) or getattr(token, "content", [])
-            blocks.append((iter(content), closer, opener != "{"))
+            stack.append((iter(content), closer, opener != "{"))
         else:
             piece = _written(token.type, getattr(token, "value", ""), token)
             pieces.append("?" if is_inside and piece == ";" else piece)
@@ -100,3 +102,36 @@ def strings(css: str) -> list[str]:
 def unquoted(name: str) -> str:
     """A name or a string of plain CSS as it was meant."""
     return name if name.isascii() else name.translate({_QUOTED + c: c for c in range(128)})
+
+
+class Block(NamedTuple):
+    """Declarations, their selectors, and the heads of the at-rules and rules around them."""
+
+    declarations: str
+    selectors: str
+    within: tuple[str, ...]
+
+
+def blocks(sheet: str) -> Iterator[Block]:
+    """Of a sheet in plain CSS, in order."""
+    heads: list[str] = []
+    selectors = [""]
+    pieces = re.split("([{}])", sheet)
+    stray = ""
+    for text, brace in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
+        head = ""
+        if selectors[-1]:
+            own, _, head = text.rpartition(";") if brace == "{" else (text, "", "")
+            around = heads[-_DEEPEST:]
+            if selectors[-1] in around:
+                around.remove(selectors[-1])
+            yield Block(own, selectors[-1], tuple(around))
+        elif brace == "{":
+            head = stray + re.sub(r"^(?:\s|<!--|-->|@[^;]*+;)*+", "", text)
+        # A stray closing brace makes browsers drop the selector that follows.
+        stray = "}" if brace == "}" and not heads else ""
+        if brace == "{":
+            heads.append(head := head.strip(SPACES) or "?")
+            selectors.append(selectors[-1] if head[0] == "@" else head)
+        elif heads:
+            del heads[-1], selectors[-1]

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from spamnb import limits
 from spamnb.errors import DataError, LimitError, NoInputError
 from spamnb.sources.chunks import read_chunks
-from spamnb.sources.mailboxes import foreign, mbox, status
+from spamnb.sources.mailboxes import foreign, mbox
 from spamnb.sources.source import Item, Skipped
 
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n")
@@ -148,8 +148,8 @@ def _found(name: str, data: bytes | None, folder: str | None, path: str | None) 
 def _stored(
     name: str, entry: mbox.Entry, folder: str | None, path: str, is_first: bool
 ) -> Item | Skipped:
-    if entry.may_have_status and entry.data and status.is_expunged(entry.from_line, entry.data):
+    if entry.is_expunged():
         return Skipped(name, "deleted")
-    if is_first and entry.data and status.is_folder_data(entry.data):
+    if is_first and entry.is_folder_data():
         return Skipped(name, "index or housekeeping")
     return _found(name, entry.data, folder, path)

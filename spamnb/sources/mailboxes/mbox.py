@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spamnb import limits
 from spamnb.errors import SpamnbError
+from spamnb.mail.stamp import header_of
 
 # Many writers leave "From " unquoted in a body, so the word alone does not start a message.
 # The line must carry the usual date, or be a sender or another kind of date with a header below.
@@ -29,6 +30,8 @@ _STORE_FIELD = re.compile(rb"\n(?=[\r\nCX])(?:\r?\n|(Content-[Ll]ength:|X-Mozill
 _FIELD = rb"[!-9;-~]{1,80}:"
 _LINE_ENDS = re.compile(rb"[\r\n]{0,8}")
 _CONTENT_LENGTH = rb"\nContent-[Ll]ength:[ \t]*(\d{1,12})[ \t\r]*\n"
+_MOZILLA_STATUS = rb"\nX-Mozilla-Status: *([0-9A-Fa-f]{4})\s"
+_MOZILLA_EXPUNGED = 0x0008
 _QUOTED_FROM = rb"(?m)^>(?=>*From )"
 # A substitution takes many times the memory of the short lines that it changes.
 _UNQUOTE_BYTES = 2**16
@@ -43,6 +46,25 @@ class Entry(NamedTuple):
     data: bytes | None
     # False if it is sure to have no X-Mozilla-Status header.
     may_have_status: bool = False
+
+    def is_expunged(self) -> bool:
+        """Whether Thunderbird has moved or deleted it."""
+        if not self.may_have_status:
+            return False
+        # A From line with no sender is Thunderbird's own, and then so is the topmost status.
+        is_thunderbirds = self.from_line.split()[1:2] in ([], [b"-"])
+        status = re.search(_MOZILLA_STATUS, self._header(is_whole=is_thunderbirds))
+        return bool(status and int(status[1], 16) & _MOZILLA_EXPUNGED)
+
+    def is_folder_data(self) -> bool:
+        """Whether this first message of an mbox is the one where UW-IMAP keeps its state."""
+        header = self._header(is_whole=False)
+        return b"\nX-IMAP:" in header and b"FOLDER INTERNAL DATA" in header
+
+    def _header(self, is_whole: bool) -> bytes:
+        """All of it, or only the fields above Received, which no sender can have written."""
+        header = b"\n" + header_of(self.data or b"")
+        return header if is_whole else header.partition(b"\nReceived:")[0] + b"\n"
 
 
 def as_mbox(head: bytes, rest: Iterator[bytes]) -> Iterator[bytes] | None:

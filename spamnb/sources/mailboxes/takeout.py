@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from spamnb import limits
 from spamnb.errors import DataError
 from spamnb.mail.fields import decoded
+from spamnb.mail.stamp import field_values, header_of
 from spamnb.sources.mailboxes.roles import fold, role_of
-from spamnb.sources.mailboxes.status import header_block
 from spamnb.sources.source import Item, Skipped
 
-# Gmail writes its header above any that a sender could have forged, so the first one counts.
-_LABELS = rb"(?i)\nX-Gmail-Labels:(.*(?:\n[ \t].*)*)"
 # Yahoo's name for its junk folder; in Gmail, a label that people give to their newsletters.
 _USERS_OWN = ("bulk", "bulkemail")
 _LEFT_OUT = ("trash", "sent", "draft", "chat")
@@ -79,10 +77,9 @@ def _labelled(message: Item, names: list[str], spam_label: str | None) -> Item |
 
 
 def _label_names(data: bytes) -> list[str]:
-    header = re.search(_LABELS, header_block(data))
-    if not header:
-        return []
-    unfolded = b" ".join(header[1][:4096].split())
+    """Gmail writes its field above any that a sender could have forged, so the first counts."""
+    fields = field_values(header_of(data), b"x-gmail-labels")
+    unfolded = b" ".join(fields[0][:4096].split()) if fields else b""
     value = decoded(unfolded.decode("latin-1"), "utf-8")
     names = re.findall(r'\s*(?:"([^"]*)"|([^,]+))', value)
     return [name for quoted, plain in names if (name := quoted or plain.strip())]

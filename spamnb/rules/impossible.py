@@ -12,7 +12,7 @@ from spamnb.features.attributes import DESCRIPTIONS, attributes
 from spamnb.mail.mime import parse
 from spamnb.models.base import Attributes
 from spamnb.models.clauses import Condition, quote, token_set
-from spamnb.rules.structured import ascii_domain
+from spamnb.rules.header_syntax import ascii_domain
 
 _PREFIXES_OF_WORDS = ("", "subject:", "from:", "from-name:", "to:", "cc:", "reply-to:")
 

@@ -10,12 +10,6 @@ _LONGEST_DOMAIN = 253
 _PIECE = r'(?s)\\.|[()"\\]|[^()"\\]+'
 
 
-def field_values(head: bytes, name: bytes) -> list[bytes]:
-    """The values of the fields of this name, from the top down."""
-    field = rb"(?i)\n" + name + rb"[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)"
-    return re.findall(field, b"\n" + head)
-
-
 def skeleton(value: str) -> tuple[str, list[str]] | None:
     """The value with a space for each comment and "N" for the Nth quoted string; and the strings.
 
