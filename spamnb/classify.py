@@ -119,9 +119,9 @@ class Judge:
 
     def _score_original(self, raw: bytes, explain: bool) -> Scored | None:
         """What another filter wrapped in its report. A sender may have written all its fields."""
-        from spamnb.mail.wrapped import claimed_original
+        from spamnb.mail.wrapped import original
 
-        if (inner := claimed_original(raw)) is raw:
+        if (inner := original(raw, believes_anyone=True)) is raw:
             return None
         _, message, case = self.tokenize(self.parse(inner))
         ruling = self.rulebook and self.rulebook.apply(inner, message, self.scorer.learned)

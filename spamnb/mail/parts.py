@@ -32,6 +32,14 @@ class Node:
         self.form, self.content = "", b""
         self.content_id = ""
         self.is_attached = False
+        # Unless it is a multipart: what its header declares, and its body as it was sent.
+        self.declared: Part | None = None
+        self.sent = memoryview(b"")
+
+    def decoded(self) -> bytes:
+        """The whole body, without its transfer encoding."""
+        encoding = self.declared.transfer_encoding if self.declared else ""
+        return _unpacked(bytes(self.sent), encoding)[0]
 
 
 class Tree:
@@ -58,8 +66,10 @@ class Tree:
         encoding, _ = parameters(first(fields, "content-transfer-encoding"))
         if name := more.get("filename") or found.get("name", ""):
             name = decoded(name[-500:])
+        node.declared = Part(node.kind, node.charset, encoding, name)
+        node.sent = memoryview(raw)[start:end]
         if kind != "message/rfc822" and len(self.parts) < limits.PARTS:
-            self.parts.append(Part(node.kind, node.charset, encoding, name))
+            self.parts.append(node.declared)
         form = declared_form(node.kind, name)
         is_vague = not node.kind.startswith(("text/", "message/"))
         if not form or (form == PLAIN and (name or node.is_attached or is_vague)):

@@ -4,12 +4,13 @@ What is inside is cut out as it stands, so it has the identity of a copy that wa
 Anyone can send either form with good mail inside, in the hope that we learn it as spam.
 """
 
-import binascii
 import re
-from typing import NamedTuple
 
 from spamnb import limits
+from spamnb.mail.fields import Fields, decoded, first, raw_fields
 from spamnb.mail.identity import split
+from spamnb.mail.message import Part
+from spamnb.mail.parts import Node, Tree
 from spamnb.mail.route import is_from_outside
 
 # Each server on the way may wrap a message again.
@@ -24,65 +25,36 @@ _REPORT_SUBJECT = (
     r"(?i)^\W*$|^\W*(fwd?|wg|tr|rv|enc|i|vs|doorst|전달|転送|转发|轉寄|пересл)\s*[:：\]]"
     r"|spam|junk|phish|스팸|신고|迷惑|垃圾|спам"
 )
+# A report may have these beside its note and its messages.
+_HARMLESS = ("image/", "message/feedback-report", "application/pgp-s", "application/pkcs7-s")
 
 
-class _Part(NamedTuple):
-    # The Content-Type field, in lower case.
-    kind: bytes
-    head: bytes
-    body: bytes
-
-    def content(self) -> bytes:
-        encoding = _field(self.head, b"content-transfer-encoding").lower()
-        if encoding == b"quoted-printable":
-            return binascii.a2b_qp(self.body)
-        try:
-            return binascii.a2b_base64(self.body + b"==") if encoding == b"base64" else self.body
-        except binascii.Error:
-            return b""
-
-
-def original(raw: bytes) -> bytes:
+def original(raw: bytes, believes_anyone: bool = False) -> bytes:
     """The message that a SpamAssassin on our side wrapped; any other message as it is."""
     for _ in range(_MOST_LAYERS):
-        wrapper = _opened(raw)
-        if not (wrapper and wrapper.is_true_to_form and not is_from_outside(wrapper.head)):
+        inner, is_true_to_form = _report_safe(raw)
+        is_ours = is_true_to_form and not is_from_outside(split(raw)[0])
+        if not inner or not (is_ours or believes_anyone):
             break
-        raw = wrapper.inner
+        raw = inner
     return raw
 
 
-def claimed_original(raw: bytes) -> bytes:
-    """The same, whoever made the wrapper."""
-    for _ in range(_MOST_LAYERS):
-        if not (wrapper := _opened(raw)):
-            break
-        raw = wrapper.inner
-    return raw
+def _report_safe(raw: bytes) -> tuple[bytes, bool]:
+    """The message inside, if there is one.
 
-
-class _Wrapper(NamedTuple):
-    head: bytes
-    inner: bytes
-    # It lists tests and has the original's sender, as SpamAssassin's own do.
-    is_true_to_form: bool
-
-
-def _opened(raw: bytes) -> _Wrapper | None:
-    """None unless it has the parts of the report_safe form."""
+    Also whether the wrapper lists tests and has that message's sender, as SpamAssassin's do.
+    """
     if b"x-spam-type" not in raw:
-        return None
-    head, body = split(raw)
-    parts = _parts(head, body)
-    if not (
-        len(parts) == 2
-        and parts[0].kind.startswith(b"text/plain")
-        and re.match(rb'(message/rfc822|text/plain)\b.*x-spam-type="?original', parts[1].kind)
-        and (inner := parts[1].content()).strip()
-    ):
-        return None
-    lists_tests = bool(re.search(_TEST_FIRED, parts[0].content()))
-    return _Wrapper(head, inner, lists_tests and _sender(head) == _sender(split(inner)[0]))
+        return b"", False
+    fields, root = _opened(raw)
+    match [] if root.declared else root.children:
+        case [Node(kind="text/plain") as note, Node(kind="message/rfc822" | "text/plain") as part]:
+            is_marked = part.parameters.get("x-spam-type", "").lower().startswith("original")
+            if is_marked and (inner := part.decoded()).strip():
+                lists_tests = bool(re.search(_TEST_FIRED, note.decoded()))
+                return inner, lists_tests and _sender(fields) == _sender(_fields_of(inner))
+    return b"", False
 
 
 def reported(raw: bytes) -> list[bytes]:
@@ -90,108 +62,76 @@ def reported(raw: bytes) -> list[bytes]:
 
     Spam can carry good mail as a decoy, so what surrounds the messages must be a mere note.
     """
-    if wrapper := _opened(raw):
-        return [claimed_original(wrapper.inner)] if wrapper.is_true_to_form else []
+    inner, is_true_to_form = _report_safe(raw)
+    if inner:
+        return [original(inner, believes_anyone=True)] if is_true_to_form else []
     if not (b"/rfc822" in raw or b"/RFC822" in raw or b".eml" in raw):
         return []
-    head, body = split(raw)
-    if _is_bounce(head):
-        return []
+    fields, root = _opened(raw)
+    leaves = [] if root.declared or _is_bounce(fields) else _leaves(root)
     attached, notes = [], []
-    for part in _leaves(head, body):
-        if _is_message(part):
-            attached.append(claimed_original(part.content()))
-        elif part.kind.startswith(b"text/"):
-            notes.append(part)
-        elif not part.kind.startswith(
-            (b"image/", b"message/feedback-report", b"application/pgp-s", b"application/pkcs7-s")
-        ):
+    for node, (kind, _, _, name) in leaves if len(leaves) <= limits.PARTS else ():
+        is_eml = kind == "application/octet-stream" and name.lower().endswith(".eml")
+        if kind == "message/rfc822" or is_eml:
+            attached.append(original(node.decoded(), believes_anyone=True))
+        elif kind.startswith("text"):
+            notes.append(node)
+        elif not kind.startswith(_HARMLESS):
             return []
     attached = [message for message in attached if message.strip()]
-    return attached if attached and _is_report(head, notes, split(attached[0])[0]) else []
+    return attached if attached and _is_report(fields, notes, _fields_of(attached[0])) else []
 
 
-def _is_report(head: bytes, notes: list[_Part], attached_head: bytes) -> bool:
-    from spamnb.mail.mime import parse
-
-    if b"feedback-report" in _field(head, b"content-type").lower():
+def _is_report(fields: Fields, notes: list[Node], attached: Fields) -> bool:
+    if "feedback-report" in first(fields, "content-type").lower():
         return True
-    if len(notes) > _MOST_NOTES or any(len(note.body) > _MARKED_UP_BYTES for note in notes):
+    if len(notes) > _MOST_NOTES or any(len(note.sent) > _MARKED_UP_BYTES for note in notes):
         return False
     if (length := max(map(_length_of_text, notes), default=0)) > _NOTE_BYTES:
         return False
     link = rb"(?i)href\s*=|(?<![\"'])https?://|\swww\."
-    has_link = any(re.search(link, note.content()) for note in notes)
-    subject = parse(b"Subject: " + _field(head, b"subject") + b"\n\n.").subject
-    says_so = bool(re.search(_REPORT_SUBJECT, subject))
-    sender = _sender(head)
-    recipients = b" ".join(
-        _field(attached_head, name) for name in (b"to", b"cc", b"delivered-to", b"x-original-to")
-    )
-    was_sent_it = bool(sender and sender in recipients.lower())
+    has_link = any(re.search(link, note.decoded()) for note in notes)
+    says_so = bool(re.search(_REPORT_SUBJECT, decoded(first(fields, "subject"))))
+    recipients = (first(attached, name) for name in ("to", "cc", "delivered-to", "x-original-to"))
+    sender = _sender(fields)
+    was_sent_it = bool(sender) and sender in " ".join(recipients).lower()
     # A signature may well have a link, but then everything else must fit.
     return says_so and was_sent_it if has_link else says_so or was_sent_it or not length
 
 
-def _length_of_text(note: _Part) -> int:
-    text = note.content()
-    if note.kind.startswith(b"text/html"):
+def _length_of_text(note: Node) -> int:
+    text = note.decoded()
+    if note.kind == "text/html":
         text = re.sub(rb"(?is)<style.*?(?:</style>|\Z)|<[^<>]*+>", b" ", text)
     return len(b" ".join(text.split()))
 
 
-def _sender(head: bytes) -> bytes:
-    found = re.search(rb"[\w.+-]{1,64}@[\w.-]+", _field(head, b"from").lower())
-    return found[0] if found else b""
+def _sender(fields: Fields) -> str:
+    found = re.search(r"(?a)[\w.+-]{1,64}@[\w.-]+", first(fields, "from").lower())
+    return found[0] if found else ""
 
 
-def _is_bounce(head: bytes) -> bool:
+def _is_bounce(fields: Fields) -> bool:
     return bool(
-        re.search(rb"(?i)delivery-status|disposition-notif", _field(head, b"content-type"))
-        or re.search(rb"(?i)mailer-daemon|postmaster@", _field(head, b"from"))
-        or _field(head, b"return-path") == b"<>"
-        or _field(head, b"auto-submitted").lower().startswith(b"auto-replied")
+        re.search("(?i)delivery-status|disposition-notif", first(fields, "content-type"))
+        or re.search("(?i)mailer-daemon|postmaster@", first(fields, "from"))
+        or first(fields, "return-path").strip() == "<>"
+        or first(fields, "auto-submitted").lower().startswith("auto-replied")
     )
 
 
-def _is_message(part: _Part) -> bool:
-    return part.kind.startswith(b"message/rfc822") or (
-        part.kind.startswith(b"application/octet-stream")
-        and bool(re.search(rb'(?i)\.eml("|;|\s|$)', part.head))
-    )
+def _opened(raw: bytes) -> tuple[Fields, Node]:
+    head, body = split(raw)
+    fields = raw_fields(head)[0]
+    return fields, Tree(fields, body).root
 
 
-def _leaves(head: bytes, body: bytes, depth: int = 0) -> list[_Part]:
-    leaves = []
-    for part in _parts(head, body):
-        inside = _leaves(part.head, part.body, depth + 1) if depth < _MOST_LAYERS else []
-        leaves += inside or [part]
-        if len(leaves) > limits.PARTS:
-            return []
-    return leaves
+def _fields_of(raw: bytes) -> Fields:
+    return raw_fields(split(raw)[0])[0]
 
 
-def _parts(head: bytes, body: bytes) -> list[_Part]:
-    """The parts just inside a multipart."""
-    pattern = rb'(?i)multipart/.*?\bboundary\s*=\s*(?:"([^"]+)"|([^\s;]+))'
-    found = re.match(pattern, _field(head, b"content-type"))
-    if not found:
-        return []
-    line = rb"\n--%s(--)?[ \t]*(?=\n|\Z)" % re.escape(found[1] or found[2])
-    pieces = re.split(line, b"\n" + body, maxsplit=limits.PARTS + 1)
-    if len(pieces) > 2 * limits.PARTS + 1:
-        return []
-    parts = []
-    for is_last, piece in zip(pieces[1::2], pieces[2::2], strict=True):
-        if is_last:
-            break
-        part_head, _, part_body = piece.partition(b"\n\n")
-        kind = _field(part_head, b"content-type").lower() or b"text/plain"
-        parts.append(_Part(kind, part_head, part_body))
-    return parts
-
-
-def _field(head: bytes, name: bytes) -> bytes:
-    """The first value, on one line."""
-    found = re.search(rb"(?im)^%s:(.*(?:\n[ \t].*)*+)" % name, head)
-    return b" ".join(found[1][: limits.HEADER_CHARACTERS].split()) if found else b""
+def _leaves(node: Node) -> list[tuple[Node, Part]]:
+    """An attached message counts as one."""
+    if node.declared:
+        return [(node, node.declared)]
+    return [leaf for child in node.children for leaf in _leaves(child)]
