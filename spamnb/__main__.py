@@ -3,6 +3,9 @@
 import gc
 import os
 import sys
+from contextlib import suppress
+
+from spamnb.errors import SpamnbError, sentence_for, status_for
 
 
 def main() -> None:
@@ -16,10 +19,7 @@ def main() -> None:
         os._exit(run(arguments))
     try:
         if arguments[:1] == ["update"] and "--queue" in arguments:
-            from spamnb.queueing import run as run_queueing
-
-            if (status := run_queueing(arguments[1:])) is not None:
-                os._exit(status)
+            _queue_without_click(arguments[1:])
         from spamnb.cli import run as run_command
 
         sys.exit(run_command(arguments))
@@ -28,6 +28,26 @@ def main() -> None:
     finally:
         # Spares the interpreter's shutdown a slow search for cycles.
         gc.freeze()
+
+
+def _queue_without_click(arguments: list[str]) -> None:
+    """Queue a message and exit, unless the arguments are unusual and click must read them."""
+    words = [word for word in arguments if word not in ("--queue", "--quiet", "-q")]
+    given = dict(zip(words[::2], words[1::2], strict=False))
+    model = given.pop("--model", None)
+    if given not in ({"--ham": "-"}, {"--spam": "-"}) or len(words) != (4 if model else 2):
+        return
+    from spamnb.learn.spawn_learner import enqueue
+    from spamnb.store.location import locate
+    from spamnb.store.privileges import become_user
+
+    try:
+        enqueue(become_user(locate(model)), "ham" if "--ham" in given else "spam")
+    except (SpamnbError, OSError) as error:
+        with suppress(OSError):
+            os.write(2, f"spamnb: {sentence_for(error)}\n".encode(errors="replace"))
+        os._exit(status_for(error))
+    os._exit(os.EX_OK)
 
 
 if __name__ == "__main__":

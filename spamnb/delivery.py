@@ -5,8 +5,9 @@ a child.
 """
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from functools import partial
 from io import BufferedIOBase
 
 from spamnb import limits
@@ -17,37 +18,38 @@ from spamnb.worker import Worker
 _PATH_OPTIONS = ("--model", "--base", "--rules")
 _HARMLESS = ("--filter", "--json", "--explain", "--exit-code", "--help", "-h", "--quiet", "-q", "-")
 
-# From a message, and the child's answer or else why there is none, to the bytes that go out.
+# In the child: from a message, and how scoring it failed before, to an answer.
+Scorer = Callable[[bytes, str], object]
+# In this process: from a message, and that answer or else why there is none, to what goes out.
 Marker = Callable[[bytes, object, str], bytes]
 
 
 def run(arguments: list[str]) -> int:
     """Copy standard input to standard output with our header added; give the exit status."""
-    # Some agents take any word on standard error for a failure, and all wait for it to close.
-    worker = Worker(lambda raw, failure: _score(raw, arguments, failure), is_silent=True)
     try:
-        os.set_blocking(0, True)
-        os.set_blocking(1, True)
         with open(0, "rb", closefd=False) as source, open(1, "wb", closefd=False) as sink:
-            pass_through(source, sink, worker, _mark)
+            pass_through([source], sink, partial(_score, arguments), _mark)
     except (OSError, MemoryError, KeyboardInterrupt):
         return os.EX_TEMPFAIL
-    finally:
-        # In a container there may be no init to wait for it.
-        worker.stop()
     return os.EX_OK
 
 
 def pass_through(
-    source: BufferedIOBase, sink: BufferedIOBase, worker: Worker, mark: Marker
+    sources: Iterable[BufferedIOBase], sink: BufferedIOBase, score: Scorer, mark: Marker
 ) -> None:
-    """Copy one message. Only reading it or writing it can raise."""
-    raw = source.read(limits.MESSAGE_BYTES + 1)
-    with suppress(Exception):
-        raw = mark(raw, *_ask(worker, raw))
-    sink.write(raw)
-    while rest := source.read(2**20):
-        sink.write(rest)
+    """Copy a message from each source. Only reading or writing can raise."""
+    os.set_blocking(0, True)
+    os.set_blocking(1, True)
+    # Some agents take any word on standard error for a failure, and all wait for it to close.
+    with closing(Worker(score, is_silent=True)) as worker:
+        for source in sources:
+            raw = source.read(limits.MESSAGE_BYTES + 1)
+            with suppress(Exception):
+                raw = mark(raw, *_ask(worker, raw))
+            sink.write(raw)
+            while rest := source.read(2**20):
+                sink.write(rest)
+            sink.flush()
 
 
 def _ask(worker: Worker, raw: bytes) -> tuple[object, str]:
@@ -69,7 +71,7 @@ def _mark(raw: bytes, status: object, failure: str) -> bytes:
     return stamp(raw, [(STATUS, str(status or _unsure(failure)))])
 
 
-def _score(raw: bytes, arguments: list[str], failure: str = "") -> str:
+def _score(arguments: list[str], raw: bytes, failure: str = "") -> str:
     """In the child."""
     from spamnb.classify import open_judge, status_of
     from spamnb.store.location import locate

@@ -58,7 +58,7 @@ class Guard:
 
     def __exit__(self, *_: object) -> None:
         for worker in self._workers:
-            worker.stop()
+            worker.close()
 
     def map(self, items: Iterable[Item | Skipped]) -> Iterator[Result]:
         """In order, and with only a few batches in memory."""

@@ -21,14 +21,14 @@ class UnixUser(NamedTuple):
     groups: list[int]
 
 
-class Way(NamedTuple):
-    # The real path; with an user, only as far as the first thing on the way that is theirs.
+class Resolved(NamedTuple):
+    # The real path. If a user owns a folder or link on it, only as far as the first such.
     path: str
     user: UnixUser | None
     has_links: bool
 
 
-def follow(path: str) -> Way:
+def follow(path: str) -> Resolved:
     """Resolve a path as the system would, for as long as all on the way is root's."""
     # In a user namespace, the host's root has another number.
     roots = (0, os.stat("/").st_uid)
@@ -42,14 +42,14 @@ def follow(path: str) -> Way:
             reached = step
             continue
         if found.st_uid not in roots:
-            return Way(step, _owner(found), links > 0)
+            return Resolved(step, _user_who_owns(found), links > 0)
         if stat.S_ISLNK(found.st_mode) and links < _MOST_LINKS:
             links += 1
             target = os.readlink(step)
             ahead += target.split("/")[::-1]
             step = "/" if os.path.isabs(target) else reached
         reached = step
-    return Way(reached, None, links > 0)
+    return Resolved(reached, None, links > 0)
 
 
 def folders_above(path: str) -> list[str]:
@@ -82,7 +82,7 @@ def acting_as(user: UnixUser | None) -> Iterator[None]:
 
 
 def may_read(user: UnixUser | None, path: str) -> bool:
-    """For a path that a user's file names, and that may lie anywhere."""
+    """Whether the user, or with none this process, may read the path."""
     with acting_as(user):
         return os.access(path, os.R_OK, effective_ids=True)
 
@@ -118,20 +118,20 @@ def _open_as_user(path: str, flags: int) -> int:
     return os.dup(int(name))
 
 
-def _in_control(way: Way) -> UnixUser | None:
-    """What lies in a folder that only root can enter is root's, whoever an archive says owns it."""
+def _in_control(way: Resolved) -> UnixUser | None:
+    """None inside a folder that only root can enter, such as where root unpacked an archive."""
     if way.user and all(os.stat(above).st_mode & 0o011 for above in folders_above(way.path)):
         return way.user
     return None
 
 
-def _owner(found: os.stat_result) -> UnixUser:
+def _user_who_owns(found: os.stat_result) -> UnixUser:
     import pwd
 
     try:
         user = pwd.getpwuid(found.st_uid)
     except KeyError:
-        # A virtual mail user. Root's group is what chown leaves behind, not one of theirs.
+        # A virtual mail user. `chown USER` leaves a file in root's group, which is not theirs.
         return UnixUser(f"user {found.st_uid}", found.st_uid, found.st_gid or _NO_GROUP, [])
     return UnixUser(
         user.pw_name, user.pw_uid, user.pw_gid, os.getgrouplist(user.pw_name, user.pw_gid)

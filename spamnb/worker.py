@@ -66,18 +66,18 @@ class Worker:
 
         if not (has_own_timer or select.select([self._answers], [], [], seconds)[0]):
             # It may be stuck on a disk, where even a kill takes time.
-            self.stop(waits=False)
+            self.close(waits=False)
             return None, limits.too_slow(seconds)
         with suppress(Exception):
             answer: Answer = self._codec.load(self._answers)
             return answer
         from signal import SIGALRM, SIGPROF
 
-        is_late = self.stop() in (SIGALRM, SIGPROF)
+        is_late = self.close() in (SIGALRM, SIGPROF)
         return None, limits.too_slow(seconds) if is_late else limits.CRASHED
 
-    def stop(self, waits: bool = True) -> int:
-        """Gives the signal that ended the child, if that is known."""
+    def close(self, waits: bool = True) -> int:
+        """Kill the child. Gives the signal that ended it, if that is known."""
         process, self.process = self.process, 0
         if process:
             with suppress(BrokenPipeError), self._answers, self._questions:

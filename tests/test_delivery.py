@@ -162,7 +162,7 @@ def test_what_delivery_imports(own_model):
         "-X",
         "importtime",
         "-c",
-        "import sys, spamnb.delivery as d; d._score(sys.stdin.buffer.read(), [])",
+        "import sys, spamnb.delivery as d; d._score([], sys.stdin.buffer.read())",
     ]
     log = subprocess.run(command, input=MESSAGE, capture_output=True, check=True).stderr.decode()
     imported = set(re.findall(r"\| +(\w+)", log))

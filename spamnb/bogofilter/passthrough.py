@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from io import BufferedIOBase, BytesIO
 
 from spamnb.bogofilter import answers
@@ -12,19 +12,12 @@ from spamnb.bogofilter.options import Call
 from spamnb.delivery import pass_through
 from spamnb.errors import SpamnbError, UsageError, sentence_for
 from spamnb.mail.stamp import OURS, stamp
-from spamnb.worker import Worker
 
 
 def pass_mail(call: Call) -> int:
     passage = _Passage(call)
-    os.set_blocking(0, True)
-    os.set_blocking(1, True)
-    worker = Worker(passage.score, is_silent=True)
-    with ExitStack() as afterwards, passage.open_sink() as sink:
-        afterwards.callback(worker.stop)
-        for source in passage.sources():
-            pass_through(source, sink, worker, passage.mark)
-            sink.flush()
+    with passage.open_sink() as sink:
+        pass_through(passage.sources(), sink, passage.score, passage.mark)
     if passage.problem:
         raise UsageError(passage.problem)
     return passage.status

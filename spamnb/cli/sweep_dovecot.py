@@ -49,19 +49,19 @@ def command(names: tuple[str, ...], folder: str, quiet: bool) -> int:
 
 def _sweep_or_exit(name: str, model: str | None, quiet: bool) -> None:
     try:
-        if not model:
-            raise DataError("a user with such a name cannot have a personal model")
-        summary = _sweep(name, model, quiet)
-        if not quiet:
-            print(plain(f"{name}: {summary or 'nothing new to learn'}"))
+        summary = _sweep(name, model)
     except (SpamnbError, OSError, MemoryError) as error:
         complain(f"{name}: {str(error) or 'out of memory'}")
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(1)
+    if not quiet:
+        print(plain(f"{name}: {summary or 'nothing new to learn'}"))
 
 
-def _sweep(name: str, model: str, quiet: bool) -> str:
+def _sweep(name: str, model: str | None) -> str:
+    if not model:
+        raise DataError("a user with such a name cannot have a personal model")
     sources = dovecot.mail_of(name)
     location = become_user(Location(model))
     refuse_links(model)

@@ -38,18 +38,16 @@ class UserRule(NamedTuple):
     def verdict(self) -> Verdict:
         return Verdict(self.label, LOG_ODDS[self.label], rule=self.name)
 
-    def fires(self, facts: Facts) -> bool:
-        """Raises UndecidedError only if the other conditions all hold."""
-        doubt = None
+    def fires(self, facts: Facts) -> bool | str:
+        """Or why a condition could not be tested, if all the others hold."""
+        outcome: bool | str = True
         for condition in self.conditions:
             try:
                 if not condition.holds(facts):
                     return False
             except UndecidedError as error:
-                doubt = error
-        if doubt:
-            raise doubt
-        return True
+                outcome = str(error)
+        return outcome
 
 
 class Ruling(NamedTuple):
@@ -86,9 +84,8 @@ class Rulebook(NamedTuple):
         facts = Facts(raw, message, self.trusted)
         undecided: list[tuple[UserRule, str]] = []
         for rule in self.ranked(learned):
-            try:
-                if rule.fires(facts):
-                    return Ruling(rule, undecided)
-            except UndecidedError as error:
-                undecided.append((rule, str(error)))
+            if (outcome := rule.fires(facts)) is True:
+                return Ruling(rule, undecided)
+            if outcome:
+                undecided.append((rule, outcome))
         return Ruling(None, undecided)

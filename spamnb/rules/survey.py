@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from spamnb.mail.last_resort import parse_or_header
 from spamnb.models.base import CLASSES
 from spamnb.rules.conditions import Facts
-from spamnb.rules.patterns import UndecidedError
 from spamnb.rules.rulebook import Rulebook, UserRule
 from spamnb.sources import Item
 
@@ -28,11 +27,8 @@ def try_all(rulebook: Rulebook, ranked: Sequence[UserRule], item: Item) -> Outco
     facts = Facts(*parse_or_header(item.read(), item.is_text, item.failure), rulebook.trusted)
     outcome = Outcome(item.name, item.label or "", [], [])
     for rule in ranked:
-        try:
-            if rule.fires(facts):
-                outcome.fired.append(rule.line)
-        except UndecidedError:
-            outcome.undecided.append(rule.line)
+        if found := rule.fires(facts):
+            (outcome.fired if found is True else outcome.undecided).append(rule.line)
     return outcome
 
 

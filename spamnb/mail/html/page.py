@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -84,15 +83,6 @@ class _Budget:
         if self.spent > self.left:
             raise _TooMuchStyle
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        """A server must not hold on to the styles of page after heavy page."""
-        if self.spent > _MOST_REMEMBERED:
-            effects.cache_clear()
-            restyle.cache_clear()
-
 
 class _TooMuchStyle(Exception):
     pass
@@ -163,10 +153,16 @@ def _parsed(html: str, size: _Size, earlier_tags: int) -> Page | None:
     budget = _Budget(earlier_tags)
     if is_flattened := _may_reopen_too_much(html, size, earlier_tags):
         html = re.sub(f"(?ai)(</?){_FORMATTING}", r"\1span", html)
-    with suppress(_TooMuchStyle), budget:
+    try:
         page = _read(_without_late_bodies(html), budget, is_flattened)
-        return page._replace(tags=earlier_tags + max(size.as_tags, budget.spent // _WORK_OF_A_TAG))
-    return None
+    except _TooMuchStyle:
+        return None
+    finally:
+        # Or a server would keep the styles of every heavy page in memory.
+        if budget.spent > _MOST_REMEMBERED:
+            effects.cache_clear()
+            restyle.cache_clear()
+    return page._replace(tags=earlier_tags + max(size.as_tags, budget.spent // _WORK_OF_A_TAG))
 
 
 def _read(html: str, budget: _Budget, is_flattened: bool) -> Page:
