@@ -4,8 +4,9 @@ import email.message
 import os
 import threading
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from functools import cache, partial
-from typing import NamedTuple, Self
+from typing import NamedTuple
 from weakref import WeakSet
 
 from spamnb.batch import as_judged, judging
@@ -41,8 +42,8 @@ class Result(NamedTuple):
     is_sure: bool = False
 
 
-class Model:
-    """Follows its file, whoever teaches it. Threads may share one."""
+class Model(AbstractContextManager["Model"]):
+    """Reopens its file whenever that changes. Threads may share one."""
 
     def __init__(
         self, path: AnyPath | None, rules: AnyPath | None, create: bool, base: AnyPath | None = None
@@ -52,7 +53,7 @@ class Model:
         self._location = location._replace(table=os.path.join(os.getcwd(), location.table))
         self._base = site and os.path.join(os.getcwd(), site.table)
         file = locate_rules(rules)
-        # Read once, for a model of mail or of a sheet.
+        # The file is read once. The argument is whether the model is of mail, not of a sheet.
         self._rules = cache(partial(open_rules, file._replace(path=os.path.abspath(file.path))))
         self._create = create
         self._make_locks()
@@ -64,11 +65,8 @@ class Model:
             self._rules(True)
 
     def _make_locks(self) -> None:
-        # Two, so that classifying never waits for a lesson.
+        # Separate locks, so that classifying never waits for a lesson.
         self._lock, self._learning = threading.Lock(), threading.Lock()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -19,12 +19,12 @@ from spamnb.sources.sheets.named import NO_TEXT, File
 if TYPE_CHECKING:
     from spamnb.sources.sheets.rows import Page
 
-# How much of a text is kept: to stand for its subject, and to explain its verdict.
+# Characters of a text that are kept: to show in place of a subject, and for --explain.
 _OPENING, _EXPLAINED = 200, 2000
 
 
 class Judged(NamedTuple):
-    """What was made of a message, and what people know it by."""
+    """A message's judgement, and what is shown beside it."""
 
     judgement: Judgement
     sender: str = ""
@@ -82,7 +82,7 @@ class Batch:
         self.fault: SpamnbError | None = None
 
     def messages(self, paths: Sequence[str], complain: Callable[[str], None]) -> Iterator[Judged]:
-        """One that cannot be read is unsure. If none can, that is an error."""
+        """A message that cannot be read is unsure. If no message can be read, that is an error."""
         judge, has_judged = self._judge, False
         refused: list[Skipped] = []
         for item, result in guarded(judging(judge, self._explain), self._items(paths), judge.load):

@@ -1,7 +1,8 @@
 """From a message to a verdict: by the user's rules if one fires, else by the model."""
 
 import os
-from typing import TYPE_CHECKING, NamedTuple, Self
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, NamedTuple
 
 from spamnb.errors import SpamnbError
 from spamnb.mail.last_resort import parse_or_header
@@ -33,7 +34,7 @@ class Parsed(NamedTuple):
 
 class RulesFile(NamedTuple):
     path: str
-    # Why this one, for `status`.
+    # The option or variable that named it, or "default".
     chosen_by: str
 
     def is_in_force(self, is_for_mail: bool = True) -> bool:
@@ -59,14 +60,11 @@ def open_rules(file: RulesFile, is_for_mail: bool = True) -> "Rulebook | None":
     return read_rulebook(file.path)
 
 
-class Judge:
+class Judge(AbstractContextManager["Judge"]):
     """A scorer and the user's rules. A message can make it raise or hang, so callers guard it."""
 
     def __init__(self, scorer: Scorer, rulebook: "Rulebook | None" = None) -> None:
         self.scorer, self.rulebook = scorer, rulebook
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.scorer.close()
@@ -107,7 +105,7 @@ class Judge:
             verdict, evidence = own = self.scorer.score(message, case, explain)
             is_report = len(message.parts) > 1 and b"x-spam-type" in raw
             if is_report and (inner := self._score_original(raw, explain)):
-                # Anyone can wrap good mail in a report, so it never makes a message look better.
+                # Spam can carry good mail inside a report, so take the worse of the two scores.
                 verdict, evidence = max(inner, own, key=lambda each: each[0].log_odds)
         if ruling and (objection := ruling.objection(verdict)):
             return Judgement(objection, message.subject)
@@ -118,7 +116,7 @@ class Judge:
         return Judgement(verdict, message.subject, evidence)
 
     def _score_original(self, raw: bytes, explain: bool) -> Scored | None:
-        """What another filter wrapped in its report. A sender may have written all its fields."""
+        """Score the message inside a report. It may be forged, so ham rules are ignored."""
         from spamnb.mail.wrapped import original
 
         if (inner := original(raw, believes_anyone=True)) is raw:
@@ -131,7 +129,7 @@ class Judge:
 
 
 def status_of(verdict: Verdict) -> str:
-    """What follows the name in our header."""
+    """The value of X-Spamnb-Status."""
     label, log_odds, reason, rule, sorting = verdict
     name = sorting.name if sorting and sorting.is_sure else None
     if sorting and not sorting.has_verdict:

@@ -11,10 +11,10 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from itertools import chain, islice
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from spamnb import limits
 from spamnb.errors import SpamnbError, reason_for
@@ -40,7 +40,7 @@ _MOST_WORKERS = 8
 _WAITING_FACTOR = 6
 
 
-class Guard:
+class Guard(AbstractContextManager["Guard"]):
     """Its workers last until it is closed. They inherit whatever `prepare` loads for a long job."""
 
     def __init__(
@@ -52,9 +52,6 @@ class Guard:
         forks = forks and threading.active_count() == 1
         count = min(_cores(), _MOST_WORKERS) if forks else 1
         self._workers = [_BatchWorker(stages, forks) for _ in range(count)]
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         for worker in self._workers:

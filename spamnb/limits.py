@@ -12,16 +12,16 @@ NESTED_BYTES = 2**28
 HTML_TAGS = 25_000
 ATTRIBUTES_OF_A_TAG = 200
 
-# Ordinary mail passes these too. It is judged on the part within them, without remark.
+# Ordinary mail can exceed these, so it is cut to fit and the verdict does not mention it.
 PART_CHARACTERS = 4_000_000
 TEXT_CHARACTERS = 200_000
 HEADER_CHARACTERS = 2_000
 TOKENS = 40_000
 
-# Dovecot kills a filter after ten seconds: these for the message, then these for its header alone.
+# For the whole message, and then for its header alone. Dovecot kills a filter after ten seconds.
 SCORING_SECONDS = 5
 HEADER_SECONDS = 2
-# Beside what the process had when it began. A message of the greatest size takes half of this.
+# On top of what the process had at its start. The largest message takes half of this.
 WORKING_BYTES = 2**30
 
 CRASHED = "scoring crashed"
@@ -57,7 +57,7 @@ def byte_ends(data: bytes, limit: int) -> bytes:
 
 
 def share(lengths: list[int], limit: int) -> int:
-    """The most that each may have, if the short leave what they do not need to the long."""
+    """How long each text may be for all to fit: 45, for lengths 10, 80 and 90 within 100."""
     for done, length in enumerate(sorted(lengths)):
         if length > (equal := limit // (len(lengths) - done)):
             return equal

@@ -18,7 +18,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     status = answers.ERROR
     try:
-        # Or the model would take the number of a closed stream. Writing to one still fails.
+        # Fill closed streams, read-only, or the model's file could be opened as standard output.
         while os.open(os.devnull, os.O_RDONLY) < 2:
             pass
         status = _run(Call(sys.argv[1:]))

@@ -16,7 +16,7 @@ def status(call: Call, label: str) -> int:
 
 
 def bogosity(label: str, probability: float) -> str:
-    """With no reason or rule, since KMail junks a message if "spam" or "yes" is anywhere here."""
+    """The header's value. It names no rule or reason, as KMail junks any with "spam" or "yes"."""
     return f"{label.title()}, tests=bogofilter, spamicity={probability:.6f}, version={__version__}"
 
 

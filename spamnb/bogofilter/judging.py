@@ -43,7 +43,7 @@ def _answer_all(call: Call, guard: Guard) -> int:
 
 
 def _messages(call: Call, path: str) -> Iterator[Item | Skipped]:
-    """A file always gives something, so that it gets its answer."""
+    """At least one item for each file, even an empty one, since the caller expects a line."""
     try:
         if path != "-" and os.path.isdir(path):
             found = read_path(path, with_junk=True)

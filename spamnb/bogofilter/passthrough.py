@@ -84,7 +84,7 @@ class _Passage:
         label, probability = answer if isinstance(answer, tuple) and not call.problem else UNSURE
         self.status = answers.status(call, label)
         answers.log_verdict(call, label, probability)
-        # Sweeps believe either of our headers, so a sender may write neither.
+        # Sweeps trust both X-Spamnb-Status and X-Bogosity, so remove any that a sender wrote.
         forged = rb"%s|(?:x-bogosity|%s)(?![!-9;-~])" % (OURS, re.escape(call.header.encode()))
         return stamp(raw, [(call.header, answers.bogosity(label, probability))], forged)
 
@@ -98,7 +98,7 @@ def _opened(path: str) -> BufferedIOBase:
 
 
 def _mailbox(file: BufferedIOBase) -> Iterator[BufferedIOBase]:
-    """The pieces add up to the file. A cut needs an empty line, a From line and a header field."""
+    """Cut an mbox, keeping every byte, at each From line between an empty line and a field."""
     lines: list[bytes] = []
     for line in file:
         is_from = len(lines) > 2 and lines[-1].startswith(b"From ")

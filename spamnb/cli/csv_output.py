@@ -28,7 +28,7 @@ def print_csv(results: list[Judged], page: Page | None) -> None:
         # A spreadsheet may split at these too, and what follows would then begin a cell.
         (quoted if re.search("[;\t|]", "".join(row)) else minimal).writerow(row)
     text = written.getvalue()
-    # Excel needs the mark to see UTF-8, and whoever saved plain UTF-8 can do without.
+    # Excel needs a byte order mark to read UTF-8. A sheet that came without one goes back without.
     has_mark = not (text.isascii() or sys.stdout.isatty() or (page and page.is_plain_utf8))
     sys.stdout.buffer.write(text.encode("utf-8-sig" if has_mark else "utf-8", "backslashreplace"))
 

@@ -92,6 +92,10 @@ def paths(name: str, description: str) -> Decorator:
     return path(name, name.removeprefix("--"), description, "PATH...", multiple=True)
 
 
+def _number(name: str, about: str, most: int | None = None) -> Decorator:
+    return click.option(name, type=click.IntRange(1, most), metavar="N", help=about)
+
+
 def model_option(settle: Callable[[Location], Location]) -> Decorator:
     about = "The model. [default: $SPAMNB_MODEL, else ~/.local/share/spamnb/model.json]"
     return path("--model", "location", about, callback=lambda _, __, value: settle(locate(value)))
@@ -112,17 +116,14 @@ ham_loss = click.option(
     "--ham-loss", type=Share(), help="The share of ham that may be called spam. [default: 0.1%]"
 )
 ageing = _all_of(
-    click.option(
+    _number(
         "--keep-days",
-        type=click.IntRange(1, 100_000),
-        metavar="N",
-        help=f"Age messages out this long after learning them. [default: {Settings().keep_days}]",
+        f"Age messages out this long after learning them. [default: {Settings().keep_days}]",
+        most=100_000,
     ),
-    click.option(
+    _number(
         "--keep-at-least",
-        type=click.IntRange(1),
-        metavar="N",
-        help=f"But keep this many of each class. [default: {Settings().keep_at_least}]",
+        f"But keep this many of each class. [default: {Settings().keep_at_least}]",
     ),
 )
 columns = _all_of(
@@ -167,12 +168,8 @@ settings = _all_of(
         type=click.Choice(["mail", "words", "word-set"]),
         help="The mail tokenizer; or plain words, counted or once. [default: mail; classic: words]",
     ),
-    click.option(
-        "--min-messages", type=click.IntRange(1), metavar="N", help="Drop tokens in fewer messages."
-    ),
-    click.option(
-        "--top-tokens", type=click.IntRange(1), metavar="N", help="Keep the most informative only."
-    ),
+    _number("--min-messages", "Drop tokens in fewer messages."),
+    _number("--top-tokens", "Keep the most informative only."),
     click.option("--min-support", type=Share(), help="For mined association rules."),
     click.option("--min-confidence", type=Share(), help="For mined association rules."),
     ham_loss,

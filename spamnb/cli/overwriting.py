@@ -57,7 +57,7 @@ def _inputs(sources: Sources) -> Iterator[str | int]:
         yield 0 if path == "-" else path
         for folder, _, names in os.walk(path):
             yield from (os.path.join(folder, name) for name in names)
-    # An index lists more, but one that comes through a pipe can be read only once.
+    # The files that an index lists are inputs too. An index on a pipe cannot be read twice.
     listings = [index.items() for index in sources.labelled if os.path.isfile(index.name)]
     # A folder may hold links to folders, which the walk above does not follow.
     listings += [

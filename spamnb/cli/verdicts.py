@@ -67,11 +67,11 @@ def print_table(results: Iterable[Judged]) -> None:
             one_line(subject or judged.text),
             _end_of(judged.source, widths[-1]),
         ]
-        label = (f" {verdict.label:7}", f"bold {COLOURS[verdict.label]}")
-        line = Text.assemble(label, f"  {verdict.probability:7.4f}", _cells(cells, widths))
-        if verdict.sorting and not verdict.sorting.has_verdict:
-            line = Text(" " * _VERDICT_WIDTH + _cells(cells, widths))
-        screen.print(line, no_wrap=True)
+        line = Text(" " * _VERDICT_WIDTH)
+        if not verdict.sorting or verdict.sorting.has_verdict:
+            label = (f" {verdict.label:7}", f"bold {COLOURS[verdict.label]}")
+            line = Text.assemble(label, f"  {verdict.probability:7.4f}")
+        screen.print(line + _cells(cells, widths), no_wrap=True)
         if note := _note(verdict):
             screen.print(Text(f"   {note}", "dim"))
         if evidence:
@@ -87,7 +87,7 @@ def _widths(screen: int) -> list[int]:
 
 
 def _cells(texts: list[str], widths: list[int]) -> str:
-    """A Korean syllable takes two columns."""
+    """Fitted to widths in terminal columns, of which a Korean syllable takes two."""
     from rich.cells import cell_len, set_cell_size
 
     def fitted(text: str, width: int) -> str:
@@ -108,7 +108,7 @@ def _sender(sender: str, width: int) -> str:
 
 
 def _end_of(source: str, width: int) -> str:
-    """Paths differ at their ends."""
+    """A path is cut at its start, since its end tells it from others."""
     from rich.cells import cell_len
 
     source = plain(source)

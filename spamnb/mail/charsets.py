@@ -12,7 +12,7 @@ _MARKS = {b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
 _ESCAPES = {b"\x1b$)C": "iso-2022-kr", b"\x1b$B": "iso-2022-jp", b"\x1b$@": "iso-2022-jp"}
 # Mail still uses these; the web, whose charsets the library knows, has dropped them.
 _MAIL_ONLY = ("utf-7", "iso-2022-kr", "hz-gb-2312")
-# Any bytes pass for these.
+# These decode any bytes without error, so success would prove nothing.
 _CATCH_ALL = ("UTF-16LE", "UTF-16BE", "x-user-defined")
 
 
@@ -32,7 +32,7 @@ def to_text(data: bytes, label: str = "", context: bytes = b"") -> str:
 
 
 def _candidates(data: bytes, label: str) -> Iterator[str]:
-    """What the bytes show comes before the label, so that a false one hides nothing."""
+    """The charsets to try. The label comes last, since a sender could hide text by a false one."""
     if data[:2] in _MARKS and (b"\0" in data or not data[2:].isascii() or len(data) < 20):
         yield _MARKS[data[:2]]
     # Spaces and line ends have a zero byte each.
@@ -55,7 +55,7 @@ def _named(label: str) -> str:
 
 def _decode(data: bytes, charset: str) -> str:
     if charset == "utf-7":
-        # It can spell half a character.
+        # UTF-7 can spell a lone surrogate, which cannot be written as UTF-8.
         data, charset = data.decode(charset, "replace").encode(errors="replace"), "utf-8"
     if charset in ("utf-8", *_MAIL_ONLY):
         return data.decode(charset, "replace").removeprefix("\ufeff")
@@ -64,7 +64,7 @@ def _decode(data: bytes, charset: str) -> str:
     return decode(data, charset).removeprefix("\ufeff")
 
 
-# The fields of one header all ask the same.
+# Every field of a header is guessed from the same bytes, the whole header.
 @lru_cache(maxsize=1)
 def _guess(data: bytes, country: str) -> str:
     """Detection is slow, so it is shown only the words that differ between charsets."""

@@ -11,7 +11,7 @@ from spamnb.mail.stamp import OURS, header_span
 
 Fields = dict[str, list[str]]
 
-# What a reader is shown, or needs to show the rest. No bulk above these hides them.
+# The fields that a mail program shows or needs. These are read however long the header is.
 _VITAL = frozenset(
     ("from", "to", "subject", "content-type", "content-transfer-encoding", "content-disposition")
 )
@@ -36,7 +36,7 @@ def header_and_body(raw: bytes) -> tuple[bytes, bytes]:
         return split_mail(raw)
     block = raw[start:end].replace(b"\r\n", b"\n")
     if b"\r" in block and block.count(b"\n") > 1:
-        # Among lines that end otherwise, a lone CR ends none.
+        # Where other lines end in LF, a lone CR is no line end.
         block = block.replace(b"\r\n", b"\n").replace(b"\r", b" ")
     if b" :" in block or b"\t:" in block:
         block = re.sub(rb"(?m)^([!-9;-~]++)[ \t]++:", rb"\1:", block)

@@ -9,7 +9,7 @@ _BY_TYPE = {
     **dict.fromkeys(("text/calendar", "text/x-vcalendar", "application/ics"), CALENDAR),
     **dict.fromkeys(("message/rfc822", "message/global"), MESSAGE),
 }
-# A file opens as its name says.
+# A mail program opens an attachment by the ending of its name, whatever its type.
 _BY_ENDING = {
     **dict.fromkeys(("htm", "html", "shtm", "shtml", "xht", "xhtml", "hta", "svg"), HTML),
     **dict.fromkeys(("ics", "ical", "vcs"), CALENDAR),

@@ -67,7 +67,7 @@ def _mail(head: bytes, body: bytes, overruns: dict[str, str]) -> Message:
     text, *other_texts = _whole_texts(shown)
     for other in others:
         unusual = [texts[node] for node in other]
-        # Only the usual reading's links are the message's, so these must speak as text.
+        # `Message.links` has only the usual reading's, so add this reading's to its text.
         targets = [target for each in unusual for target, _ in each.links[: limits.PARTS]]
         for whole in _whole_texts(unusual):
             if not says_the_same(text, whole):
@@ -94,7 +94,7 @@ def _unpadded(subject: str) -> str:
 
 
 def _texts(leaves: list[Node], overruns: dict[str, str]) -> dict[Node, _Text]:
-    """The first have first call on the allowance of HTML tags."""
+    """The parts share one limit on HTML tags, and earlier ones are served first."""
     share = limits.share([len(node.content) for node in leaves], limits.PART_CHARACTERS)
     texts, tags = {}, 0
     for node in leaves:
@@ -130,7 +130,7 @@ def _whole_texts(parts: list[_Text]) -> list[str]:
 def _joined(texts: list[str]) -> str:
     """Past the limit, each text gets a share, taken from its start and its end."""
     if sum(map(len, texts)) > limits.TEXT_CHARACTERS:
-        # Neither what is blank or invisible nor repeats may push words out.
+        # Drop padding and repeats first, or a sender could use them to push words past the limit.
         texts = [squeezed(text) for text in dict.fromkeys(texts)]
         share = limits.share([*map(len, texts)], limits.TEXT_CHARACTERS)
         texts = [limits.ends(text, share) for text in texts]

@@ -14,7 +14,7 @@ from spamnb.mail.message import Part
 
 # Enough to tell what an attachment is.
 _OPENING_BYTES = 2_000
-# Far past the limit on parts, small ones are taken in runs of this share of what is left.
+# Far past the limit on parts, neighbours are joined into runs of 1/200 of the bytes that are left.
 _RUNS = 200
 # Past a limit, so many more levels are opened, each cut at whatever looks like a boundary.
 _FLAT_LEVELS = 5
@@ -85,7 +85,7 @@ class Tree:
             if form != MESSAGE:
                 return self._fill(node, form, content)
             raw = b"\n" + with_lf(limits.byte_ends(content, limits.PART_CHARACTERS))
-            # Unlike other levels, each of these holds a copy.
+            # An encoded message is copied, so it counts for more against the limit.
             start, end, self._nested_bytes = 1, len(raw), self._nested_bytes + 8 * len(raw)
         if form == MESSAGE and self._open_message(node, raw, start, end, depth):
             return node
@@ -108,7 +108,7 @@ class Tree:
         return node
 
     def _below(self, depth: int, size: int) -> int:
-        """The depth of the parts inside one of this size; past any limit, past that on nesting."""
+        """The depth of a part's children. After any overrun it is above `limits.NESTING`."""
         self._nested_bytes += size
         if self._nested_bytes > limits.NESTED_BYTES:
             self.overruns.setdefault("nesting", "too many levels for its size")

@@ -1,4 +1,4 @@
-"""Which parts a reader is shown. Readers differ, and a sender must gain by none of them."""
+"""Which parts a reader is shown. Mail programs differ, so every likely choice is scored."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from spamnb.mail.forms import HTML, PLAIN
 from spamnb.mail.invisible import squeezed
 from spamnb.mail.parts import Node, Tree
 
-# Beyond this share of its characters, the words that only one text has make it another reading.
+# A text is another reading if words that the usual one lacks are over this share of its letters.
 _OWN_WORDS = 0.2
 
 # Each part with text, and whether it is in an attachment.

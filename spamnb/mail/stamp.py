@@ -80,7 +80,7 @@ def status_value(
     rule: str | None,
     class_name: str | None = None,
 ) -> str:
-    """What follows the name in our header."""
+    """The value of X-Spamnb-Status."""
     value = f"{label} probability={probability:.4f} log_odds={log_odds:.2f}"
     value += f" {class_field(class_name)}" if class_name else ""
     for name, text in (("rule", rule), ("reason", reason)):

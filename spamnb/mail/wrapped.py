@@ -95,7 +95,7 @@ def _is_report(fields: Fields, notes: list[Node], attached: Fields) -> bool:
     recipients = (first(attached, name) for name in ("to", "cc", "delivered-to", "x-original-to"))
     sender = _sender(fields)
     was_sent_it = bool(sender) and sender in " ".join(recipients).lower()
-    # A signature may well have a link, but then everything else must fit.
+    # A link may be a signature or a pitch, so then both the subject and the sender must fit.
     return says_so and was_sent_it if has_link else says_so or was_sent_it or not length
 
 

@@ -13,7 +13,7 @@ _PIECE = r'(?s)\\.|[()"\\]|[^()"\\]+'
 def skeleton(value: str) -> tuple[str, list[str]] | None:
     """The value with a space for each comment and "N" for the Nth quoted string; and the strings.
 
-    None if a comment or a string is left open, or the value is too long to be honest.
+    None if a comment or a string is left open, or the value is longer than any real one.
     """
     if len(value) > _LONGEST_FIELD:
         return None

@@ -13,7 +13,7 @@ _DKIM = r"(?ai)\s*+dkim\s*+(?:/\s*+1\s*+)?=\s*+([a-z]++)"
 _PROPERTY = r"\s++([\w-]++(?:\s*+\.\s*+[\w-]++)?)\s*+=\s*+(\S++)"
 # What ends a value in that field, plain or quoted-printable.
 _PUNCTUATION = rb'(?i)[\0- ()"\\]|=(?:[01][0-9a-f]|2[0289]|3b|5c)'
-# A hop from the receiving server to the mailbox, which no sender speaks to.
+# A hop from the receiving server to the mailbox, in which no sender takes part.
 _INNER_HOP = r"(?ai)\s*+from(?:\s++\S++){1,2}\s++by\s++\S++\s++with\s++(?:lmtp|pop3|imap)"
 
 
@@ -47,7 +47,7 @@ def signatures(raw: bytes, trusted: Mapping[str, bool]) -> Signatures:
         # Some servers write one field for each check. We cannot tell those from forgeries.
         return Signatures(is_complete=not any(b"dkim" in field.lower() for field in fields[1:]))
     passes = [domains for word, domains in results if word == "pass"]
-    # Where a forgery is possible, only a pass is doubted: no sender gains by forging a failure.
+    # If the field may be forged, doubt its passes. No sender would forge a failure.
     is_believed = (trusted[server] or _is_beyond_the_sender(head)) and not any(
         map(_could_dictate_a_result, field_values(head, b"dkim-signature"))
     )

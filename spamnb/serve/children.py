@@ -57,7 +57,7 @@ async def hear(channel: socket.socket) -> Any:
 
 
 def is_alive(channel: socket.socket) -> bool:
-    """For a child that owes no answer."""
+    """Only for an idle child, since this would swallow a byte of an answer."""
     try:
         channel.recv(1)
     except OSError as error:

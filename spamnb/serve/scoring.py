@@ -38,7 +38,7 @@ class Shared(NamedTuple):
 
     model: str
     rules: str | None
-    # Whether personal models lie above it, and whether those are many users'.
+    # Whether it is a site's model, with personal ones above it; and whether --users was given.
     is_base: bool = False
     has_users: bool = False
 
@@ -92,7 +92,7 @@ class Scorer:
         return found and Verdict(*found), failure
 
     async def refresh(self) -> None:
-        """Wait until the files, as they are now, have been loaded or found wanting."""
+        """Wait until the files, as they are now, have been loaded or have failed to load."""
         if self._loading:
             await asyncio.wait([self._loading])
         if loading := self._loading or self._load_if_changed():
@@ -145,7 +145,7 @@ class Scorer:
             if not keeper:
                 fault, self._tried = "cannot start a process; free some memory", None
         self._loading = None
-        # An undo of the first run leaves no model, and must take effect too.
+        # A damaged file leaves the old model in use. A file that undo has removed does not.
         keeps_old = fault and self._has_model and os.path.exists(self._model)
         if keeper and (keeps_old or not can_judge):
             keeper.close()

@@ -1,4 +1,4 @@
-"""Whose model a request is for, and who may say so."""
+"""Which user's model a request gets, and which callers may ask for another user."""
 
 import os
 import pwd

@@ -24,7 +24,7 @@ def users() -> list[str]:
         listed: str = process.communicate()[0]
     if process.returncode:
         raise UnavailableError("doveadm cannot list the users; run this as root, or name them")
-    # Dovecot lists these too, where its users are the system's.
+    # Where Dovecot's users are the system's, it also lists the accounts of daemons.
     daemons = {
         account.pw_name
         for account in pwd.getpwall()
@@ -35,7 +35,7 @@ def users() -> list[str]:
 
 
 def mail_of(user: str) -> Sources:
-    """The inbox and Junk. Root can open them, and go on to read them as another account.
+    """The inbox and Junk. Root can open them, and go on to read them as another user.
 
     Dovecot's end of the session stops when this process does.
     """

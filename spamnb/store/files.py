@@ -25,7 +25,7 @@ def writing(path: str) -> Iterator[None]:
 def create(path: str) -> int:
     """Open a new private file."""
     _make_folder(os.path.dirname(path))
-    # Until the folder was there, anyone might have made it.
+    # Check the path again: another user may have made the folder just before we did.
     real_path(path)
     return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
 
@@ -78,7 +78,7 @@ def unnamed(location: Location, pieces: Iterable[bytes]) -> int:
 
 
 def write_private(path: str, text: str) -> None:
-    """Write a report or the like, which names private mail. The path may be a pipe."""
+    """Write a report, for its user alone since it names private mail. The path may be a pipe."""
     with writing(path), open(path, "w", encoding="utf-8", errors="replace", opener=opener) as file:
         file.write(text)
 
@@ -89,7 +89,7 @@ def locked(location: Location) -> AbstractContextManager[None]:
 
 
 def locked_for_refit(location: Location) -> AbstractContextManager[None]:
-    """Wait to be the only one who refits or rewrites history. Take it before `locked`."""
+    """Wait to be the only process that refits or rewrites the ledger. Take it before `locked`."""
     return holding(location.beside(".refit.lock"))
 
 
@@ -115,7 +115,7 @@ def lock_file(path: str) -> Iterator[int]:
     finally:
         if descriptor in _lock_files:
             _lock_files.remove(descriptor)
-            # Another thread may have forked just before it was listed.
+            # A child that another thread forked just before `add` would still hold the lock.
             fcntl.flock(descriptor, fcntl.LOCK_UN)
             os.close(descriptor)
 

@@ -13,7 +13,7 @@ AnyPath = str | os.PathLike[str]
 
 class Location(NamedTuple):
     table: str
-    # Why this one, for `status`.
+    # The option or variable that named it, or "default".
     chosen_by: str = "--model"
 
     def beside(self, suffix: str) -> str:

@@ -65,7 +65,7 @@ def aside(location: Location) -> list[str]:
 
 
 def remove(location: Location, paths: list[str]) -> None:
-    """Oldest first: to learn the rest again after a crash must not bring back an earlier label."""
+    """Oldest first, so that a crash cannot leave an earlier label to overrule a later one."""
     for path in paths:
         with files.writing(path), suppress(FileNotFoundError):
             os.unlink(path)

@@ -7,7 +7,7 @@ from spamnb.mail.html.effects import effects, may_display
 from spamnb.mail.html.selectors import UNKNOWN_SPECIFICITY, Selector, Step, holds, selectors
 from spamnb.mail.html.style import USUAL, WARY, Screen
 
-# A sheet that we do not have may show anything.
+# Stands in for a linked or imported sheet, which may show any element.
 UNKNOWN = "@unknown{*{all:initial!important;position:fixed}}"
 # A longer value of an attribute is not searched, and may pass any test.
 _LONGEST_TESTED = 500
@@ -44,7 +44,7 @@ class Rule:
         return is_known and may_display(self.declarations)
 
     def may_hide_more(self) -> bool:
-        """Than it does on the usual screen."""
+        """Whether it may apply on another screen, though not on the usual one."""
         return not self.applies(USUAL) and any(self.applies(each) is not False for each in WARY)
 
 

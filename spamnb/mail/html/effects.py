@@ -9,7 +9,7 @@ from spamnb.mail.html.css import SPACES, TOO_LONG
 
 Colour = tuple[int, int, int]
 
-# Every reader does it; most do; some may, or we cannot work it out.
+# Whether an effect holds in every mail program, in most, or perhaps in some.
 SURE, LIKELY, MAYBE = range(3)
 INHERIT, TRANSPARENT = "inherit", "transparent"
 USUAL_PIXELS, TINY_PIXELS = 16.0, 2.0
@@ -102,7 +102,7 @@ def _effects_of(name: str, value: str) -> Iterator[Effect]:
     elif name in _OFFSETS or name in _SIDES:
         number, unit = _quantity(value)
         hides = number * _PIXELS.get(unit, 1) <= (-500 if name in _OFFSETS else 1)
-        # Layout decides, and we do none.
+        # Only layout could tell for sure, and we do not lay pages out.
         yield Effect(name, hides, hides, LIKELY)
     elif name == "overflow":
         yield Effect(name, value == "hidden", value == "hidden", LIKELY)

@@ -117,7 +117,7 @@ def render(html: str, earlier_tags: int = 0) -> Page:
 
 
 def _different(text: str, others: list[str]) -> tuple[str, ...]:
-    """Those that say something, and not what an earlier one does."""
+    """The other texts, less the empty ones and those with the same words as an earlier one."""
     others = [other for other in others if other != text]
     if not others:
         return ()

@@ -14,7 +14,8 @@ class Screen:
     def __init__(self, width: int | None, doubts_hide: bool | None, hides_faint: bool = True):
         # For media queries; None for a reader that may take them either way.
         self.width = width
-        # Whether what may hide does (True), what may show does (False), or neither happens.
+        # Of declarations that may or may not apply: True takes those that hide, False those that
+        # show, and None neither.
         self.doubts_hide = doubts_hide
         # Whether small print, and text in the colour of its background, are hidden.
         self.hides_faint = hides_faint

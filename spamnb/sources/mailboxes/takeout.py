@@ -20,7 +20,7 @@ _WAITING_BYTES = 2 * limits.MESSAGE_BYTES
 def label_takeout(
     path: str, messages: Iterator[Item | Skipped], spam_label: str | None
 ) -> Iterator[Item | Skipped]:
-    """Label each message. None is called ham before we know what the spam label would be."""
+    """Label each message. Ham waits until some label has shown the account's language."""
     knows_language = spam_label is not None
     waiting: list[Item | Skipped] = []
     waiting_bytes = 0
