@@ -17,7 +17,7 @@ def with_limits(**values):
     return f"from spamnb.serve import server; vars(server).update({values})"
 
 
-def test_the_socket_is_for_its_owner_alone_and_is_removed(serve):
+def test_the_socket_is_for_its_user_alone_and_is_removed(serve):
     server = serve(prelude="import os; os.umask(0)")
     assert stat.S_IMODE(os.stat(server.address).st_mode) == 0o600
     server.process.terminate()

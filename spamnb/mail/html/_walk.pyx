@@ -132,7 +132,7 @@ cdef class Walk:
     cdef readonly dict inlines
     # Parents come before their children.
     cdef dict styles
-    cdef list pieces, owners, all_links
+    cdef list pieces, piece_styles, all_links
     cdef dict selections
     cdef object sheet, spend
     cdef set tested, shown_attributes
@@ -141,7 +141,7 @@ cdef class Walk:
 
     def __init__(self, node, sheet, spend):
         self.markup, self.tricks = [], []
-        self.pieces, self.owners, self.all_links = [], [], []
+        self.pieces, self.piece_styles, self.all_links = [], [], []
         self.styles, self.inlines, self.selections = {}, {"": ""}, {}
         self.sheet, self.spend = sheet, spend
         self.tested = sheet.attributes if sheet else None
@@ -212,7 +212,7 @@ cdef class Walk:
     cdef add(self, str text, Style style, list shown):
         """A piece of text, or None for a break between blocks."""
         self.pieces.append(text)
-        self.owners.append(style)
+        self.piece_styles.append(style)
         if text is not None:
             if not style.is_hidden:
                 shown.append(text)
@@ -231,7 +231,7 @@ cdef class Walk:
                 # A reopened tag repeats its attributes.
                 self.spend(len(text) // LABEL_WORK)
                 self.pieces.append(f" {text} ")
-                self.owners.append(self.style_of(style, LABEL_STYLE, "", (), ""))
+                self.piece_styles.append(self.style_of(style, LABEL_STYLE, "", (), ""))
                 self.has_labels = True
 
     cdef bint is_displayed(self, tuple rules, str inline) except -1:
@@ -294,7 +294,7 @@ cdef class Walk:
         for style in self.styles.values():
             style.show_on(screen)
         for at in range(len(self.pieces)):
-            piece, style = self.pieces[at], self.owners[at]
+            piece, style = self.pieces[at], self.piece_styles[at]
             if not (style.is_removed if piece is None else style.is_hidden):
                 shown.append("\n" if piece is None else piece)
         return "".join(shown)
