@@ -1,15 +1,20 @@
 """spamnb rules"""
 
 import json
+from functools import partial
+from typing import Any
 
 import click
 
 from spamnb.classify import locate_rules, open_rules, ranked_rules
-from spamnb.cli import options, rules_mine, rules_survey
-from spamnb.cli.output import plain
+from spamnb.cli import options, rules_mine
+from spamnb.cli.output import classes, percent, plain, print_grid, report_skipped, with_progress
+from spamnb.errors import ConfigError, UsageError
 from spamnb.features.attributes import DESCRIPTIONS
+from spamnb.guard import guarded
 from spamnb.rules.rulebook import POLICIES
-from spamnb.rules.survey import describe
+from spamnb.rules.survey import Outcome, describe, survey, try_all
+from spamnb.sources import Skipped
 from spamnb.store.location import Location
 
 
@@ -39,7 +44,6 @@ def command(
     context.default_map = {context.invoked_subcommand: given}
 
 
-command.add_command(rules_survey.command)
 command.add_command(rules_mine.command)
 
 
@@ -80,3 +84,77 @@ def attributes(as_json: bool) -> None:
     """List the attributes that a rule can test."""
     lines = (f"{name:<21}{meaning}" for name, meaning in DESCRIPTIONS.items())
     print(json.dumps(DESCRIPTIONS) if as_json else "\n".join(lines))
+
+
+@command.command("test", cls=options.SourcesCommand)
+@options.sources
+@options.as_json
+@options.model
+@options.rules
+@options.quiet
+def try_rules(
+    as_json: bool, location: Location, rules_path: str | None, quiet: bool, **given: Any
+) -> None:
+    """Give each rule's coverage and accuracy on labelled mail, and the conflicts."""
+    sources = options.take_sources(given)
+    if sources.sheet:
+        raise UsageError("your rules test mail, so they cannot be tried on a --table")
+    file = locate_rules(rules_path)
+    rulebook = open_rules(file)
+    if not rulebook:
+        raise ConfigError(f"there are no rules to test; write some in {file.path}, or give --rules")
+    work = partial(try_all, rulebook, ranked_rules(rulebook, location.table))
+    results = [it for _, it in with_progress(guarded([work], sources.read()), "Testing", quiet)]
+    outcomes = [result for result in results if isinstance(result, Outcome)]
+    skipped = [result for result in results if isinstance(result, Skipped)]
+    if not outcomes:
+        raise sources.nothing_found(skipped)
+    report_skipped(skipped, quiet=True)
+    figures = survey(rulebook, outcomes)
+    if as_json:
+        print(json.dumps(figures))
+    else:
+        _print_figures(figures)
+        _print_findings(figures)
+
+
+def _messages(number: int) -> str:
+    return f"{number:,} message{'s' * (number != 1)}"
+
+
+def _print_figures(figures: dict[str, Any]) -> None:
+    print(
+        f"Of {classes(figures['messages'])}, the rules decide {figures['decided']:,}. They call "
+        f"{figures['ham_called_spam']:,} ham spam, and {figures['spam_called_ham']:,} spam ham.\n"
+    )
+    rows = []
+    for rule in figures["rules"]:
+        shares = percent(rule["coverage"]), percent(rule["accuracy"])
+        fired, decided = f"{rule['fired']:,}", f"{rule['decided']:,}"
+        rows.append([rule["name"], rule["verdict"], fired, *shares, decided])
+    print_grid(["rule", "verdict"], ["fires", "coverage", "accuracy", "decides"], rows)
+
+
+def _print_findings(figures: dict[str, Any]) -> None:
+    rules = figures["rules"]
+    findings = {
+        "Wrong": [
+            f"{rule['name']} on {_messages(rule['wrong'])}, such as {rule['wrong_examples'][0]}"
+            for rule in rules
+            if rule["wrong"]
+        ],
+        f"Conflicts ({POLICIES[figures['settle_by']]})": [
+            f"{each['winner']} beats {each['loser']} on {_messages(each['messages'])}, "
+            f"such as {each['examples'][0]}"
+            for each in figures["conflicts"]
+        ],
+        "Never fire": [f"{rule['name']}: {rule['text']}" for rule in rules if not rule["fired"]],
+        "Too slow, or a header too long, to test": [
+            f"{rule['name']} on {_messages(rule['undecided'])}"
+            for rule in rules
+            if rule["undecided"]
+        ],
+    }
+    for heading, lines in findings.items():
+        if lines:
+            print(f"\n{heading}:", *map(plain, lines), sep="\n  ")
