@@ -1,7 +1,8 @@
 """From a message to a verdict: by the user's rules if one fires, else by the model."""
 
 import os
-from typing import TYPE_CHECKING, NamedTuple, Self
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, NamedTuple
 
 from spamnb.errors import SpamnbError
 from spamnb.mail.last_resort import parse_or_header
@@ -10,7 +11,7 @@ from spamnb.mail.stamp import class_field, status_value
 from spamnb.models.base import Case, Evidence
 from spamnb.models.classifier import Verdict
 from spamnb.scorers import IN_PART, Missing, Scored, Scorer, open_model, open_scorer
-from spamnb.store.location import locate_base
+from spamnb.store.location import AnyPath, locate_base, named
 
 if TYPE_CHECKING:
     from spamnb.rules.rulebook import Rulebook, UserRule
@@ -33,7 +34,7 @@ class Parsed(NamedTuple):
 
 class RulesFile(NamedTuple):
     path: str
-    # Why this one, for `status`.
+    # The option or variable that named it, or "default".
     chosen_by: str
 
     def is_in_force(self, is_for_mail: bool = True) -> bool:
@@ -41,12 +42,10 @@ class RulesFile(NamedTuple):
         return self.chosen_by != "default" or (is_for_mail and os.path.lexists(self.path))
 
 
-def locate_rules(option: str | None = None) -> RulesFile:
+def locate_rules(option: AnyPath | None = None) -> RulesFile:
     """The rules file named on the command line, else by the environment, else the default."""
-    if option:
-        return RulesFile(os.path.expanduser(option), "--rules")
-    if named := os.environ.get("SPAMNB_RULES"):
-        return RulesFile(os.path.expanduser(named), "$SPAMNB_RULES")
+    if given := named("rules", option):
+        return RulesFile(*given)
     # With HOME unset, this asks the password database.
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return RulesFile(os.path.join(config, "spamnb", "rules"), "default")
@@ -61,24 +60,21 @@ def open_rules(file: RulesFile, is_for_mail: bool = True) -> "Rulebook | None":
     return read_rulebook(file.path)
 
 
-class Judge:
+class Judge(AbstractContextManager["Judge"]):
     """A scorer and the user's rules. A message can make it raise or hang, so callers guard it."""
 
     def __init__(self, scorer: Scorer, rulebook: "Rulebook | None" = None) -> None:
         self.scorer, self.rulebook = scorer, rulebook
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.scorer.close()
 
-    def load(self) -> None:
+    def load(self, may_be_damaged: bool = False) -> None:
         """Read the whole model, ahead of many messages. Rules go on working if it is damaged."""
         try:
             self.scorer.load()
         except SpamnbError as error:
-            if not self.rulebook:
+            if not (self.rulebook or may_be_damaged):
                 raise
             self.scorer.close()
             self.scorer = Missing(error)
@@ -109,7 +105,7 @@ class Judge:
             verdict, evidence = own = self.scorer.score(message, case, explain)
             is_report = len(message.parts) > 1 and b"x-spam-type" in raw
             if is_report and (inner := self._score_original(raw, explain)):
-                # Anyone can wrap good mail in a report, so it never makes a message look better.
+                # Spam can carry good mail inside a report, so take the worse of the two scores.
                 verdict, evidence = max(inner, own, key=lambda each: each[0].log_odds)
         if ruling and (objection := ruling.objection(verdict)):
             return Judgement(objection, message.subject)
@@ -120,10 +116,10 @@ class Judge:
         return Judgement(verdict, message.subject, evidence)
 
     def _score_original(self, raw: bytes, explain: bool) -> Scored | None:
-        """What another filter wrapped in its report. A sender may have written all its fields."""
-        from spamnb.mail.wrapped import claimed_original
+        """Score the message inside a report. It may be forged, so ham rules are ignored."""
+        from spamnb.mail.wrapped import original
 
-        if (inner := claimed_original(raw)) is raw:
+        if (inner := original(raw, believes_anyone=True)) is raw:
             return None
         _, message, case = self.tokenize(self.parse(inner))
         ruling = self.rulebook and self.rulebook.apply(inner, message, self.scorer.learned)
@@ -133,7 +129,7 @@ class Judge:
 
 
 def status_of(verdict: Verdict) -> str:
-    """What follows the name in our header."""
+    """The value of X-Spamnb-Status."""
     label, log_odds, reason, rule, sorting = verdict
     name = sorting.name if sorting and sorting.is_sure else None
     if sorting and not sorting.has_verdict:

@@ -7,7 +7,7 @@ import sys
 from spamnb import __version__
 from spamnb.bogofilter import answers
 from spamnb.bogofilter.options import HELP, Call
-from spamnb.errors import UsageError
+from spamnb.errors import UsageError, sentence_for
 
 _VERSION = f"bogofilter version {__version__}\n    Database: that of spamnb, which this really is\n"
 
@@ -18,12 +18,12 @@ def main() -> None:
     gc.set_threshold(100_000)
     status = answers.ERROR
     try:
-        # Or the model would take the number of a closed stream. Writing to one still fails.
+        # Fill closed streams, read-only, or the model's file could be opened as standard output.
         while os.open(os.devnull, os.O_RDONLY) < 2:
             pass
         status = _run(Call(sys.argv[1:]))
     except Exception as error:
-        answers.complain(answers.explain(error))
+        answers.complain(sentence_for(error))
     finally:
         # Nothing is buffered, and the interpreter's shutdown is slow.
         os._exit(status)
@@ -32,7 +32,7 @@ def main() -> None:
 def _run(call: Call) -> int:
     asks = call.has("h") or call.has("V")
     if call.has("p") and not (asks and os.isatty(0)):
-        from spamnb.bogofilter.passing import pass_mail
+        from spamnb.bogofilter.passthrough import pass_mail
 
         return pass_mail(call)
     if asks:

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from spamnb import __version__
 from spamnb.bogofilter.options import Call
-from spamnb.errors import ConfigError, NoInputError, WriteError, reason_for
 
 ERROR = 3
+UNSURE = ("unsure", 0.5)
 _STATUSES = {"spam": 0, "ham": 1, "unsure": 2}
 
 
@@ -16,7 +16,7 @@ def status(call: Call, label: str) -> int:
 
 
 def bogosity(label: str, probability: float) -> str:
-    """With no reason or rule, since KMail junks a message if "spam" or "yes" is anywhere here."""
+    """The header's value. It names no rule or reason, as KMail junks any with "spam" or "yes"."""
     return f"{label.title()}, tests=bogofilter, spamicity={probability:.6f}, version={__version__}"
 
 
@@ -41,16 +41,6 @@ def complain(text: str) -> None:
     """A remark that cannot be made must not stop the work, or change its status."""
     with suppress(OSError):
         say(f"spamnb-bogofilter: {''.join(c if c.isprintable() else '?' for c in text)}\n", 2)
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, OSError):
-        return f"{error.filename or 'input or output failed'}: {error.strerror}"
-    if isinstance(error, NoInputError | WriteError | ConfigError):
-        from spamnb.store.privileges import advice
-
-        return f"{error}{advice()}"
-    return reason_for(error)
 
 
 def log(call: Call, text: str) -> None:

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 
 from spamnb.bogofilter import answers
-from spamnb.bogofilter.model import UNSURE, Model
+from spamnb.bogofilter.model import Model
 from spamnb.bogofilter.options import Call
-from spamnb.errors import NoInputError
+from spamnb.errors import NoInputError, sentence_for
 from spamnb.guard import Guard
 from spamnb.sources import Item, Skipped, read_path
 from spamnb.sources.mailboxes import files
@@ -34,16 +34,16 @@ def _answer_all(call: Call, guard: Guard) -> int:
                 has_failed = True
                 if not (is_bulk or call.has("M")):
                     return answers.ERROR
-            verdict = UNSURE if is_skipped else found
-            if line := answers.line(call, verdict.label, verdict.probability):
+            label, probability = answers.UNSURE if is_skipped else found
+            if line := answers.line(call, label, probability):
                 answers.say(f"{name} {line}\n" if says_name else f"{line}\n")
-            answers.log_verdict(call, verdict.label, verdict.probability)
-            status = answers.status(call, verdict.label)
+            answers.log_verdict(call, label, probability)
+            status = answers.status(call, label)
     return answers.ERROR if has_failed else status
 
 
 def _messages(call: Call, path: str) -> Iterator[Item | Skipped]:
-    """A file always gives something, so that it gets its answer."""
+    """At least one item for each file, even an empty one, since the caller expects a line."""
     try:
         if path != "-" and os.path.isdir(path):
             found = read_path(path, with_junk=True)
@@ -53,4 +53,4 @@ def _messages(call: Call, path: str) -> Iterator[Item | Skipped]:
         else:
             yield files.read_single(path, None)
     except NoInputError as error:
-        yield Skipped(path, answers.explain(error), is_fault=True)
+        yield Skipped(path, sentence_for(error), is_fault=True)

@@ -14,7 +14,7 @@ from spamnb.mail.message import Part
 
 # Enough to tell what an attachment is.
 _OPENING_BYTES = 2_000
-# Far past the limit on parts, small ones are taken in runs of this share of what is left.
+# Far past the limit on parts, neighbours are joined into runs of 1/200 of the bytes that are left.
 _RUNS = 200
 # Past a limit, so many more levels are opened, each cut at whatever looks like a boundary.
 _FLAT_LEVELS = 5
@@ -32,6 +32,14 @@ class Node:
         self.form, self.content = "", b""
         self.content_id = ""
         self.is_attached = False
+        # Unless it is a multipart: what its header declares, and its body as it was sent.
+        self.declared: Part | None = None
+        self.sent = memoryview(b"")
+
+    def decoded(self) -> bytes:
+        """The whole body, without its transfer encoding."""
+        encoding = self.declared.transfer_encoding if self.declared else ""
+        return _unpacked(bytes(self.sent), encoding)[0]
 
 
 class Tree:
@@ -58,8 +66,10 @@ class Tree:
         encoding, _ = parameters(first(fields, "content-transfer-encoding"))
         if name := more.get("filename") or found.get("name", ""):
             name = decoded(name[-500:])
+        node.declared = Part(node.kind, node.charset, encoding, name)
+        node.sent = memoryview(raw)[start:end]
         if kind != "message/rfc822" and len(self.parts) < limits.PARTS:
-            self.parts.append(Part(node.kind, node.charset, encoding, name))
+            self.parts.append(node.declared)
         form = declared_form(node.kind, name)
         is_vague = not node.kind.startswith(("text/", "message/"))
         if not form or (form == PLAIN and (name or node.is_attached or is_vague)):
@@ -75,7 +85,7 @@ class Tree:
             if form != MESSAGE:
                 return self._fill(node, form, content)
             raw = b"\n" + with_lf(limits.byte_ends(content, limits.PART_CHARACTERS))
-            # Unlike other levels, each of these holds a copy.
+            # An encoded message is copied, so it counts for more against the limit.
             start, end, self._nested_bytes = 1, len(raw), self._nested_bytes + 8 * len(raw)
         if form == MESSAGE and self._open_message(node, raw, start, end, depth):
             return node
@@ -98,7 +108,7 @@ class Tree:
         return node
 
     def _below(self, depth: int, size: int) -> int:
-        """The depth of the parts inside one of this size; past any limit, past that on nesting."""
+        """The depth of a part's children. After any overrun it is above `limits.NESTING`."""
         self._nested_bytes += size
         if self._nested_bytes > limits.NESTED_BYTES:
             self.overruns.setdefault("nesting", "too many levels for its size")

@@ -2,30 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from io import BufferedIOBase, BytesIO
 
 from spamnb.bogofilter import answers
+from spamnb.bogofilter.answers import UNSURE
 from spamnb.bogofilter.options import Call
 from spamnb.delivery import pass_through
-from spamnb.errors import SpamnbError, UsageError
+from spamnb.errors import SpamnbError, UsageError, sentence_for
 from spamnb.mail.stamp import OURS, stamp
-
-# Begins a child's answer if the set-up is at fault, and not the message.
-_FAULT = "!"
 
 
 def pass_mail(call: Call) -> int:
     passage = _Passage(call)
-    os.set_blocking(0, True)
-    os.set_blocking(1, True)
-    with ExitStack() as afterwards, passage.open_sink() as sink:
-        for source in passage.sources():
-            # The child of the message before has had time to end.
-            afterwards.close()
-            pass_through(source, sink, passage.score, passage.mark, afterwards)
-            sink.flush()
+    with passage.open_sink() as sink:
+        pass_through(passage.sources(), sink, passage.score, passage.mark)
     if passage.problem:
         raise UsageError(passage.problem)
     return passage.status
@@ -36,11 +28,12 @@ class _Passage:
         self._call = call
         self.problem = call.problem
         self.status = answers.status(call, "unsure")
+        self._judge: Callable[[bytes, str], tuple[str, float]] | None = None
         if any(map(call.has, "IObB")):
             from spamnb.store.location import locate
             from spamnb.store.privileges import become_user
 
-            # Otherwise only the child does. It will meet the same error, and report it.
+            # This process opens files, so it too becomes the user. The child reports any error.
             with suppress(SpamnbError):
                 become_user(locate(call.model))
 
@@ -54,7 +47,7 @@ class _Passage:
                     raise UsageError(f"-O would overwrite {path} before it is read")
                 return open(path, "wb", opener=opener)
             except (OSError, UsageError) as error:
-                self.problem = self.problem or answers.explain(error)
+                self.problem = self.problem or sentence_for(error)
         return open(1, "wb", closefd=False)
 
     def _is_input(self, path: str) -> bool:
@@ -68,31 +61,30 @@ class _Passage:
             try:
                 file = _opened(path)
             except OSError as error:
-                self.problem = self.problem or answers.explain(error)
+                self.problem = self.problem or sentence_for(error)
                 continue
             with file:
                 yield from _mailbox(file) if self._call.has("M") else [file]
 
-    def score(self, raw: bytes, failure: str) -> str:
-        """In the child."""
+    def score(self, raw: bytes, failure: str) -> tuple[str, float] | str:
+        """In the child: the verdict and its probability, or what is wrong with the set-up."""
         try:
             from spamnb.bogofilter.model import Model
 
-            verdict = Model(self._call).verdict(raw, failure)
+            self._judge = self._judge or Model(self._call).verdict
+            return self._judge(raw, failure)
         except (SpamnbError, ImportError) as error:
-            return _FAULT + answers.explain(error)[:900]
-        return f"{verdict.label} {verdict.probability!r}"
+            return sentence_for(error)
 
-    def mark(self, raw: bytes, answer: str, _failure: str) -> bytes:
-        """A message that defeats scoring is no error, or it would be deferred for ever."""
-        call, label, probability = self._call, "unsure", 0.5
-        if answer.startswith(_FAULT):
-            self.problem = self.problem or answer.removeprefix(_FAULT)
-        elif answer and not call.problem:
-            label, probability = answer.split()[0], float(answer.split()[1])
+    def mark(self, raw: bytes, answer: object, _failure: str) -> bytes:
+        """A message that cannot be scored is no error, or it would be deferred for ever."""
+        call = self._call
+        if isinstance(answer, str):
+            self.problem = self.problem or answer
+        label, probability = answer if isinstance(answer, tuple) and not call.problem else UNSURE
         self.status = answers.status(call, label)
         answers.log_verdict(call, label, probability)
-        # Sweeps believe either of our headers, so a sender may write neither.
+        # Sweeps trust both X-Spamnb-Status and X-Bogosity, so remove any that a sender wrote.
         forged = rb"%s|(?:x-bogosity|%s)(?![!-9;-~])" % (OURS, re.escape(call.header.encode()))
         return stamp(raw, [(call.header, answers.bogosity(label, probability))], forged)
 
@@ -106,16 +98,13 @@ def _opened(path: str) -> BufferedIOBase:
 
 
 def _mailbox(file: BufferedIOBase) -> Iterator[BufferedIOBase]:
-    """The pieces add up to the file. A cut needs an empty line, a From line and a header field."""
+    """Cut an mbox, keeping every byte, at each From line between an empty line and a field."""
     lines: list[bytes] = []
     for line in file:
         is_from = len(lines) > 2 and lines[-1].startswith(b"From ")
         if is_from and lines[-2] in (b"\n", b"\r\n") and re.match(rb"[!-9;-~]+:", line):
             yield BytesIO(b"".join(lines[:-1]))
             del lines[:-1]
-            # For the children that follow to inherit, as their imports are most of their time.
-            with suppress(Exception):
-                __import__("spamnb.bogofilter.model")
         lines.append(line)
     if lines:
         yield BytesIO(b"".join(lines))

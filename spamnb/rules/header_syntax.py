@@ -10,16 +10,10 @@ _LONGEST_DOMAIN = 253
 _PIECE = r'(?s)\\.|[()"\\]|[^()"\\]+'
 
 
-def field_values(head: bytes, name: bytes) -> list[bytes]:
-    """The values of the fields of this name, from the top down."""
-    field = rb"(?i)\n" + name + rb"[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)"
-    return re.findall(field, b"\n" + head)
-
-
 def skeleton(value: str) -> tuple[str, list[str]] | None:
     """The value with a space for each comment and "N" for the Nth quoted string; and the strings.
 
-    None if a comment or a string is left open, or the value is too long to be honest.
+    None if a comment or a string is left open, or the value is longer than any real one.
     """
     if len(value) > _LONGEST_FIELD:
         return None
