@@ -8,6 +8,10 @@ PAGES = [ROOT / "README.md", ROOT / "corpora" / "README.md", *sorted(ROOT.glob("
 USER_PAGES = [page for page in PAGES if page.stem not in ("development", "internals")]
 
 
+def without_link_targets(page):
+    return re.sub(r"\]\([^)]*\)", "]", page.read_text())
+
+
 @pytest.mark.parametrize("recipe", ["procmail/procmailrc", "cron/crontab"])
 def test_the_readme_shows_the_recipes_that_are_tested(recipe):
     lines = (ROOT / "contrib" / recipe).read_text().splitlines()
@@ -27,13 +31,18 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("page", USER_PAGES, ids=lambda page: page.name)
 def test_a_page_that_uses_our_terms_leads_to_their_meaning(page):
-    if re.search(r"\b(ledger|sweep|refit)s?\b", page.read_text()):
+    if re.search(r"\b(ledger|sweep|refit)s?\b", without_link_targets(page)):
         assert "## Terms" in page.read_text() or "learning.md#terms" in page.read_text()
 
 
 @pytest.mark.parametrize("page", USER_PAGES, ids=lambda page: page.name)
 def test_figures_are_copied_without_the_benchmarks_targets(page):
     assert not re.findall(r"MISS|\| (?:target|at most|at least)(?:,| \|)", page.read_text())
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/watch.md"])
+def test_a_user_of_watch_needs_none_of_our_terms(name):
+    assert not re.findall(r"(?i)sweep|refit|ledger|vouch|doubt", without_link_targets(ROOT / name))
 
 
 def test_the_readme_lists_every_page():
