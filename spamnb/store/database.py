@@ -44,7 +44,8 @@ _SCHEMA = (
         vouched INTEGER NOT NULL DEFAULT 0,   -- the owner's word, also where the label is NULL
         dated REAL,                           -- the day of the mail itself
         wrapper BLOB,                         -- the identity of the report that it came in
-        class TEXT                            -- of good mail that has one
+        class TEXT,                           -- of good mail that has one
+        class_weight INTEGER NOT NULL DEFAULT 0
     )""",
     "CREATE INDEX changes_by_identity ON changes (identity)",
     "CREATE INDEX changes_by_run ON changes (run)",
@@ -97,6 +98,8 @@ def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connec
                 raise DataError(f"{path} was written by a newer spamnb; upgrade to use it")
             if format_of(database) < FORMAT:
                 _upgrade(database, in_place=create)
+            if create:
+                migration.add_class_weight(database)
             yield database
     except sqlite3.DatabaseError as error:
         raise _explained(error, path) from error

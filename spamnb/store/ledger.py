@@ -244,6 +244,22 @@ class Ledger:
         query = f"SELECT DISTINCT class FROM changes WHERE class NOT NULL AND {_STANDS}"
         return [name for (name,) in self.database.execute(query, (self.last_train(),))]
 
+    def count_classes(self, upto: int) -> dict[str, int]:
+        """The good mail by class, plain ham too. Empty if there are only ham and spam."""
+        query = """SELECT class, count(*) FROM changes
+            WHERE class NOT NULL AND +run BETWEEN ?1 AND ?2 AND NOT EXISTS (
+                SELECT 1 FROM changes later WHERE later.identity = changes.identity
+                AND +later.run > changes.run AND +later.run <= ?2) GROUP BY 1"""
+        counts = Counter[str](dict(self.database.execute(query, (self.last_train(upto), upto))))
+        if counts:
+            counts["ham"] += self.count_known(upto)["ham"] - counts.total()
+        return counts
+
+    def standing_of(self, change: Change) -> Standing:
+        """With its class weight, which only a learner needs."""
+        weight = self.value("SELECT class_weight FROM changes WHERE id = ?", change.id)
+        return change.standing._replace(class_weight=weight)
+
     def has_learned_before(self, moment: float) -> bool:
         query = "SELECT 1 FROM changes WHERE +run >= ? AND learned < ? LIMIT 1"
         return bool(self.value(query, self.last_train(), moment))
@@ -313,7 +329,7 @@ class Ledger:
             "UPDATE runs SET messages = ? WHERE id = ?", (json.dumps(messages), head)
         )
         self.database.executemany(
-            "UPDATE changes SET weight = ?, log_odds = ?, doubted = ? WHERE id = ?",
+            "UPDATE changes SET (weight, log_odds, doubted, class_weight) = (?,?,?,?) WHERE id = ?",
             ((*standings[key], key) for key in sorted(standings)),
         )
         self.database.execute("UPDATE runs SET refitted = 1 WHERE id = ?", (refitted,))

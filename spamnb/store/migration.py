@@ -54,6 +54,15 @@ def from_format_1(database: sqlite3.Connection, in_place: bool) -> None:
     execute(f"PRAGMA {schema}.user_version = 2")
 
 
+def add_class_weight(database: sqlite3.Connection) -> None:
+    query = "SELECT 1 FROM pragma_table_info('changes') WHERE name = 'class_weight'"
+    if not database.execute(query).fetchone():
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            if not database.execute(query).fetchone():
+                database.execute("ALTER TABLE changes ADD class_weight INTEGER NOT NULL DEFAULT 0")
+
+
 def _corrections(database: sqlite3.Connection) -> list[int]:
     """The changes that were the owner's word, going by what format 1 kept of sweeps."""
     execute = database.execute

@@ -8,7 +8,7 @@ import pytest
 from spamnb.learn import catch_up, steps
 from spamnb.learn.recovery import repair
 from spamnb.models.base import Settings
-from spamnb.models.counting import shelf
+from spamnb.models.counting import spill
 from spamnb.store.ledger import open_ledger
 from spamnb.store.rendering import render
 from spamnb.store.table import Table
@@ -56,7 +56,7 @@ def test_spliced_rows_are_those_of_the_whole_table(kind, classic, learner, monke
 @pytest.mark.parametrize("settings", [Settings(), Settings(classic=True, top_tokens=50)])
 def test_a_refit_that_overflows_memory_gives_the_same(settings, learner, other, monkeypatch):
     learner.train(settings, ham=HAM[:20], spam=SPAM[:20])
-    monkeypatch.setattr(shelf, "_HELD", 1000)
+    monkeypatch.setattr(spill, "_HELD", 1000)
     other.train(settings, ham=HAM[:20], spam=SPAM[:20])
     assert learner.table == other.table
 
