@@ -1,4 +1,4 @@
-"""Measure the sorting of mail into its owner's folders, and the filter's time with 100 classes."""
+"""Measure the sorting of mail into its owner's folders, and what classes cost in time."""
 
 import json
 import resource
@@ -13,7 +13,7 @@ from data import Corpora, Mail, argument_parser, only
 from tables import print_table
 
 OWNERS = ("beck-s", "farmer-d", "kaminski-v")
-# A linear SVM's mean on TF-IDF of the same tokens; and the most that the filter may slow down.
+# A linear SVM's mean on TF-IDF of the same tokens; and the most that classes may slow us down.
 LEAST_ACCURACY, MOST_WRONG, MOST_TIMES = 0.582, 0.05, 2
 TIMED = 30
 
@@ -30,11 +30,11 @@ def sort(model: Path, mail: list[Mail]) -> tuple[float, float, int, int, int]:
     return fmean(right), claimed, len(tested), len(sure), sure.count(False)
 
 
-def filter_seconds(model: Path, message: Path) -> float:
-    """Processor time, which other work on the machine disturbs least."""
+def seconds(model: Path, message: Path, *arguments: str) -> float:
+    """Processor time of a command that is given the message, which other work disturbs least."""
     program = Path(sys.executable).with_name("spamnb")
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command = [program, "classify", "--filter", "--model", model]
+    command = [program, *arguments, "--model", model]
     subprocess.run(command, input=message.read_bytes(), stdout=subprocess.DEVNULL, check=True)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
@@ -46,8 +46,26 @@ def slowdown(corpora: Corpora, mail: list[Mail]) -> tuple[float, float]:
     learn("train", many, mail + spam, "--classes")
     learn("train", two, [each._replace(label="ham") for each in mail] + spam)
     sample = mail[:: len(mail) // TIMED]
-    pairs = [(filter_seconds(many, m.path), filter_seconds(two, m.path)) for m in sample]
+    pairs = [[seconds(m, it.path, "classify", "--filter") for m in (many, two)] for it in sample]
     return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
+
+
+def lesson(corpora: Corpora) -> tuple[float, float]:
+    """The seconds to learn one ham into spamassassin, with its lists as a third class and not."""
+    mail = corpora.mail("spamassassin")
+    lists = [it for it in only("ham", mail) if b"\nList-Id:" in it.path.read_bytes()]
+    lessons, in_class = lists[-TIMED:], set(lists)
+    mail = [each for each in mail if each not in lessons]
+    three, two = corpora.scratch / "three.json", corpora.scratch / "plain.json"
+    learn(
+        "train",
+        three,
+        [m._replace(label="Lists") if m in in_class else m for m in mail],
+        "--classes",
+    )
+    learn("train", two, mail)
+    with_class = [seconds(three, m.path, "update", "--class", "Lists", "-") for m in lessons]
+    return median(with_class), median(seconds(two, m.path, "update", "--ham", "-") for m in lessons)
 
 
 def main() -> None:
@@ -57,6 +75,7 @@ def main() -> None:
         mail = {owner: corpora.mail(f"enron-folders/{owner}") for owner in OWNERS}
         results = {owner: sort(corpora.scratch / f"{owner}.json", mail[owner]) for owner in OWNERS}
         many, two = slowdown(corpora, mail["beck-s"])
+        in_three, in_two = lesson(corpora)
     columns = list(zip(*results.values(), strict=True))
     results["all"] = total = (*map(fmean, columns[:2]), *map(sum, columns[2:]))
     print_table(
@@ -68,10 +87,15 @@ def main() -> None:
         ),
     )
     print(f"The filter takes {many * 1000:.0f} ms on beck-s's classes, {two * 1000:.0f} ms on two.")
+    print(
+        f"A lesson takes {in_three * 1000:.0f} ms with three classes and {in_two * 1000:.0f} ms",
+        f"with two: {in_three / in_two:.2f} times as long.",
+    )
     for target, is_met in (
         (f"mean accuracy at least {LEAST_ACCURACY:.1%}", total[0] >= LEAST_ACCURACY),
         (f"at most {MOST_WRONG:.0%} of moves wrong", total[4] <= MOST_WRONG * total[3]),
         (f"the filter at most {MOST_TIMES} times as slow", many <= MOST_TIMES * two),
+        (f"a lesson at most {MOST_TIMES} times as slow", in_three <= MOST_TIMES * in_two),
     ):
         print(f"{target}: {'met' if is_met else 'MISS'}")
 

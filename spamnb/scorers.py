@@ -4,6 +4,7 @@ It is chosen once, as the models are opened.
 """
 
 import os
+from contextlib import suppress
 
 from spamnb.errors import SpamnbError, UsageError
 from spamnb.features.cases import recipe, to_case
@@ -34,6 +35,10 @@ class Single:
     def load(self) -> None:
         """Read the whole model, ahead of many messages."""
         self.table.load()
+        # A damaged sorter leaves the verdict usable, and `with_class` reports it.
+        if self.table.sorter and not self._is_site:
+            with suppress(SpamnbError), self.table.reporting_damage():
+                self.table.parts[1].load()
 
     def close(self) -> None:
         self.table.close()

@@ -1,6 +1,5 @@
 """spamnb eval"""
 
-from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -8,18 +7,14 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from spamnb.cli import class_figures, options
+from spamnb.cli import options
 from spamnb.cli.figures import publish
-from spamnb.cli.output import (
-    complain,
-    report_skipped,
-    with_progress,
-)
+from spamnb.cli.output import complain, report_skipped, with_progress
 from spamnb.cli.overwriting import refuse_to_overwrite
-from spamnb.errors import UnavailableError, UsageError
-from spamnb.evaluation import protocols, saved, sorting
-from spamnb.evaluation.examples import has_classes, read_examples
-from spamnb.evaluation.protocols import Trial
+from spamnb.errors import DataError, UnavailableError, UsageError
+from spamnb.evaluation import protocols, saved
+from spamnb.evaluation.curves import learning_curve
+from spamnb.evaluation.examples import read_examples
 from spamnb.models.kinds import KINDS, TOKEN_KINDS
 from spamnb.settings import choose_settings
 from spamnb.store.files import write_private
@@ -92,72 +87,44 @@ def command(
             "--report needs matplotlib; in spamnb's source folder, run: pip install '.[report]'"
         )
     progress = partial(with_progress, doing="Reading", quiet=quiet)
+    read = partial(read_examples, progress=progress, report=partial(report_skipped, quiet=True))
     if location:
         _refuse_with_model([*_BUILDING, *given])
-        classifier, sorter = saved.load_for(location, sources)
-        settings = classifier.settings
-        examples = read_examples(sources, settings, progress, partial(report_skipped, quiet=True))
+        protocol, classifier, compared = "saved", saved.load_for(location, sources), []
+        classes = classifier.sorter.messages if classifier.sorter else ()
+        examples = read(sources, classifier.settings, classes=classes)
         if learned := saved.already_learned(location, examples):
             complain(
                 f"the model has learned {learned:,} of these {len(examples):,} messages, "
                 "so the figures flatter it"
             )
-        tested = {settings.kind: list(protocols.saved(classifier, examples, bool(report)))}
-        if sorter and has_classes(examples):
-            examples = sorting.spelled_alike(examples, sorter.messages)
-            tested = {
-                settings.kind: list(
-                    sorting.sorted_by(sorter, protocols.saved(classifier, examples, False))
-                )
-            }
-            class_figures.publish("saved", sources.names, tested, as_json, scores, report)
-            return
-        publish("saved", tested, as_json, scores)
-        if report:
-            from spamnb.evaluation.report import page
-
-            write_private(report, page("saved", sources.names, tested, {}))
-        return
-    if "all" in kinds:
-        kinds = tuple(kind for kind in KINDS if not (sources.sheet and kind in TOKEN_KINDS))
-    rivals = [choose_settings(sources, kind=k, **given) for k in dict.fromkeys(kinds or [None])]
-    fullest = max(rivals, key=lambda settings: settings.kind not in TOKEN_KINDS)
-    examples = read_examples(sources, fullest, progress, partial(report_skipped, quiet=True))
-    is_unordered = bool(sources.by_label["ham"] or sources.by_label["spam"] or sources.sheet)
-    if has_classes(examples):
-        examples = sorting.spelled_alike(examples)
-        examples = sorting.mix(examples) if is_unordered else examples
-        splits = list(sorting.splits(protocol, examples, folds, seed, batch_size))
-        tested = {
-            s.kind: list(with_progress(sorting.run(splits, s), f"Testing {s.kind}", quiet))
-            for s in rivals
-        }
-        class_figures.publish(protocol, sources.names, tested, as_json, scores, report)
-        return
-    if is_unordered:
-        examples = protocols.mix(examples)
-    runners: dict[str, Callable[..., Iterator[Trial]]] = {
-        "online": protocols.online,
-        "kfold": partial(protocols.kfold, folds=folds, seed=seed),
-        "holdout": protocols.holdout,
-        "batches": partial(protocols.batches, size=batch_size),
-    }
-    untested = {"holdout": len(examples) // 2, "batches": batch_size}.get(protocol, 0)
-    place = {id(example): index for index, example in enumerate(examples)}
-    trials = {}
-    for settings in rivals:
-        running = runners[protocol](examples, settings, explain=bool(report))
-        watched = with_progress(
-            running, f"Testing {settings.kind}", quiet, len(examples) - untested
-        )
-        trials[settings.kind] = sorted(watched, key=lambda trial: place[id(trial.example)])
+        tested = list(protocols.scored(classifier, examples, bool(report)))
+        trials = {classifier.settings.kind: tested}
+    else:
+        if "all" in kinds:
+            kinds = tuple(kind for kind in KINDS if not (sources.sheet and kind in TOKEN_KINDS))
+        compared = [
+            choose_settings(sources, kind=k, **given) for k in dict.fromkeys(kinds or [None])
+        ]
+        # The cases of a kind that has attributes serve the others too.
+        examples = read(sources, max(compared, key=lambda each: each.kind not in TOKEN_KINDS))
+        if sources.by_label["ham"] or sources.by_label["spam"] or sources.sheet:
+            examples = protocols.mix(examples)
+        untested = {"holdout": len(examples) // 2, "batches": batch_size}.get(protocol, 0)
+        place, trials = {id(example): index for index, example in enumerate(examples)}, {}
+        for each in compared:
+            running = protocols.run(protocol, examples, each, bool(report), folds, seed, batch_size)
+            shown = with_progress(running, f"Testing {each.kind}", quiet, len(examples) - untested)
+            trials[each.kind] = sorted(shown, key=lambda trial: place[id(trial.example)])
+        if not all(trials.values()):
+            raise DataError(f"{len(examples)} messages are too few to learn some and test others")
 
     publish(protocol, trials, as_json, scores)
     if report:
-        from spamnb.evaluation.curves import learning_curve
         from spamnb.evaluation.report import page
 
-        curves = {s.kind: learning_curve(protocol, examples, s, trials[s.kind]) for s in rivals}
+        compared = [] if examples[0].class_name else compared
+        curves = {s.kind: learning_curve(protocol, examples, s, trials[s.kind]) for s in compared}
         write_private(report, page(protocol, sources.names, trials, curves))
 
 

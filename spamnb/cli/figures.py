@@ -3,82 +3,82 @@
 import json
 from typing import Any
 
-from spamnb.cli.output import (
-    classes,
-    percent,
-    plain,
-    print_grid,
-    verdict_json,
-)
-from spamnb.evaluation.metrics import VERDICTS, measure, worst_mistakes
+from spamnb.cli.output import classes, percent, plain, print_grid, verdict_json
+from spamnb.evaluation import metrics
 from spamnb.evaluation.protocols import Trial
-from spamnb.models.base import CLASSES
 from spamnb.store.files import write_private
+
+# With more classes than this, the confusion matrix is listed by its cells.
+_MOST_COLUMNS = 8
 
 
 def publish(
     protocol: str, trials: dict[str, list[Trial]], as_json: bool, scores: str | None
 ) -> None:
+    """`trials` are by kind."""
+    results = {kind: metrics.measure(tested) for kind, tested in trials.items()}
+    first, *others = trials
+    result, worst = results[first], metrics.worst_mistakes(trials[first])
     if scores:
-        lines = (
-            _score_line(trial, kind if len(trials) > 1 else None) + "\n"
-            for kind in trials
-            for trial in trials[kind]
-        )
+        lines = (_score_line(t, kind if others else None) for kind in trials for t in trials[kind])
         write_private(scores, "".join(lines))
-    _print_results(protocol, trials, as_json)
-
-
-def _print_results(protocol: str, trials: dict[str, list[Trial]], as_json: bool) -> None:
-    results = {kind: measure(trials[kind]) for kind in trials}
-    first = next(iter(trials))
     if as_json:
-        worst = [json.loads(_score_line(trial, None)) for trial in worst_mistakes(trials[first])]
-        whole = {"protocol": protocol, "kind": first, **results[first], "worst_mistakes": worst}
-        print(json.dumps(whole | ({"kinds": results} if len(results) > 1 else {})))
+        whole = {"protocol": protocol, "kind": first, **result}
+        if "classes" not in result:
+            whole["worst_mistakes"] = [json.loads(_score_line(trial, None)) for trial in worst]
+        print(json.dumps(whole | ({"kinds": results} if others else {})))
         return
-    print(f"{protocol}: tested {classes(results[first]['messages'])}\n")
-    if len(results) > 1:
-        _print_figures(results)
-    else:
-        _print_confusion(results[first]["confusion"])
-        _print_figures(results)
-        _print_outcome(results[first]["confusion"])
-        _print_mistakes(worst_mistakes(trials[first]))
+    messages, has_classes = result["messages"], "classes" in result
+    in_classes = f"{sum(messages.values()):,} in {len(messages):,} classes"
+    print(f"{protocol}: tested {in_classes if has_classes else classes(messages)}\n")
+    if not others:
+        _print_confusion(result["confusion"])
+    if has_classes and not others:
+        rows = ([name, *cells] for name, cells in metrics.class_rows(result).items())
+        print_grid([""], metrics.CLASS_COLUMNS, rows)
+        print()
+    columns = list(map(_figures, results.values()))
+    print_grid([""], results, ([name, *(c[name] for c in columns)] for name in columns[0]))
+    print()
+    if not (has_classes or others):
+        _print_outcome(result["confusion"])
+        _print_mistakes(worst)
 
 
 def _score_line(trial: Trial, kind: str | None) -> str:
-    return verdict_json(trial.example.name, trial.verdict, label=trial.example.label, kind=kind)
+    example = trial.example
+    return verdict_json(example.name, trial.verdict, label=example.truth, kind=kind) + "\n"
 
 
 def _print_confusion(confusion: dict[str, dict[str, int]]) -> None:
-    rows = [[label, *(f"{confusion[label][v]:,}" for v in VERDICTS)] for label in CLASSES]
-    print_grid([""], [f"called {verdict}" for verdict in VERDICTS], rows)
+    if len(confusion) <= _MOST_COLUMNS:
+        rows = [[name, *(f"{n:,}" for n in row.values())] for name, row in confusion.items()]
+        print_grid([""], [f"called {plain(name)}" for name in confusion[rows[0][0]]], rows)
+    else:
+        rows = [[a, b, f"{n:,}"] for a, row in confusion.items() for b, n in row.items() if n]
+        print_grid(["class", "called"], ["messages"], rows)
     print()
 
 
-def _print_figures(results: dict[str, dict[str, Any]]) -> None:
-    def figures(result: dict[str, Any]) -> dict[str, str]:
-        error, missed = result["one_minus_auc_percent"], result["spam_missed_at_ham_lost"]
-        return {
-            "accuracy": percent(result["accuracy"]),
-            "precision": percent(result["precision"]),
-            "recall": percent(result["recall"]),
-            "F1": percent(result["f1"]),
-            "ham lost": percent(result["ham_lost"]),
-            "(1-AUC)%": "-" if error is None else f"{error:.3f}",
-            "spam missed at 0.1% ham lost": percent(missed["0.001"]),
-            "spam missed at 1% ham lost": percent(missed["0.01"]),
-        }
-
-    columns = [figures(result) for result in results.values()]
-    print_grid([""], results, ([name, *(c[name] for c in columns)] for name in columns[0]))
-    print()
+def _figures(result: dict[str, Any]) -> dict[str, str]:
+    if "classes" in result:
+        return {name: percent(share) for name, share in metrics.class_figures(result).items()}
+    error, missed = result["one_minus_auc_percent"], result["spam_missed_at_ham_lost"]
+    return {
+        "accuracy": percent(result["accuracy"]),
+        "precision": percent(result["precision"]),
+        "recall": percent(result["recall"]),
+        "F1": percent(result["f1"]),
+        "ham lost": percent(result["ham_lost"]),
+        "(1-AUC)%": "-" if error is None else f"{error:.3f}",
+        "spam missed at 0.1% ham lost": percent(missed["0.001"]),
+        "spam missed at 1% ham lost": percent(missed["0.01"]),
+    }
 
 
 def _print_outcome(confusion: dict[str, dict[str, int]]) -> None:
     """In the terms of someone who files only the verdict spam."""
-    ham, spam = (confusion[label] for label in CLASSES)
+    ham, spam = confusion["ham"], confusion["spam"]
     missed, total = spam["ham"] + spam["unsure"], sum(spam.values())
     share = f" ({missed / total:.1%}; {spam['unsure']:,} of them as unsure)" if missed else ""
     print(f"{missed:,} of {total:,} spam would reach the inbox{share}.")

@@ -8,7 +8,7 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import plain, print_grid
 from spamnb.errors import UsageError
-from spamnb.models.sorting.rivals import rivals_of
+from spamnb.models.one_vs_rest import OneVsRest
 from spamnb.models.tabular.network import Network
 from spamnb.store.location import Location
 from spamnb.store.table import Table
@@ -29,12 +29,12 @@ def command(dot: bool, as_json: bool, location: Location) -> None:
     if dot and as_json:
         raise UsageError("give --dot or --json, not both")
     with Table(location.table) as table:
-        network, kind = table.load().model, table.settings.kind
-    networks: dict[str, Any] = rivals_of(table.sorter) or {"": network}
-    if not isinstance(network, Network):
+        model, kind = table.parts[-1].load(), table.settings.kind
+    if kind != "network":
         raise UsageError(
             f"{location.table} is a {kind} model; for dependencies, train one with --kind network"
         )
+    networks: dict[str, Any] = model.models if isinstance(model, OneVsRest) else {"": model}
     if as_json:
         edges = [
             edge._asdict() | ({"class": name} if name else {})

@@ -9,11 +9,13 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, report_skipped, with_progress
 from spamnb.errors import UsageError
-from spamnb.evaluation.examples import has_classes, mine, read_examples
-from spamnb.evaluation.sorting import class_of, spelled_alike
-from spamnb.models.induced.associative import Associative
-from spamnb.models.induced.rules import RuleList
-from spamnb.models.sorting.rivals import Rivals, rivals_of
+from spamnb.evaluation.examples import count_labels, read_examples
+from spamnb.evaluation.protocols import Example
+from spamnb.models.base import Settings
+from spamnb.models.clauses import Rule
+from spamnb.models.kinds import model_class
+from spamnb.models.one_vs_rest import OneVsRest
+from spamnb.models.sorter_fitting import fit_classes
 from spamnb.rules.mined import as_written, can_paste
 from spamnb.settings import choose_settings
 from spamnb.store.location import Location
@@ -56,63 +58,61 @@ def command(
         settings = choose_settings(sources, kind=kind or "associative", **bounds)
         progress = partial(with_progress, doing="Reading", quiet=quiet)
         examples = read_examples(sources, settings, progress, partial(report_skipped, quiet=True))
-        if has_classes(examples):
-            distinct = list({each.identity: each for each in spelled_alike(examples)}.values())
-            rivals = Rivals.fit([e.case for e in distinct], list(map(class_of, distinct)), settings)
-            return _print_by_class(rivals.models, min_support, min_confidence, as_json)
-        model, messages = mine(examples, settings)
+        model, messages = _mine(examples, settings)
     elif kind:
         raise UsageError("--kind goes with mail to mine; name some with --ham and --spam")
     else:
-        model, messages, by_class = _held(location)
-        if by_class:
-            return _print_by_class(by_class, min_support, min_confidence, as_json)
+        model, messages = _held(location)
     rules = [
-        {
-            "text": as_written(rule),
-            "verdict": rule.label,
-            "support": rule.support,
-            "confidence": rule.confidence,
-            "can_paste": can_paste(rule),
-        }
+        rule
         for rule in model.rules
         if rule.support >= (min_support or 0) and rule.confidence >= (min_confidence or 0)
     ]
-    uncovered = model.uncovered if isinstance(model, Associative) else None
-    mined = {"messages": messages, "default": model.default, "uncovered": uncovered, "rules": rules}
+    if isinstance(model, OneVsRest):
+        _print_by_class(rules, as_json)
+        return
+    facts = [
+        {"text": as_written(r), "verdict": r.label, **_shares(r), "can_paste": can_paste(r)}
+        for r in rules
+    ]
+    mined = {"messages": messages, "default": model.default, "uncovered": model.uncovered}
+    mined["rules"] = facts
     print(json.dumps(mined) if as_json else _as_file(mined, min_confidence or 1))
-    return None
 
 
-def _print_by_class(
-    models: dict[str, Any], min_support: float | None, min_confidence: float | None, as_json: bool
-) -> None:
-    """Each class has rules for it and against it. The rules file takes neither."""
-    rules = [
-        rule._replace(label=name if rule.label == "spam" else f"not {name}")
-        for name, model in models.items()
-        for rule in model.rules
-        if rule.support >= (min_support or 0) and rule.confidence >= (min_confidence or 0)
-    ]
+def _mine(examples: list[Example], settings: Settings) -> tuple[Any, dict[str, int]]:
+    """The model, and the messages behind it by label. Copies would lend a rule false support."""
+    distinct = [each for _, each in sorted({each.identity: each for each in examples}.items())]
+    cases = [each.case for each in distinct]
+    if distinct[0].class_name:
+        return fit_classes(cases, [each.truth for each in distinct], settings)[0], {}
+    messages, is_spam = count_labels(distinct), [each.label == "spam" for each in distinct]
+    return model_class(settings.kind).fit(cases, is_spam, settings), messages
+
+
+def _held(location: Location) -> tuple[Any, dict[str, int]]:
+    with Table(location.table) as table:
+        if table.settings.kind not in ("associative", "rules"):
+            raise UsageError(
+                f"{location.table} is a {table.settings.kind} model, which holds no rules; "
+                "name mail to mine with --ham and --spam"
+            )
+        return table.parts[-1].load(), table.messages
+
+
+def _shares(rule: Rule) -> dict[str, float]:
+    return {"support": rule.support, "confidence": rule.confidence}
+
+
+def _print_by_class(rules: list[Rule], as_json: bool) -> None:
     if as_json:
-        facts = ((str(rule), rule.label, rule.support, rule.confidence) for rule in rules)
-        keys = "text", "class", "support", "confidence"
-        print(json.dumps({"rules": [dict(zip(keys, each, strict=True)) for each in facts]}))
+        print(
+            json.dumps({"rules": [{"text": str(r), "class": r.label} | _shares(r) for r in rules]})
+        )
         return
     print("# These rules name classes, so they are for reading: the rules file gives verdicts.")
     for rule in rules:
         print(f"# {rule}  # support {percent(rule.support)}, confidence {percent(rule.confidence)}")
-
-
-def _held(location: Location) -> tuple[RuleList, dict[str, int], dict[str, Any]]:
-    with Table(location.table) as table:
-        classifier = table.load()
-    if not isinstance(classifier.model, RuleList):
-        raise UsageError(
-            f"{location.table} is a {classifier.settings.kind} model, which holds no rules; "
-            "name mail to mine with --ham and --spam"
-        )
-    return classifier.model, classifier.messages, rivals_of(table.sorter)
 
 
 def _as_file(mined: dict[str, Any], least_confidence: float) -> str:

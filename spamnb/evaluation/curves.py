@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from spamnb.evaluation.metrics import measure, scores_of
-from spamnb.evaluation.protocols import Example, Trial, mix, train_and_test
+from spamnb.evaluation.protocols import Example, Trial, halves, mix, train_and_test
 from spamnb.models.base import CLASSES, Settings
 
 Curve = list[tuple[float, float]]
@@ -56,8 +56,8 @@ def learning_curve(
             stages[bisect_left(sizes, trial.learned)].append(trial)
         return [_point(stage) for _, stage in sorted(stages.items())]
     if protocol == "holdout":
-        half = len(examples) // 2
-        training, test = _mixed(examples[:half]), examples[half:]
+        training, test = halves(examples)
+        training = _mixed(training)
     else:
         # One fold would be too small a test, and all of them too much work.
         mixed = _mixed(list({example.identity: example for example in examples}.values()))

@@ -1,14 +1,13 @@
 """Labelled mail as examples, to measure a kind on or to mine rules from. No model is touched."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from spamnb.errors import DataError
 from spamnb.evaluation.protocols import Example
 from spamnb.learn.intake import Progress, read_cases
 from spamnb.models.base import CLASSES, Settings
-from spamnb.models.induced.rules import RuleList
-from spamnb.models.kinds import model_class
 from spamnb.sources import Skipped, Sources
+from spamnb.sources.classes import key_of
 
 
 def read_examples(
@@ -16,34 +15,27 @@ def read_examples(
     settings: Settings,
     progress: Progress = iter,
     report: Callable[[list[Skipped]], object] = list,
+    classes: Iterable[str] = (),
 ) -> list[Example]:
-    """What a train would learn. `report` is told what it would leave out."""
+    """What a train would learn. `report` is told what it would leave out.
+
+    A class is spelled as in `classes`, or else as it first was.
+    """
     cases, skipped = read_cases(sources, settings, progress)
     report(skipped)
-    examples = [
-        Example(
-            it.name, it.subject, it.identity, it.label or "", case, it.class_name, it.dated or 0
-        )
-        for it, case in cases
-    ]
-    if not has_classes(examples):
-        _count(examples)
-    return examples
+    examples, spellings = [], {key_of(name): name for name in classes}
+    for it, case in cases:
+        label = it.label or ""
+        name = spellings.setdefault(key_of(it.class_name or label), it.class_name or label)
+        examples.append(Example(it.name, it.subject, it.identity, label, case, name, it.dated or 0))
+    if any(example.truth not in CLASSES for example in examples):
+        return examples
+    count_labels(examples)
+    return [example._replace(class_name=None) for example in examples]
 
 
-def has_classes(examples: list[Example]) -> bool:
-    return any(example.class_name not in (None, "ham") for example in examples)
-
-
-def mine(examples: list[Example], settings: Settings) -> tuple[RuleList, dict[str, int]]:
-    """The rules, and the messages behind them by class. Copies would lend a rule false support."""
-    distinct = [each for _, each in sorted({each.identity: each for each in examples}.items())]
-    messages, is_spam = _count(distinct), [each.label == "spam" for each in distinct]
-    kind = model_class(settings.kind)
-    return kind.fit([each.case for each in distinct], is_spam, settings), messages
-
-
-def _count(examples: list[Example]) -> dict[str, int]:
+def count_labels(examples: list[Example]) -> dict[str, int]:
+    """Of which there must be both."""
     messages = {label: sum(each.label == label for each in examples) for label in CLASSES}
     for label, count in messages.items():
         if not count:

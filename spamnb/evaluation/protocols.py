@@ -3,13 +3,15 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from spamnb.errors import DataError
-from spamnb.models.base import CLASSES, Case, Evidence, Settings
+from spamnb.models.base import Case, Evidence, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, LearningClassifier, Standing, Verdict
 from spamnb.models.fitting import fit, interleave, refit_is_due
+from spamnb.models.sorter_fitting import add_sorter, sorter_is_due
 
 _EVIDENCE_KEPT = 10
 
@@ -20,9 +22,13 @@ class Example(NamedTuple):
     identity: bytes
     label: str
     case: Case
-    # These two serve more than two classes.
+    # With more than two classes every example has one, even plain ham and spam. Otherwise none.
     class_name: str | None = None
     dated: float = 0
+
+    @property
+    def truth(self) -> str:
+        return self.class_name or self.label
 
 
 class Trial(NamedTuple):
@@ -36,6 +42,29 @@ class Trial(NamedTuple):
     evidence: Sequence[Evidence] = ()
 
 
+# What is learned, and what is then scored.
+Split = tuple[Sequence[Example], Sequence[Example]]
+
+
+def run(
+    protocol: str,
+    examples: Sequence[Example],
+    settings: Settings,
+    explain: bool = False,
+    folds: int = 10,
+    seed: int = 0,
+    batch_size: int = 100,
+) -> Iterator[Trial]:
+    if protocol == "online":
+        return online(examples, settings, explain)
+    splits = {
+        "holdout": iter([halves(examples)]),
+        "kfold": deal(examples, folds, seed),
+        "batches": _batches(examples, batch_size),
+    }[protocol]
+    return (trial for split in splits for trial in train_and_test(*split, settings, explain))
+
+
 def online(
     examples: Sequence[Example], settings: Settings, explain: bool = False
 ) -> Iterator[Trial]:
@@ -43,36 +72,35 @@ def online(
     known: dict[bytes, Example] = {}
     classifier, standings = _fit(known, settings, is_vouched=True)
     changes, messages = Counter[str | None](), Counter[str]()
+    classes, fitted = Counter[str](), Counter[str]()
     for example in examples:
-        yield _trial(classifier, example, explain)
+        yield from scored(classifier, [example], explain)
         before = known.get(example.identity)
-        if before and before.label == example.label:
+        if before and before.truth == example.truth:
             continue
         known[example.identity] = example
         changes[example.label] += 1
-        messages[example.label] += 1
-        messages.subtract([before.label] if before else [])
-        if refit_is_due(changes, messages):
+        for each, count in ((example, 1), (before, -1)):
+            if each:
+                messages[each.label] += count
+                classes[each.truth] += count * bool(each.class_name)
+        if refit_is_due(changes, messages) or sorter_is_due(fitted, classes):
             classifier, standings = _fit(known, settings, is_vouched=True)
-            changes.clear()
+            changes, fitted = Counter(), classes.copy()
             continue
         if before:
-            classifier.unlearn(before.case, before.label, standings[before.identity])
-        standings[example.identity] = classifier.learn(example.case, example.label, True)
+            classifier.unlearn(before.case, before.label, standings[before.identity], before.truth)
+        standings[example.identity] = classifier.learn(
+            example.case, example.label, is_vouched=True, class_name=example.truth
+        )
 
 
-def holdout(
-    examples: Sequence[Example], settings: Settings, explain: bool = False
-) -> Iterator[Trial]:
-    """Learn the first half and score the second."""
-    half = len(examples) // 2
-    return train_and_test(examples[:half], examples[half:], settings, explain)
+def halves(examples: Sequence[Example]) -> Split:
+    return examples[: len(examples) // 2], examples[len(examples) // 2 :]
 
 
-def batches(
-    examples: Sequence[Example], settings: Settings, size: int, explain: bool = False
-) -> Iterator[Trial]:
-    """Score each batch with a model of all the batches before it.
+def _batches(examples: Sequence[Example], size: int) -> Iterator[Split]:
+    """Each batch with all the batches before it.
 
     As in Metsis, Androutsopoulos and Paliouras (2006), a message counts each time it arrives.
     """
@@ -80,69 +108,61 @@ def batches(
         raise DataError(f"{len(examples)} messages make only one batch; lower --batch-size")
     arrivals = [e._replace(identity=b"%s%d" % (e.identity, at)) for at, e in enumerate(examples)]
     for start in range(size, len(examples), size):
-        test = examples[start : start + size]
-        yield from train_and_test(arrivals[:start], test, settings, explain)
+        yield arrivals[:start], examples[start : start + size]
 
 
-def kfold(
-    examples: Sequence[Example], settings: Settings, folds: int, seed: int, explain: bool = False
-) -> Iterator[Trial]:
-    """Score each fold with a model of the others."""
-    for training, test in deal(examples, folds, seed):
-        yield from train_and_test(training, test, settings, explain)
-
-
-def deal(
-    examples: Sequence[Example], folds: int, seed: int
-) -> Iterator[tuple[list[Example], list[Example]]]:
-    """Each fold's training and test: every class dealt evenly, the copies of a message together."""
-    labels = {example.identity: example.label for example in examples}
-    dealt = sorted(labels)
+def deal(examples: Sequence[Example], folds: int, seed: int) -> Iterator[Split]:
+    """Each fold with the others: every class dealt evenly, the copies of a message together."""
+    classes = {example.identity: example.truth for example in examples}
+    dealt = sorted(classes)
     random.Random(seed).shuffle(dealt)
-    dealt.sort(key=labels.__getitem__)
+    dealt.sort(key=classes.__getitem__)
     fold_of = {identity: place % folds for place, identity in enumerate(dealt)}
     for fold in range(min(folds, len(dealt))):
         training = [example for example in examples if fold_of[example.identity] != fold]
-        test = [example for example in examples if fold_of[example.identity] == fold]
-        yield training, test
+        yield training, [example for example in examples if fold_of[example.identity] == fold]
 
 
 def mix(examples: Sequence[Example]) -> list[Example]:
     """Mix the classes evenly, each in its own order, for sources that have no common one."""
-    by_class = sorted(examples, key=lambda example: example.label)
-    places = ([at for at, each in enumerate(by_class) if each.label == label] for label in CLASSES)
-    return [by_class[at] for at in interleave(places)]
+    ordered = sorted(examples, key=lambda example: example.truth)
+    places = groupby(range(len(ordered)), lambda at: ordered[at].truth)
+    return [ordered[at] for at in interleave(list(members) for _, members in places)]
 
 
 def train_and_test(
     training: Iterable[Example], test: Iterable[Example], settings: Settings, explain: bool = False
 ) -> Iterator[Trial]:
     """Score `test` with one model of `training`."""
+    # A message that is also given as plain ham is of its class.
+    training = sorted(training, key=lambda example: example.class_name == "ham")
     known: dict[bytes, Example] = {}
     disputed = {e.identity for e in training if known.setdefault(e.identity, e).label != e.label}
     classifier, _ = _fit({key: known[key] for key in known.keys() - disputed}, settings)
-    return saved(classifier, test, explain)
+    return scored(classifier, test, explain)
 
 
-def saved(
-    classifier: Classifier, examples: Iterable[Example], explain: bool = False
-) -> Iterator[Trial]:
-    """Score every message with a model that exists already."""
-    return (_trial(classifier, example, explain) for example in examples)
+def scored(classifier: Classifier, examples: Iterable[Example], explain: bool) -> Iterator[Trial]:
+    """An example that has a class is left out if the classifier has learned no classes."""
+    learned, has_verdict = sum(classifier.messages.values()), bool(classifier.messages["spam"])
+    for example in examples:
+        verdict, evidence = classifier.judge(example.case), []
+        if example.class_name:
+            if not classifier.sorter:
+                continue
+            verdict = verdict.sorted_by(classifier.sorter, example.case, has_verdict)
+        elif explain and (verdict.log_odds > 0) != (example.label == "spam"):
+            evidence = classifier.explain(example.case)[:_EVIDENCE_KEPT]
+        yield Trial(example, verdict, learned, classifier.calibration, evidence)
 
 
 def _fit(
     known: dict[bytes, Example], settings: Settings, is_vouched: bool = False
 ) -> tuple[LearningClassifier, dict[bytes, Standing]]:
-    order = sorted(known)
-    cases, labels = (known[key].case for key in order), [known[key].label for key in order]
-    classifier, standings = fit(cases, labels, settings, [is_vouched] * len(order))
-    return classifier, dict(zip(order, standings, strict=True))
-
-
-def _trial(classifier: Classifier, example: Example, explain: bool) -> Trial:
-    learned = sum(classifier.messages.values())
-    trial = Trial(example, classifier.judge(example.case), learned, classifier.calibration)
-    if explain and (trial.verdict.log_odds > 0) != (example.label == "spam"):
-        return trial._replace(evidence=classifier.explain(example.case)[:_EVIDENCE_KEPT])
-    return trial
+    examples = [known[key] for key in sorted(known)]
+    cases, labels = [e.case for e in examples], [e.label for e in examples]
+    classifier, standings = fit(cases, labels, settings, [is_vouched] * len(cases))
+    if examples and examples[0].class_name:
+        names, dates = [e.truth for e in examples], [e.dated for e in examples]
+        add_sorter(classifier, standings, names, dates, lambda some: [cases[at] for at in some])
+    return classifier, dict(zip(sorted(known), standings, strict=True))

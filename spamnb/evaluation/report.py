@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from spamnb import __version__
-from spamnb.evaluation import plots
+from spamnb.evaluation import metrics, plots
 from spamnb.evaluation.curves import Curve
 from spamnb.evaluation.metrics import VERDICTS, measure, worst_mistakes
 from spamnb.evaluation.protocols import Trial
@@ -45,22 +45,23 @@ def page(
 ) -> str:
     """`trials` and their learning `curves` are by kind; all kinds were tested on the same mail."""
     results = {kind: measure(tested) for kind, tested in trials.items()}
-    _, learning = _PROTOCOLS[protocol]
-    first, *others = trials
-    cards = [
-        *([_comparison(results)] if others else _headline(results[first])),
-        card("ROC", _ROC, plots.roc_chart(trials)),
-        *([card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
-        card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
-        *(card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind])) for kind in trials),
-        card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
-    ]
-    tested = " and ".join(f"{count:,} {c}" for c, count in results[first]["messages"].items())
-    return framed(protocol, sources, tested, cards)
-
-
-def framed(protocol: str, sources: Sequence[str], tested: str, cards: list[str]) -> str:
-    method, _ = _PROTOCOLS[protocol]
+    method, learning = _PROTOCOLS[protocol]
+    first, *others = results.values()
+    if "classes" in first:
+        cards = [each for kind, result in results.items() for each in _class_cards(kind, result)]
+        tested = (
+            f"{sum(first['messages'].values()):,} messages in {len(first['classes']):,} classes"
+        )
+    else:
+        cards = [
+            *([_comparison(results)] if others else _headline(first)),
+            card("ROC", _ROC, plots.roc_chart(trials)),
+            *([card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
+            card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
+            *(card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind])) for kind in trials),
+            card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
+        ]
+        tested = " and ".join(f"{count:,} {label}" for label, count in first["messages"].items())
     named = ", ".join(map(as_text, sources[:_SOURCES_NAMED]))
     if len(sources) > _SOURCES_NAMED:
         named += f" and {len(sources) - _SOURCES_NAMED:,} more"
@@ -106,18 +107,42 @@ def _figures(result: dict[str, Any]) -> dict[str, str]:
         "precision": result["precision"],
     }
     error = result["one_minus_auc_percent"]
-    figures = {name: "–" if share is None else f"{share:.2%}" for name, share in shares.items()}
-    return figures | {"(1-AUC)%": "–" if error is None else f"{error:.3f}"}
+    return _percentages(shares) | {"(1-AUC)%": "–" if error is None else f"{error:.3f}"}
+
+
+def _percentages(shares: dict[str, float | None]) -> dict[str, str]:
+    return {name: "–" if share is None else f"{share:.2%}" for name, share in shares.items()}
+
+
+def _tiles(figures: dict[str, str]) -> str:
+    tiles = (f"<div><dt>{name}</dt><dd>{figure}</dd></div>" for name, figure in figures.items())
+    return f"<dl>{''.join(tiles)}</dl>"
 
 
 def _headline(result: dict[str, Any]) -> list[str]:
-    tiles = (f"<div><dt>{name}</dt><dd>{n}</dd></div>" for name, n in _figures(result).items())
     rows = {label: [_cell(result, label, verdict) for verdict in VERDICTS] for label in CLASSES}
     matrix = grid([f"called {verdict}" for verdict in VERDICTS], rows)
     caption = "Accuracy goes by the sign of the score, so it leaves nothing unsure."
     return [
-        card("Figures", caption, f"<dl>{''.join(tiles)}</dl>"),
+        card("Figures", caption, _tiles(_figures(result))),
         card("Confusion matrix", "What each message was, and what it was called.", matrix),
+    ]
+
+
+def _class_cards(kind: str, result: dict[str, Any]) -> list[str]:
+    tiles, names = _tiles(_percentages(metrics.class_figures(result))), result["classes"]
+    by_class = {
+        as_text(name): [f"<td>{cell}</td>" for cell in cells]
+        for name, cells in metrics.class_rows(result).items()
+    }
+    rows = {as_text(name): [_cell(result, name, other) for other in names] for name in names}
+    matrix = f'<div style="overflow-x: auto">{grid(list(rows), rows)}</div>'
+    return [
+        card(f"Figures: {kind}", "Accuracy goes by the likeliest class.", tiles),
+        card(
+            "Classes", "The macro means are of these rows.", grid(metrics.CLASS_COLUMNS, by_class)
+        ),
+        card("Confusion matrix", "What each was (row), and was called (column).", matrix, True),
     ]
 
 

@@ -3,8 +3,8 @@
 A table is always a refit at some run, plus one step for each later change. So a writer can build
 on any table of its ledger, do the work of many writers at once, or make the same table anew.
 
-Steps need the table's lock. A refit that is merely due is made aside, under a lock of its own,
-which whoever rewrites history takes too; lessons go on meanwhile.
+Steps need the table's lock. A refit that is only due takes a second lock instead, so that lessons
+go on meanwhile. Undo and purge take both.
 """
 
 import os
@@ -14,16 +14,16 @@ from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.learn import spawn_learner
-from spamnb.learn.fit_classes import with_classes
 from spamnb.learn.steps import Standings, provenance, take_steps
 from spamnb.models.fitting import fit, refit_is_due
+from spamnb.models.sorter_fitting import add_sorter, sorter_is_due
 from spamnb.store import files, history
 from spamnb.store.ledger import Ledger, Run
 from spamnb.store.location import Location, real_path
 from spamnb.store.rendering import render
 from spamnb.store.table import Table
 
-# A refit of so many messages takes about as long as starting three commands, so anyone waits.
+# A refit of up to so many messages is quick, so it is never left to another process.
 _SMALL = 5_000
 
 
@@ -52,7 +52,7 @@ def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> di
 
 
 def refit_while_due(location: Location, ledger: Ledger) -> None:
-    """Unless somebody is at it."""
+    """Returns at once if another process is refitting."""
     while _due(ledger) and not files.is_being_refitted(location):
         with files.locked_for_refit(location):
             _refit_aside(location, ledger)
@@ -103,6 +103,8 @@ def _refit_is_due(ledger: Ledger, head: int) -> bool:
     refit = ledger.last_refit(head)
     if not refit or ledger.last_to_want_refit(head) > refit:
         return True
+    if sorter_is_due(ledger.count_classes(refit), ledger.count_classes(head)):
+        return True
     return refit_is_due(ledger.count_changes(refit, head), ledger.count_known(head))
 
 
@@ -127,6 +129,7 @@ def _can_build_on(table: Table, ledger: Ledger, refit: int) -> bool:
         and table.provenance.refit == refit
         and ledger.stands(run)
         and table.messages == ledger.count_known(run)
+        and bool(table.sorter) == bool(ledger.class_names())
     )
 
 
@@ -135,6 +138,13 @@ def _refit(ledger: Ledger, run: Run) -> tuple[Iterator[bytes], Standings]:
     # Identities are hashes: their order is a shuffle that does not depend on how mail was fed.
     changes, contents, labels, vouched = ledger.columns(run.id)
     classifier, standings = fit(ledger.contents(contents), labels, ledger.settings(run.id), vouched)
+    if ledger.count_classes(run.id):
+        known = [change for _, change in sorted(ledger.known(run.id).items())]
+        names = [change.class_name or change.label or "" for change in known]
+        dates = [change.dated or 0 for change in known]
+        add_sorter(
+            classifier, standings, names, dates, lambda some: ledger.cases([known[i] for i in some])
+        )
     return render(classifier, provenance(run, run.id)), dict(zip(changes, standings, strict=True))
 
 
@@ -159,11 +169,10 @@ def _publish(
     head: Run,
     refit: int,
 ) -> dict[str, int]:
-    """The standings go in just before the table does.
+    """Commit the standings to the ledger, and then put the table in place.
 
-    If we die between the two, it names an older run or refit, and the next writer does this again.
+    After a crash between the two, the table names an older run, so the next writer repeats this.
     """
-    pieces = with_classes(pieces, ledger, head.id, standings)
     with files.replacing(location.table, pieces) as draft:
         with Table(draft) as table:
             messages = table.messages

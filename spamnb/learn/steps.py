@@ -8,16 +8,17 @@ from typing import NamedTuple
 from spamnb.features.tokens import VERSION
 from spamnb.models.base import Case
 from spamnb.models.classifier import Standing
+from spamnb.models.counting.model import CountingModel
 from spamnb.store import files
 from spamnb.store.ledger import Change, Ledger, Run
 from spamnb.store.location import Location
-from spamnb.store.rendering import Printers, splice
+from spamnb.store.rendering import Printer, printer, splice
 from spamnb.store.table import Provenance, Table
 
 # By the number of the change.
 Standings = dict[int, Standing]
 
-# Of tokens. Their rows take some twenty times as much memory.
+# The tokens of one batch of steps. Their rows take some twenty times as much memory.
 _BATCH_BYTES = 2**21
 
 
@@ -45,12 +46,12 @@ def take_steps(
     made = provenance(head, table.provenance.refit)
     batches = _batches(ledger, ledger.run_with(table.provenance.run) or 0, head.id)
     with ExitStack() as drafts:
-        pieces = _take(table, next(batches), standings, made)
+        pieces = _take(ledger, table, next(batches), standings, made)
         for batch in batches:
             draft = files.unnamed(location, pieces)
             drafts.close()
             table = drafts.enter_context(Table(location.table, draft))
-            pieces = _take(table, batch, standings, made)
+            pieces = _take(ledger, table, batch, standings, made)
         yield pieces
 
 
@@ -75,20 +76,23 @@ def _batches(ledger: Ledger, after: int, upto: int) -> Iterator[list[_Step]]:
 
 
 def _take(
-    table: Table, steps: list[_Step], standings: Standings, made: Provenance
+    ledger: Ledger, table: Table, steps: list[_Step], standings: Standings, made: Provenance
 ) -> Iterator[bytes]:
-    """A row is printed as of the last step that touched it, so batches leave no trace."""
+    """A row is printed as of the last step that touched it, whatever the batches were."""
     classifier = table.resume(b"\n".join(step.tokens for step in steps))
-    printers: Printers = {}
+    printers: dict[bytes, Printer] = {}
     for step in steps:
         if step.before:
             change, case = step.before
-            classifier.unlearn(case, change.label or "", standings.get(change.id, change.standing))
+            standing = standings.get(change.id) or ledger.standing_of(change)
+            classifier.unlearn(case, change.label or "", standing, change.class_name)
         if step.after:
             change, case = step.after
+            is_vouched, is_attached = bool(change.is_vouched), bool(change.wrapper)
             standings[change.id] = classifier.learn(
-                case, change.label or "", bool(change.is_vouched), bool(change.wrapper)
+                case, change.label or "", is_vouched, is_attached, change.class_name
             )
-        if rows := classifier.model.rows():
-            printers |= dict.fromkeys(filter(None, step.tokens.split(b"\n")), rows[1])
+        if isinstance(classifier.model, CountingModel):
+            tokens = filter(None, step.tokens.split(b"\n"))
+            printers |= dict.fromkeys(tokens, printer(classifier.model))
     return splice(table, classifier, made, printers)

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-# Indexed by `is_spam`.
+# The classes of a verdict, indexed by `is_spam`.
 CLASSES = ("ham", "spam")
 
 Attributes = Mapping[str, float | str]
+# The log probability of each class, up to a constant.
+Scores = dict[str, float]
 
 
 class Case(NamedTuple):
@@ -67,6 +69,10 @@ class Settings(NamedTuple):
     @property
     def is_of_mail(self) -> bool:
         return not self.from_sheet and self.tokens != "table"
+
+    @property
+    def selects_tokens(self) -> bool:
+        return self.min_messages > 1 or self.top_tokens is not None
 
     def stored(self) -> dict[str, Any]:
         """As the table and the ledger hold them: `from_sheet` only where it is set."""

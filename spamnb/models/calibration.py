@@ -1,9 +1,11 @@
-"""From scores to honest probabilities, and where the three verdicts part."""
+"""From scores to honest probabilities, and the thresholds between the three verdicts."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from spamnb.models.base import Scores
 
 # How strongly scores are pulled toward slope 1 and offset 0. The first is divided by their number:
 # scores held out from a tiny model come from even tinier ones, and say little about its slope.
@@ -39,6 +41,14 @@ def probability(log_odds: float) -> float:
     """The logistic function, without overflow."""
     small = math.exp(-abs(log_odds))
     return (1 if log_odds >= 0 else small) / (1 + small)
+
+
+def probabilities(scores: Scores, slope: float = 1) -> dict[str, float]:
+    """The same for any number of classes: the softmax."""
+    best = max(scores.values(), default=0)
+    odds = {name: math.exp(slope * (score - best)) for name, score in scores.items()}
+    total = math.fsum(odds.values())
+    return {name: each / total for name, each in odds.items()}
 
 
 def platt(ham: Sequence[float], spam: Sequence[float]) -> tuple[float, float]:

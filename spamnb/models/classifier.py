@@ -5,6 +5,7 @@ from typing import NamedTuple
 from spamnb.models.base import CLASSES, Case, Evidence, Settings, Sorting
 from spamnb.models.calibration import Calibration, probability
 from spamnb.models.contract import Model
+from spamnb.models.sorter import Sorter
 
 
 class Verdict(NamedTuple):
@@ -29,6 +30,13 @@ class Verdict(NamedTuple):
         name, probabilities, is_sure, _ = self.sorting
         return name if is_sure else "unsure", probabilities[name]
 
+    def sorted_by(self, sorter: Sorter, case: Case, has_verdict: bool) -> "Verdict":
+        """With the case's class. A model without spam has no verdict, unless a rule gave one."""
+        sorting = sorter.sort(case, self.label, self.probability if has_verdict else None)
+        if has_verdict or self.rule:
+            return self._replace(sorting=sorting._replace(has_verdict=True))
+        return self._replace(sorting=sorting, reason=None)
+
 
 class Standing(NamedTuple):
     """What a model made of a message that it was given to learn."""
@@ -39,10 +47,15 @@ class Standing(NamedTuple):
     log_odds: float
     # Whether its label is taken to be wrong.
     is_doubted: bool = False
+    # What the sorter takes back.
+    class_weight: int = 0
 
 
 class Classifier:
     """Only scores, so any number of threads and processes can share one."""
+
+    # For more than two classes, where whoever made the classifier needs them.
+    sorter: Sorter | None = None
 
     def __init__(
         self, settings: Settings, model: Model, calibration: Calibration, messages: dict[str, int]
@@ -84,21 +97,31 @@ class LearningClassifier(Classifier):
     """Also takes steps between refits, so it belongs to whoever fitted or resumed it."""
 
     def learn(
-        self, case: Case, label: str, is_vouched: bool = False, is_attached: bool = False
+        self,
+        case: Case,
+        label: str,
+        is_vouched: bool = False,
+        is_attached: bool = False,
+        class_name: str | None = None,
     ) -> Standing:
         """Take one step. A label that the owner has vouched for is never doubted.
 
-        Spam may attach good mail to be learned as spam. So what came attached, and looks like ham,
-        is doubted until a refit has weighed it.
+        A spammer may attach good mail so that it is learned as spam. So a message that came
+        attached, and looks like ham, is doubted until the next refit.
         """
         log_odds = self.judge(case).log_odds
         self.messages[label] += 1
         is_suspect = self.calibration.doubts(label, log_odds) or (is_attached and log_odds < 0)
-        if is_suspect and not is_vouched:
-            return Standing(0, log_odds, is_doubted=True)
-        return Standing(self.model.learn(case, label == "spam"), log_odds)
+        is_doubted = is_suspect and not is_vouched
+        weight = 0 if is_doubted else self.model.learn(case, label == "spam")
+        in_class = self.sorter.learn(case, class_name or label, is_doubted) if self.sorter else 0
+        return Standing(weight, log_odds, is_doubted, in_class)
 
-    def unlearn(self, case: Case, label: str, standing: Standing) -> None:
+    def unlearn(
+        self, case: Case, label: str, standing: Standing, class_name: str | None = None
+    ) -> None:
         self.messages[label] -= 1
         if standing.weight:
             self.model.unlearn(case, label == "spam", standing.weight)
+        if self.sorter:
+            self.sorter.unlearn(case, class_name or label, standing.class_weight)

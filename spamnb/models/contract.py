@@ -1,61 +1,76 @@
-"""What every kind of model can do."""
+"""What every kind of model can do, for any number of classes.
+
+A label is a position in `classes`. Those of a verdict are ham and spam, so `is_spam` is a label.
+"""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from spamnb.models.base import Case, Evidence, Settings
+from spamnb.models.base import CLASSES, Case, Evidence, Scores, Settings
 
-if TYPE_CHECKING:
-    from spamnb.models.counting._counts import Counts
-
-# Reads stored rows, given the units in a count of 1 and how many rows to expect.
-RowReader = Callable[[int, int], "Counts"]
-# Counts, and the text of a count in a class and of its probability.
-Rows = tuple["Counts", Callable[[bool, int], tuple[bytes, bytes]]]
+# Reads stored rows as `Counts`, given the units in a count of 1 and how many rows to expect.
+RowReader = Callable[[int, int], Any]
 
 
 class Model(ABC):
-    """Scoring changes nothing. Only a `LearningClassifier` calls `learn` and `unlearn`."""
+    """Scoring changes nothing. Only a learner calls `learn` and `unlearn`."""
+
+    # Sorted by name.
+    classes: Sequence[str] = CLASSES
 
     @classmethod
     @abstractmethod
     def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
-        """The inverse of `parameters` and `rows`. A kind without rows ignores `read`."""
+        """The inverse of `parameters`. A kind that counts no tokens ignores `read`."""
 
     @abstractmethod
     def parameters(self) -> dict[str, Any]:
-        """The model as readable JSON, apart from its rows."""
+        """The model as readable JSON, apart from its counts of tokens."""
 
-    def rows(self) -> Rows | None:
-        """What is stored a token a line, so that one message can be scored without the rest."""
-        return None
-
-    @abstractmethod
-    def evidence(self, case: Case) -> list[Evidence]:
-        """The terms that add up to the score."""
+    def scores(self, case: Case) -> Scores:
+        """Before calibration. Always finite."""
+        return {"ham": 0.0, "spam": self.score(case)}
 
     def score(self, case: Case) -> float:
-        """The log odds of spam, before calibration. Always finite."""
+        """In a model of ham and spam, the log odds of spam."""
         return math.fsum(term.weight for term in self.evidence(case))
 
-    def learn(self, case: Case, is_spam: bool) -> int:
+    def evidence(self, case: Case) -> list[Evidence]:
+        """The terms that add up to the `score`."""
+        raise NotImplementedError
+
+    def needs_all_rows(self) -> bool:
+        """Whether a step needs the counts of all tokens, and not only those of its case."""
+        return False
+
+    def learn(self, case: Case, label: int) -> int:
         """Take one step and return its weight.
 
         Where one case could move every cut, edge or rule, that is 0: it waits for the next refit.
         """
         return 0
 
-    def unlearn(self, case: Case, is_spam: bool, weight: int) -> None:
+    def unlearn(self, case: Case, label: int, weight: int) -> None:
         """Take back a case that was learned or fitted with this weight."""
         return
 
 
 class AttributeModel(Model):
-    """A kind that lives wholly in its parameters."""
+    """A kind that is built from its parameters alone."""
+
+    def __init__(self, parameters: dict[str, Any], settings: Settings) -> None:
+        self._parameters, self.settings = parameters, settings
 
     @classmethod
     @abstractmethod
-    def fit(cls, cases: Sequence[Case], is_spam: Sequence[bool], settings: Settings) -> Self:
-        """Learn from these cases alone, each with weight 1. One class, or both, may be absent."""
+    def fit(cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings) -> Self:
+        """Learn ham and spam from these cases, each with weight 1. Either may be absent."""
+
+    @classmethod
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
+        return cls(parameters, settings)
+
+    def parameters(self) -> dict[str, Any]:
+        return self._parameters

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
@@ -11,7 +11,7 @@ from spamnb.models.contract import AttributeModel, Model
 from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.model import CountingModel
-from spamnb.models.counting.shelf import Shelf
+from spamnb.models.counting.spill import Spill
 from spamnb.models.doubts import Doubts, find_doubts
 from spamnb.models.kinds import TOKEN_KINDS, model_class
 from spamnb.models.thresholds import calibrate
@@ -30,7 +30,7 @@ class _Fit(NamedTuple):
 def refit_is_due(changes: Mapping[str | None, int], messages: Mapping[str, int]) -> bool:
     """Whether a tenth of the messages, or of one class, has changed since the last refit.
 
-    A small class that grows outruns its thresholds long before it shows in the total.
+    A small class can grow enough to need new thresholds while the total hardly changes.
     """
     counts = [(changes.get(label, 0), count) for label, count in messages.items()]
     counts.append((sum(changes.values()), sum(messages.values())))
@@ -46,7 +46,7 @@ def fit(
     """
     is_spam = [label == "spam" for label in labels]
     vouched = vouched or [False] * len(labels)
-    fit_kind = _fit_counts if settings.kind in TOKEN_KINDS else _fit_attributes
+    fit_kind = _fit_tokens if settings.kind in TOKEN_KINDS else _fit_attributes
     model, weights, held_out, doubts = fit_kind(cases, is_spam, vouched, settings)
     calibration = Calibration()
     if not settings.classic:
@@ -59,37 +59,44 @@ def fit(
     return LearningClassifier(settings, model, calibration, messages), standings
 
 
-def _fit_counts(
-    cases: Iterable[Case], is_spam: list[bool], vouched: Sequence[bool], settings: Settings
+def _fit_tokens(
+    cases: Iterable[Case], is_spam: Sequence[bool], vouched: Sequence[bool], settings: Settings
 ) -> _Fit:
-    kind: type[CountingModel] = model_class(settings.kind)
-    model = kind(settings, Counts(Vocabulary(min(100 * len(is_spam), 10**6))))
-    with Shelf() as whole, Shelf() as selected:
+    counts = Counts(Vocabulary(min(100 * len(is_spam), 10**6)))
+    return fit_counts(model_class(settings.kind)(settings, counts), cases, is_spam, vouched)
+
+
+def fit_counts(
+    model: CountingModel, cases: Iterable[Case], labels: Sequence[int], vouched: Sequence[bool]
+) -> _Fit:
+    """Count the cases into an empty model."""
+    settings = model.settings
+    with Spill() as whole, Spill() as selected:
         numbered, vocabulary = whole, model.counts.vocabulary
         numbered.fill(model.numbers(case, add=True) for case in cases)
         if numbered.overflows:
             vocabulary.shed()
-        if model.selects_tokens(settings):
+        if settings.selects_tokens:
             from spamnb.models.counting.top_tokens import keep_informative
 
             numbered = selected
-            numbered.fill(keep_informative(whole, is_spam, vocabulary.size, settings))
+            numbered.fill(keep_informative(whole, labels, vocabulary.size, settings))
         fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
-        if len(set(is_spam)) < 2:
+        if len(set(labels)) < 2:
             weights = [model.unscored_weight(numbered[index]) for index in range(len(numbered))]
             fitted = fitted._replace(weights=weights)
         elif not settings.classic:
-            fitted = _weigh_in_rounds(model, numbered, is_spam, vouched)
+            fitted = _weigh_in_rounds(model, numbered, list(map(bool, labels)), vouched)
         for index, weight in enumerate(fitted.weights):
             if weight:
-                model.count(numbered[index], is_spam[index], weight)
+                model.count(numbered[index], labels[index], weight)
     return fitted
 
 
 def _weigh_in_rounds(
-    empty: CountingModel, numbered: Shelf, is_spam: list[bool], vouched: Sequence[bool]
+    empty: CountingModel, numbered: Spill, is_spam: list[bool], vouched: Sequence[bool]
 ) -> _Fit:
-    """Strays shelter one another, so each round without some of them shows more."""
+    """Mislabelled spam makes similar spam score as ham, so refit without it and repeat."""
     doubts = Doubts()
     for _ in range(_MOST_ROUNDS):
         weights, held_out = _weigh(empty, numbered, is_spam, doubts.doubted)
@@ -101,7 +108,7 @@ def _weigh_in_rounds(
 
 
 def _weigh(
-    empty: CountingModel, numbered: Shelf, is_spam: list[bool], left_out: Set[int]
+    empty: CountingModel, numbered: Spill, is_spam: list[bool], left_out: Set[int]
 ) -> tuple[list[int], list[float]]:
     """Learn the cases in several orders, and average what each weighed and scored.
 
@@ -123,7 +130,7 @@ def _weigh(
                 weights[index] += weight
                 if position >= late:
                     scores[index] += score / shuffles
-            # Or there would be two while the next is made.
+            # Free its counts before the next trial allocates its own.
             del trial
     return [round(weight / (2 * shuffles)) for weight in weights], scores
 
@@ -144,6 +151,13 @@ def interleave(classes: Iterable[Sequence[int]]) -> list[int]:
     return [member for _, member in sorted(placed)]
 
 
+def folds(labels: Sequence[Any]) -> Iterator[tuple[list[int], list[int]]]:
+    """For each fold, the positions to fit and those to test. Every class is dealt evenly."""
+    dealt = sorted(range(len(labels)), key=labels.__getitem__)
+    for fold in range(_FOLDS):
+        yield [at for rank, at in enumerate(dealt) if rank % _FOLDS != fold], dealt[fold::_FOLDS]
+
+
 def _fit_attributes(
     given: Iterable[Case], is_spam: list[bool], vouched: Sequence[bool], settings: Settings
 ) -> _Fit:
@@ -151,17 +165,16 @@ def _fit_attributes(
     cases, doubts = list(given), Doubts()
     if not settings.classic and settings.tokens != "table":
         # These kinds make too many mistakes of their own to judge a label.
-        doubts = _fit_counts(cases, is_spam, vouched, Settings()).doubts
+        doubts = _fit_tokens(cases, is_spam, vouched, Settings()).doubts
 
     def fit_believed(chosen: Iterable[int]) -> AttributeModel:
         kept = [index for index in chosen if index not in doubts.doubted]
         return kind.fit([cases[i] for i in kept], [is_spam[i] for i in kept], settings)
 
     held_out = [0.0] * len(cases)
-    by_class = sorted(range(len(cases)), key=is_spam.__getitem__)
-    for fold in range(0 if settings.classic else _FOLDS):
-        trial = fit_believed(index for rank, index in enumerate(by_class) if rank % _FOLDS != fold)
-        for index in by_class[fold::_FOLDS]:
+    for kept, tested in () if settings.classic else folds(is_spam):
+        trial = fit_believed(kept)
+        for index in tested:
             held_out[index] = trial.score(cases[index])
     weights = [int(index not in doubts.doubted) for index in range(len(cases))]
     return _Fit(fit_believed(range(len(cases))), weights, held_out, doubts)

@@ -1,7 +1,9 @@
 """Reading the rows of the table: one token a line, sorted by their bytes.
 
-    "free":[1.5,20.25,1.234e-6,5.678e-4],
+    "free":[1.5,20.25,1.234e-6,5.678e-4],              of ham and spam
+    "invoice":[31,{"Receipts":1.8423,"ham":0.04}],    of a sorter
 
+A sorter's rows are read with `keys`, which has the text before each class's count, in their order.
 Tokens hold nothing that JSON escapes. Malformed rows raise ValueError.
 """
 
@@ -16,7 +18,7 @@ from spamnb.models.counting._vocabulary cimport Vocabulary
 from os import strerror
 
 cdef enum:
-    # What one read of the file brings: more than two of the longest rows.
+    # More than two of the longest rows of ham and spam.
     BLOCK = 1280
     # How many are numbered at a time.
     ROWS = 256
@@ -40,6 +42,14 @@ cdef class _Reader:
     cdef size_t size
     cdef long long unit
     cdef Counts counts
+    cdef tuple keys
+    # What one read of the file brings: more than two of the longest rows.
+    cdef Py_ssize_t block
+
+    def __init__(self, Vocabulary vocabulary, size_t expected, long long unit, tuple keys):
+        self.counts = Counts(vocabulary, expected, 1 + (len(keys) or 1))
+        self.unit, self.keys = unit, keys
+        self.block = BLOCK + 2 * sum([len(key) + 16 for key in keys])
 
     cdef inline Py_ssize_t index_of(self, size_t at, int byte) except -1:
         cdef const void* found = memchr(&self.text[at], byte, self.size - at) if at < self.size else NULL
@@ -57,34 +67,46 @@ cdef class _Reader:
         return 0
 
     cdef inline int row_counts(self, Row* row, size_t number) except -1:
-        cdef size_t cell, start, at = row.token + row.length + 3
-        cdef long long digits, divisor, unit = self.unit
-        cdef unsigned char c
-        for cell in range(2 * number, 2 * number + 2):
-            start, digits, divisor = at, 0, 0
-            while (c := self.text[at]) != 44 or at == start:
-                if 48 <= c <= 57 and at < start + 14:
-                    digits, divisor = 10 * digits + c - 48, 10 * divisor
-                elif c == 46 and not divisor and at < start + 14:
-                    divisor = 1
-                else:
-                    raise ValueError("a count is not a plain number")
-                at += 1
-            self.counts.cells[cell] = digits * unit if not divisor else digits if divisor == unit else digits * unit // divisor
-            at += 1
+        cdef size_t cell = self.counts.width * number, at = row.token + row.length + 3
+        cdef bytes key
+        if not self.keys:
+            self.count(self.count(at, cell, self.unit), cell + 1, self.unit)
+            return 0
+        at = self.count(at, cell, 1) + 1
+        for key in self.keys:
+            cell += 1
+            if at + len(key) < row.next and not memcmp(&self.text[at], <char*>key, len(key)):
+                at = self.count(at + len(key), cell, self.unit)
+        if self.text[at + (self.text[at] == b"}")] != b"]":
+            raise ValueError("a row names an unknown class")
         return 0
 
+    cdef inline size_t count(self, size_t start, size_t cell, long long unit) except 0:
+        """Read a number into a cell, and give the place after the comma or brace that ends it."""
+        cdef size_t at = start
+        cdef long long digits = 0, divisor = 0
+        cdef unsigned char c
+        while (c := self.text[at]) != 44 and c != 125 or at == start:
+            if 48 <= c <= 57 and at < start + 14:
+                digits, divisor = 10 * digits + c - 48, 10 * divisor
+            elif c == 46 and not divisor and at < start + 14:
+                divisor = 1
+            else:
+                raise ValueError("a count is not a plain number")
+            at += 1
+        self.counts.cells[cell] = digits * unit if not divisor else digits if divisor == unit else digits * unit // divisor
+        return at + 1
 
-def parse(pieces, long long unit, size_t expected):
+
+def parse(pieces, long long unit, size_t expected, tuple keys=()):
     """All the rows of a text that comes in pieces, cut anywhere."""
-    cdef _Reader reader = _Reader()
-    cdef Counts counts = Counts(Vocabulary(expected), expected)
+    cdef _Reader reader = _Reader(Vocabulary(expected), expected, unit, keys)
+    cdef Counts counts = reader.counts
     cdef unsigned char[::1] lines = bytearray(ROWS * (BLOCK + 1))
     cdef const int[::1] numbers
     cdef Row[ROWS] rows
     cdef size_t at, count, index, end, length
     cdef bytes text = b""
-    reader.unit, reader.counts = unit, counts
     for piece in pieces:
         text += piece
         at, reader.text, reader.size = 0, text, text.rfind(b"\n") + 1
@@ -102,7 +124,7 @@ def parse(pieces, long long unit, size_t expected):
             for index in range(count):
                 reader.row_counts(&rows[index], numbers[index])
         text = text[at:]
-        if len(text) > 2 * BLOCK:
+        if len(text) > 2 * reader.block:
             break
     if text:
         raise ValueError("a row is cut short")
@@ -119,14 +141,18 @@ cdef class _Search:
     # If these are asked for, no counts are read.
     cdef list places
 
+    def __init__(self, int descriptor, list wanted, _Reader reader, list places=None):
+        self.descriptor, self.wanted, self.reader, self.places = descriptor, wanted, reader, places
+        reader.text = bytearray(2 * reader.block + 1)
+
     cdef int within(self, Py_ssize_t first, Py_ssize_t last, long long low, long long high,
                     bytes least, bytes most) except -1:
         """Find wanted[first:last] in the whole rows from `low` to `high`."""
         if first == last:
             return 0
         cdef _Reader reader = self.reader
-        cdef long long middle = low if high - low <= 2 * BLOCK else (low + high) // 2
-        cdef Py_ssize_t split = first, above = last, size = high - low if middle == low else BLOCK
+        cdef long long middle = low if high - low <= 2 * reader.block else (low + high) // 2
+        cdef Py_ssize_t split = first, above = last, size = high - low if middle == low else reader.block
         cdef Py_ssize_t count = pread(self.descriptor, <void*>(&reader.text[size] - size), size, middle)
         cdef Row row
         if count < 0:
@@ -174,23 +200,18 @@ cdef class _Search:
         return 0
 
 
-def search(int descriptor, long long start, long long stop, bytes tokens, long long unit):
+def search(int descriptor, long long start, long long stop, bytes tokens, long long unit, tuple keys=()):
     """The rows of these tokens alone, from the rows in a range of an open file."""
-    cdef _Search state = _Search()
-    cdef _Reader reader = _Reader()
     wanted = sorted(set(tokens.split(b"\n")) - {b""})
     cdef Vocabulary vocabulary = Vocabulary(len(wanted) + 64)
     vocabulary.numbers(b"\n".join(wanted), True)
-    reader.text, reader.unit, reader.counts = bytearray(2 * BLOCK + 1), unit, Counts(vocabulary)
-    state.descriptor, state.reader, state.wanted = descriptor, reader, wanted
+    cdef _Search state = _Search(descriptor, wanted, _Reader(vocabulary, 0, unit, keys))
     state.within(0, len(wanted), start, stop, b"", b"\xff")
-    return reader.counts
+    return state.reader.counts
 
 
-def places(int descriptor, long long start, long long stop, list wanted):
+def places(int descriptor, long long start, long long stop, list wanted, tuple keys=()):
     """Where the row of each of these sorted tokens starts and stops, or else twice where it would go."""
-    cdef _Search state = _Search()
-    state.descriptor, state.reader, state.wanted, state.places = descriptor, _Reader(), wanted, []
-    state.reader.text = bytearray(2 * BLOCK + 1)
+    cdef _Search state = _Search(descriptor, wanted, _Reader(Vocabulary(), 0, 1, keys), [])
     state.within(0, len(wanted), start, stop, b"", b"\xff")
     return state.places

@@ -2,49 +2,105 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from spamnb.models.base import CLASSES
 from spamnb.models.calibration import probability
 from spamnb.models.classifier import Classifier
+from spamnb.models.counting.model import CountingModel
 from spamnb.store._render import render_rows, rows_size
-from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, Provenance, Table
+from spamnb.store.table import (
+    FORMAT,
+    ROWS_BEGIN,
+    ROWS_END,
+    SORTING_BEGIN,
+    SORTING_END,
+    Provenance,
+    Table,
+)
+from spamnb.store.table_part import Part, class_keys
 
 _COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"]
+_SORTING_COLUMNS = ["messages with the token", "count by class, where it is not zero"]
 
-
-# For each token, what gives the text of a count of it in a class, and of its probability.
-Printers = dict[bytes, Callable[[bool, int], tuple[bytes, bytes]]]
+# Gives the text of a count in ham or in spam, and of its probability.
+Printer = Callable[[bool, int], tuple[bytes, bytes]]
+# The length of some rows, and their text in pieces.
+_Rows = tuple[int, Iterable[bytes]]
 
 
 def render(classifier: Classifier, provenance: Provenance) -> Iterator[bytes]:
     """The whole file, in pieces."""
-    if counted := classifier.model.rows():
-        return _file(classifier, provenance, rows_size(*counted), render_rows(*counted))
-    return _file(classifier, provenance, 0, [])
+    model, sorter = classifier.model, classifier.sorter
+    rows: list[_Rows] = [(0, []), (0, [])]
+    if isinstance(model, CountingModel):
+        counted = model.counts, printer(model)
+        rows[0] = rows_size(*counted), render_rows(*counted)
+    if sorter and isinstance(sorter.model, CountingModel):
+        vocabulary = sorter.model.counts.vocabulary
+        tokens = sorted(map(vocabulary.token, range(vocabulary.size)))
+        text = b"".join(_class_rows(sorter.model, tokens))
+        rows[1] = _without_last_comma(len(text), [text])
+    return _file(classifier, provenance, rows)
 
 
 def splice(
-    table: Table, classifier: Classifier, provenance: Provenance, printers: Printers
+    table: Table, classifier: Classifier, provenance: Provenance, printers: dict[bytes, Printer]
 ) -> Iterator[bytes]:
-    """The same for a classifier that has gone on from a table: all other rows are copied."""
-    tokens = sorted(printers)
-    rows = []
-    if counted := classifier.model.rows():
-        counts = counted[0]
-        numbers = counts.vocabulary.numbers(b"\n".join(tokens), False)
-        for token, number in zip(tokens, numbers, strict=True):
-            ham, spam = counts.of(number)
-            (a, c), (b, d) = printers[token](False, ham), printers[token](True, spam)
-            rows.append(b'"%s":[%s,%s,%s,%s],\n' % (token, a, b, c, d) if ham or spam else b"")
-    size, pieces = table.rows()
-    places = table.places(tokens)
+    """The same for a classifier that has learned on from a table. Only the rows of the tokens in
+    `printers` are written anew."""
+    model, sorter, tokens = classifier.model, classifier.sorter, sorted(printers)
+    rows: list[_Rows] = [(0, []), (0, [])]
+    with table.reporting_damage():
+        if isinstance(model, CountingModel):
+            lines = []
+            for token, (ham, spam) in _counts(model, tokens):
+                (a, c), (b, d) = printers[token](False, ham), printers[token](True, spam)
+                lines.append(b'"%s":[%s,%s,%s,%s],\n' % (token, a, b, c, d) if ham or spam else b"")
+            rows[0] = _spliced(table.parts[0], tokens, lines)
+        if sorter and isinstance(sorter.model, CountingModel):
+            rows[1] = _spliced(table.parts[1], tokens, list(_class_rows(sorter.model, tokens)))
+    return _file(classifier, provenance, rows)
+
+
+def printer(model: CountingModel) -> Printer:
+    """With the probabilities as they are now, whatever the model learns later."""
+    denominators = model.denominator(0), model.denominator(1)
+
+    def describe(is_spam: bool, units: int) -> tuple[bytes, bytes]:
+        count = units / model.unit
+        share = (count + model.alpha) / denominators[is_spam]
+        return b"%.12g" % count, (b"%.4g" % share).replace(b"e-0", b"e-")
+
+    return describe
+
+
+def _counts(model: CountingModel, tokens: list[bytes]) -> Iterator[tuple[bytes, list[int]]]:
+    numbers = model.counts.vocabulary.numbers(b"\n".join(tokens), False)
+    return zip(tokens, map(model.counts.row, numbers), strict=True)
+
+
+def _class_rows(model: CountingModel, tokens: list[bytes]) -> Iterator[bytes]:
+    """Each token's line in a sorter's rows; empty if it is unknown."""
+    keys = class_keys(model.classes)
+    for token, (messages, *counts) in _counts(model, tokens):
+        cells = (b"%s%.12g" % (k, n / model.unit) for k, n in zip(keys, counts, strict=True) if n)
+        yield b'"%s":[%d,{%s}],\n' % (token, messages, b",".join(cells)) if messages else b""
+
+
+def _spliced(part: Part, tokens: list[bytes], lines: list[bytes]) -> _Rows:
+    """The part's rows, with these lines in place of those of the sorted tokens."""
+    size, pieces, places = len(part.rows), part.pieces(), part.places(tokens)
     # Rows are moved as if the last had a comma like the rest.
     if size:
         places = [(start + (start == size), stop + (stop == size)) for start, stop in places]
         size, pieces = size + 1, _with_end(pieces, size - 1, b",\n")
-    size += sum(map(len, rows)) - sum(stop - start for start, stop in places)
-    pieces = _with_end(_edited(pieces, places, rows), size - 2, b"\n") if size else iter(())
-    return _file(classifier, provenance, max(0, size - 1), pieces)
+    size += sum(map(len, lines)) - sum(stop - start for start, stop in places)
+    return _without_last_comma(size, _edited(pieces, places, lines))
+
+
+def _without_last_comma(size: int, pieces: Iterable[bytes]) -> _Rows:
+    return (size - 1, _with_end(pieces, size - 2, b"\n")) if size else (0, [])
 
 
 def _with_end(pieces: Iterable[bytes], size: int, end: bytes) -> Iterator[bytes]:
@@ -72,10 +128,8 @@ def _edited(
     yield b"".join(rows[index:])
 
 
-def _file(
-    classifier: Classifier, provenance: Provenance, size: int, rows: Iterable[bytes]
-) -> Iterator[bytes]:
-    model, calibration, messages = classifier.model, classifier.calibration, classifier.messages
+def _file(classifier: Classifier, provenance: Provenance, rows: list[_Rows]) -> Iterator[bytes]:
+    calibration, messages, sorter = classifier.calibration, classifier.messages, classifier.sorter
     settings = classifier.settings.stored()
     thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
     header = {
@@ -95,11 +149,23 @@ def _file(
         "learned": provenance.learned,
         "ledger": {"run": provenance.run, "refit": provenance.refit},
         "settings": settings,
-        "parameters": model.parameters(),
+        "parameters": classifier.model.parameters(),
         "columns": _COLUMNS,
-        "table_bytes": size,
     }
-    head = json.dumps(header, indent=1, ensure_ascii=False).removesuffix("\n}") + ","
-    yield head.encode(errors="backslashreplace") + ROWS_BEGIN
+    yield from _part(header, *rows[0])
+    if sorter:
+        yield SORTING_BEGIN
+        header = {
+            "messages": {name: n for name, n in sorted(sorter.messages.items()) if n},
+            "confidence": sorter.confidence._asdict(),
+            "parameters": sorter.model.parameters(),
+            "columns": _SORTING_COLUMNS,
+        }
+        yield from _part(header, *rows[1])
+    yield SORTING_END if sorter else ROWS_END
+
+
+def _part(header: dict[str, Any], size: int, rows: Iterable[bytes]) -> Iterator[bytes]:
+    text = json.dumps(header | {"table_bytes": size}, indent=1, ensure_ascii=False)
+    yield text.removesuffix("\n}").encode(errors="backslashreplace") + b"," + ROWS_BEGIN
     yield from rows
-    yield ROWS_END

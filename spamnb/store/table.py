@@ -3,32 +3,25 @@
 import json
 import math
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, LearningClassifier, Verdict
-from spamnb.models.contract import Model, RowReader
-from spamnb.models.counting._counts import Counts
 from spamnb.models.kinds import model_class
-from spamnb.store import _rows
-
-if TYPE_CHECKING:
-    from spamnb.models.sorting.sorter import Sorter
+from spamnb.models.sorter import Confidence, Sorter, sorter_class
+from spamnb.store.table_part import Part
 
 FORMAT = 2
 
 ROWS_BEGIN = b'\n "table": {\n'
 ROWS_END = b"}}\n"
-# In place of ROWS_END, where there are more than two classes. See `sorting`.
-SORTING_BEGIN = b'},\n "sorting": '
-# Searching for one message's tokens costs about as much as loading this many bytes of rows.
-_BYTES_PER_SEARCH = 2_000_000
-_PIECE_BYTES = 2**16
+# With more than two classes, a second header and its rows come between these, in place of ROWS_END.
+SORTING_BEGIN, SORTING_END = b'},\n "sorting": ', b"}}}\n"
 # What a damaged header or row can make the code that reads it raise.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
@@ -54,8 +47,7 @@ class Table:
     def __init__(self, path: str, descriptor: int | None = None) -> None:
         """With a `descriptor`, which it takes over, that file stands in for the one named."""
         self.path = path
-        self._searches = 0
-        self._whole: Classifier | None = None
+        # Its model has no rows: `sort` and `resume` add them.
         self.sorter: Sorter | None = None
         try:
             self._file = open(path if descriptor is None else descriptor, "rb", 0)  # noqa: SIM115
@@ -67,7 +59,7 @@ class Table:
         except OSError as error:
             raise NoInputError(f"cannot read the model {path}: {error.strerror}") from None
         try:
-            with self._reporting_damage():
+            with self.reporting_damage():
                 self._open()
         except BaseException:
             self.close()
@@ -83,114 +75,83 @@ class Table:
         self._file.close()
 
     def classifier_for(self, case: Case) -> Classifier:
-        """A classifier for this case alone. The first few cases are looked up in the file."""
-        self._searches += 1
-        if self._whole or (self._searches - 8) * _BYTES_PER_SEARCH > self._stop:
-            return self.load()
-        return Classifier(*self._restore(partial(self._search, case.tokens)))
+        """A classifier for the verdict on this case alone."""
+        with self.reporting_damage():
+            model = self.parts[0].model_for(case)
+        return Classifier(self.settings, model, self.calibration, dict(self.messages))
 
     def load(self) -> Classifier:
-        """A classifier for any case, read once. It outlives the open file."""
-        self._whole = self._whole or Classifier(*self._restore(self._parse))
-        return self._whole
+        """A classifier for the verdict on any case, read once. It outlives the open file."""
+        with self.reporting_damage():
+            model = self.parts[0].load()
+        return Classifier(self.settings, model, self.calibration, dict(self.messages))
 
     @property
     def classes(self) -> dict[str, int]:
         """The messages by class, of which there may be more than the two of `messages`."""
-        return self.sorter.messages if self.sorter else self.messages
+        return dict(self.sorter.messages) if self.sorter else self.messages
 
     def sort(self, case: Case, verdict: Verdict, has_verdict: bool) -> Verdict:
         """With the case's class, if there are more than two."""
-        with self._reporting_damage():
-            return self.sorter.sort(case, verdict, has_verdict) if self.sorter else verdict
+        if not self.sorter:
+            return verdict
+        with self.reporting_damage():
+            sorter = self.sorter._replace(model=self.parts[1].model_for(case))
+            return verdict.sorted_by(sorter, case, has_verdict)
 
     def resume(self, tokens: bytes | None = None) -> LearningClassifier:
-        """The caller's own classifier, to learn on from any case, or only those of these tokens."""
-        # The classic Bernoulli score has a term for every token that is absent.
-        needs_all = self.settings.classic and self.settings.kind == "bernoulli"
-        if tokens is None or needs_all or self.is_reformatted:
-            return LearningClassifier(*self._restore(self._parse))
-        return LearningClassifier(*self._restore(partial(self._search, tokens)))
-
-    def places(self, tokens: list[bytes]) -> list[tuple[int, int]]:
-        """Where the rows of these sorted tokens start and stop in `rows`, or would be put."""
-        with self._reporting_damage():
-            found = _rows.places(self._file.fileno(), self._start, self._stop, tokens)
-        return [(start - self._start, stop - self._start) for start, stop in found]
-
-    def rows(self) -> tuple[int, Iterator[bytes]]:
-        """The length of the rows, and their text in pieces."""
-        return self._stop - self._start, self._pieces()
-
-    def _restore(self, read: RowReader) -> tuple[Settings, Model, Calibration, dict[str, int]]:
-        with self._reporting_damage():
-            model = model_class(self.settings.kind).restore(self._parameters, self.settings, read)
-        return self.settings, model, self.calibration, dict(self.messages)
-
-    def _search(self, tokens: bytes, unit: int, _expected: int) -> Counts:
-        return _rows.search(self._file.fileno(), self._start, self._stop, tokens, unit)
-
-    def _parse(self, unit: int, expected: int) -> Counts:
-        # A damaged header may claim any number of rows.
-        return _rows.parse(self._rewritten or self._pieces(), unit, min(expected, self.size // 12))
-
-    def _pieces(self) -> Iterator[bytes]:
-        for offset in range(self._start, self._stop, _PIECE_BYTES):
-            size = min(_PIECE_BYTES, self._stop - offset)
-            if len(piece := self._read(size, offset)) < size:
-                raise ValueError("the file has shrunk")
-            yield piece
+        """The caller's own classifier and sorter, for any case or only those of these tokens."""
+        with self.reporting_damage():
+            models = [part.resume(tokens) for part in self.parts]
+        own = LearningClassifier(self.settings, models[0], self.calibration, dict(self.messages))
+        if self.sorter:
+            own.sorter = Sorter(models[1], self.sorter.confidence, self.sorter.messages.copy())
+        return own
 
     def _read(self, size: int, offset: int) -> bytes:
         return os.pread(self._file.fileno(), size, offset)
 
-    def _open(self) -> None:
-        self.size = os.fstat(self._file.fileno()).st_size
-        top = self._read(8192, 0)
-        while (
-            ROWS_BEGIN not in top
-            and len(top) < self.size
-            and (more := self._read(len(top), len(top)))
-        ):
+    def _header_at(self, offset: int) -> tuple[dict[str, Any], range]:
+        """A header, and where it says that its rows are."""
+        top = self._read(8192, offset)
+        while ROWS_BEGIN not in top and (more := self._read(len(top), offset + len(top))):
             top += more
         head, found, _ = top.partition(ROWS_BEGIN)
         header = json.loads(head + b'"table": {}}') if found else {}
-        self._start = len(head) + len(found)
-        self._stop = min(self._start + abs(header.get("table_bytes", self.size)), self.size)
-        end = self._read(len(SORTING_BEGIN), self._stop)
-        self.is_reformatted = end not in (ROWS_END, SORTING_BEGIN)
+        start = offset + len(head) + len(found)
+        return header, range(
+            start, min(start + abs(header.get("table_bytes", self.size)), self.size)
+        )
+
+    def _open(self) -> None:
+        self.size = os.fstat(self._file.fileno()).st_size
+        header, rows = self._header_at(0)
+        sorting_rows, end, expected = range(0), rows.stop, ROWS_END
+        if self._read(len(SORTING_BEGIN), end) == SORTING_BEGIN and header["format"] <= FORMAT:
+            header["sorting"], sorting_rows = self._header_at(end + len(SORTING_BEGIN))
+            end, expected = sorting_rows.stop, SORTING_END
+        self.is_reformatted = self._read(len(expected) + 1, end) != expected
         if self.is_reformatted:
-            header = json.loads(self._read(self.size, 0))
+            header, rows, sorting_rows = json.loads(self._read(self.size, 0)), range(0), range(0)
         if header["format"] > FORMAT:
             raise NewerFormatError(f"{self.path} was written by a newer spamnb; upgrade to read it")
-        self.settings = Settings(kind=header["kind"], **header["settings"])
+        self.settings = settings = Settings(kind=header["kind"], **header["settings"])
         self.calibration = _calibration(header)
         self.messages = {label: int(header["messages"][label]) for label in CLASSES}
         self.provenance = Provenance(
             **header["ledger"], learned=header["learned"], tokenizer=header["tokenizer"]
         )
-        self._parameters = header["parameters"]
-        # Only a reformatted table has rows in its header.
-        rows = (f'"{token}":[{n[0]:.2f},{n[1]:.2f},\n' for token, n in header["table"].items())
-        self._rewritten = ["".join(rows).encode()] if self.is_reformatted else []
-        if end == SORTING_BEGIN or "sorting" in header:
-            self.sorter = self._read_sorter(header)
-        # With no rows to search, load now. Either way, damaged parameters show at once.
-        if self.is_reformatted or self._start == self._stop:
-            self.load()
-        else:
-            self._restore(partial(self._search, b""))
-
-    def _read_sorter(self, header: dict[str, Any]) -> "Sorter":
-        from spamnb.store.sorting import parsed_sorter, read_sorter
-
-        if self.is_reformatted:
-            return parsed_sorter(header["sorting"], self.settings)
-        start = self._stop + len(SORTING_BEGIN)
-        return read_sorter(self._read(self.size - start, start), self.settings)
+        self.parts = [Part(self._file, header, rows, model_class(settings.kind), settings)]
+        if "sorting" in header:
+            header = header["sorting"]
+            self.parts += [Part(self._file, header, sorting_rows, sorter_class(settings), settings)]
+            confidence = Confidence(**header["confidence"])
+            self.sorter = Sorter(self.parts[1].outline, confidence, Counter(header["messages"]))
+            # So that damaged parameters show at once.
+            self.sorter.sort(Case(b"", {}), "unsure", None)
 
     @contextmanager
-    def _reporting_damage(self) -> Iterator[None]:
+    def reporting_damage(self) -> Iterator[None]:
         try:
             yield
         except _DAMAGE as error:

@@ -173,7 +173,7 @@ def test_an_online_run_is_its_own_learning_curve():
 def test_only_mistakes_are_explained_and_only_on_request():
     examples, settings = telltale_examples(40), Settings(classic=True)
     examples[-1] = examples[-1]._replace(label="ham")
-    assert not any(t.evidence for t in protocols.holdout(examples, settings))
-    *right, wrong = protocols.holdout(examples, settings, explain=True)
+    assert not any(t.evidence for t in protocols.run("holdout", examples, settings))
+    *right, wrong = protocols.run("holdout", examples, settings, explain=True)
     assert not any(t.evidence for t in right)
     assert wrong.evidence[0].name == "spam"

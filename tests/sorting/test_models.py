@@ -7,10 +7,11 @@ from sklearn import datasets, metrics, naive_bayes
 from sklearn.feature_extraction.text import CountVectorizer
 
 from spamnb.models.base import Case, Settings
-from spamnb.models.sorting.fitting import calibrate, fit_sorter
-from spamnb.models.sorting.sorter import Sorter, probabilities
-from spamnb.store.sorting import read_sorter, with_sorter
-from spamnb.store.table import ROWS_END, SORTING_BEGIN
+from spamnb.models.calibration import probabilities
+from spamnb.models.fitting import fit
+from spamnb.models.sorter_fitting import add_sorter, calibrate
+from spamnb.store.rendering import render
+from spamnb.store.table import Provenance, Table
 
 
 def write(path, rows):
@@ -115,15 +116,22 @@ def test_calibration_finds_the_slope_and_trusts_only_a_good_record():
     assert set(confidence.sure_above) == {"a", "b"}
 
 
-def stored(classes):
+def stored(path, classes):
     cases = [Case(b"all\nown%d\nnumber%d\n" % (n % classes, n), {}) for n in range(200)]
-    sorter = Sorter(*fit_sorter(cases, [f"c{n % classes}" for n in range(200)], Settings()), {})
-    text = b"".join(with_sorter([ROWS_END], sorter)).removeprefix(SORTING_BEGIN)
-    return cases, sorter, text
+    # Names that JSON escapes, and so many that a row is longer than any of ham and spam.
+    names = [f'a "long\\ name}}, {n % classes}' for n in range(200)]
+    classifier, standings = fit(cases, ["ham"] * 200, Settings())
+    add_sorter(classifier, standings, names, [0] * 200, lambda some: [cases[at] for at in some])
+    path.write_bytes(b"".join(render(classifier, Provenance("", 1, "", 1))))
+    return cases, classifier.sorter
 
 
-def test_the_file_grows_with_the_counts_and_gives_them_all_back():
-    cases, sorter, text = stored(100)
-    assert len(text) < 3 * len(stored(4)[2])
-    again = read_sorter(text, Settings())
-    assert all(again.model.scores(case) == sorter.model.scores(case) for case in cases)
+def test_the_file_grows_with_the_counts_and_gives_them_all_back(tmp_path):
+    few, many = tmp_path / "few.json", tmp_path / "many.json"
+    stored(few, 4)
+    cases, sorter = stored(many, 100)
+    with Table(str(few)) as small, Table(str(many)) as table:
+        assert len(table.parts[1].rows) < 3 * len(small.parts[1].rows)
+        for case in cases:
+            for again in (table.resume(case.tokens), table.resume()):
+                assert again.sorter.model.scores(case) == sorter.model.scores(case)

@@ -2,27 +2,25 @@ from array import array
 
 from spamnb.models.counting._vocabulary import Vocabulary
 
+_Cases = tuple[float, float] | None
+_Places = list[tuple[int, int]]
+
 class Counts:
     vocabulary: Vocabulary
-    ham_total: int
-    spam_total: int
+    width: int
+    totals: list[int]
     known: int
-    def __init__(self, vocabulary: Vocabulary, expected: int = 0) -> None: ...
-    def of(self, number: int) -> tuple[int, int]: ...
-    def add(self, numbers: array[int], is_spam: bool, weight: int) -> None: ...
+    def __init__(self, vocabulary: Vocabulary, expected: int = 0, width: int = 2) -> None: ...
+    def row(self, number: int) -> list[int]: ...
+    def column(self, numbers: array[int], column: int) -> list[int]: ...
+    def add(
+        self, numbers: array[int], column: int, weight: int, values: array[float] | None = None
+    ) -> None: ...
+    def sum_logs(self, numbers: array[int], values: array[float], alpha: float) -> array[float]: ...
     def sum_ratios(
-        self,
-        numbers: array[int],
-        alpha: float,
-        shift: float = 0,
-        cases: tuple[float, float] | None = None,
+        self, numbers: array[int], alpha: float, shift: float, cases: _Cases, column: int = 1
     ) -> list[tuple[float, int, int]]: ...
     def strongest_run(
-        self,
-        numbers: array[int],
-        alpha: float,
-        shift: float,
-        cases: tuple[float, float] | None,
-        places: list[tuple[int, int]],
+        self, numbers: array[int], alpha: float, shift: float, cases: _Cases, places: _Places
     ) -> tuple[float, int]: ...
-    def histogram(self, is_spam: bool, most: int) -> array[int]: ...
+    def histogram(self, column: int, most: int) -> array[int]: ...

@@ -1,6 +1,6 @@
 """How often each token was counted in each class, and the sums that scores are made of."""
 
-from libc.math cimport exp, log
+from libc.math cimport exp, llround, log, log1p
 
 from spamnb.models.counting._vocabulary cimport BREAK, Vocabulary, prefetch
 
@@ -8,73 +8,89 @@ from spamnb.models.counting._vocabulary import zeros
 
 
 cdef class Counts:
-    """Whole numbers, so that taking a message back is exact. A token at zero in both is unknown.
+    """Whole numbers, so that taking a message back is exact.
+
+    There is a column for ham and one for spam; or else one for how many messages have the token,
+    and then one for each class. Either way, a token at zero in the first two is unknown.
 
     The totals describe the whole table, even when only some of its rows are held here.
     """
 
-    # Token n has its ham count in cells[2n] and its spam count in cells[2n + 1].
+    # Token n has its count in a column at cells[width * n + column].
 
-    def __init__(self, Vocabulary vocabulary not None, Py_ssize_t expected=0):
-        self.vocabulary = vocabulary
-        self.cells = zeros("I", 2 * max(vocabulary.size, expected) + 2)
+    def __init__(self, Vocabulary vocabulary not None, Py_ssize_t expected=0, Py_ssize_t width=2):
+        self.vocabulary, self.width, self.totals = vocabulary, width, [0] * width
+        self.cells = zeros("I", width * (max(vocabulary.size, expected) + 1))
 
     cdef int cover_vocabulary(self) except -1:
-        if 2 * self.vocabulary.size > self.cells.shape[0]:
-            self.cells = self.cells.base + zeros("I", 2 * self.vocabulary.size)
+        if self.width * self.vocabulary.size > self.cells.shape[0]:
+            self.cells = self.cells.base + zeros("I", self.width * self.vocabulary.size)
         return 0
 
-    def of(self, Py_ssize_t number):
-        """A token's counts in ham and in spam."""
+    def row(self, Py_ssize_t number):
+        """A token's count in each column."""
         self.cover_vocabulary()
-        if number < 0:
-            return 0, 0
-        return self.cells[2 * number], self.cells[2 * number + 1]
+        return [self.cells[self.width * number + at] if number >= 0 else 0 for at in range(self.width)]
 
-    def add(self, const int[::1] numbers, bint is_spam, long long weight):
-        """Count each token `weight` more times, or fewer if it is negative."""
+    def column(self, const int[::1] numbers, Py_ssize_t column):
+        """Each token's count in one column."""
+        self.cover_vocabulary()
+        return [self.cells[self.width * number + column] if number >= 0 else 0 for number in numbers]
+
+    def add(self, const int[::1] numbers, Py_ssize_t column, long long weight, const double[::1] values=None):
+        """Count each token `weight` more times, or `weight` times its value. It may be negative."""
         self.cover_vocabulary()
         cdef unsigned int[::1] cells = self.cells
-        cdef Py_ssize_t at, cell
+        cdef Py_ssize_t at, row, width = self.width
         cdef long long before, after, added = 0, known = self.known
         for at in range(numbers.shape[0]):
-            prefetch(&cells[2 * max(numbers[at], 0)])
+            prefetch(&cells[width * max(numbers[at], 0)])
         for at in range(numbers.shape[0]):
             if numbers[at] >= 0:
-                cell = 2 * <Py_ssize_t>numbers[at] + is_spam
-                before = cells[cell]
-                after = min(max(before + weight, 0), 0xFFFFFFFFLL)
-                cells[cell] = after
+                row = width * numbers[at]
+                known -= cells[row] | cells[row + 1] != 0
+                before = cells[row + column]
+                after = before + (weight if values is None else llround(weight * values[at]))
+                cells[row + column] = after = min(max(after, 0), 0xFFFFFFFFLL)
                 added += after - before
-                known += ((after > 0) - (before > 0)) * (cells[cell ^ 1] == 0)
+                known += cells[row] | cells[row + 1] != 0
         self.known = known
-        if is_spam:
-            self.spam_total += added
-        else:
-            self.ham_total += added
+        self.totals[column] += added
 
-    def sum_ratios(self, const int[::1] numbers, double alpha, double shift=0, tuple cases=None):
+    def sum_logs(self, const int[::1] numbers, const double[::1] values, double alpha):
+        """For each column, the sum of value * log(1 + count / alpha) over the tokens."""
+        self.cover_vocabulary()
+        cdef double[::1] sums = zeros("d", self.width)
+        cdef Py_ssize_t at, column
+        for at in range(numbers.shape[0]):
+            for column in range(self.width if numbers[at] >= 0 else 0):
+                if count := self.cells[self.width * numbers[at] + column]:
+                    sums[column] += values[at] * log1p(count / alpha)
+        return sums.base
+
+    def sum_ratios(self, const int[::1] numbers, double alpha, double shift=0, tuple cases=None, Py_ssize_t column=1):
         """For each section: the sum of log((spam + alpha) / (ham + alpha)) + shift over its known
         tokens, how many those are, and how many tokens it has.
 
         Given the ham and spam `cases`, each count is first divided by that of the token's absence.
+        Here ham stands for the first column, and spam for the given `column`.
         """
         self.cover_vocabulary()
         cdef unsigned int[::1] cells = self.cells
         cdef bint as_odds = cases is not None
         cdef double ham_cases = cases[0] if as_odds else 0, spam_cases = cases[1] if as_odds else 0
         cdef double ham, spam, total = 0, above = 1, below = 1
-        cdef Py_ssize_t at, number, start = 0, known = 0
+        cdef Py_ssize_t at, number, start = 0, known = 0, width = self.width
         sections = []
         for at in range(numbers.shape[0]):
-            prefetch(&cells[2 * max(numbers[at], 0)])
+            prefetch(&cells[width * max(numbers[at], 0)])
         for at in range(numbers.shape[0] + 1):
             number = numbers[at] if at < numbers.shape[0] else BREAK
             if number == BREAK:
                 sections.append((total + log(above / below) + known * shift, known, at - start))
                 total, above, below, known, start = 0, 1, 1, 0, at + 1
-            elif number >= 0 and cells[2 * number] | cells[2 * number + 1]:
-                ham, spam = cells[2 * number], cells[2 * number + 1]
+            elif number >= 0 and cells[width * number] | cells[width * number + 1]:
+                ham, spam = cells[width * number], cells[width * number + column]
                 above *= spam + alpha
                 below *= ham + alpha
                 if as_odds:
@@ -114,12 +130,11 @@ cdef class Counts:
                     best, best_size = product, size
         return log(best), best_size
 
-    def histogram(self, bint is_spam, Py_ssize_t most):
-        """How many known tokens have each count from 0 to `most` in a class."""
-        result = zeros("q", most + 1)
-        cdef long long[::1] tokens = result
-        cdef Py_ssize_t cell
-        for cell in range(is_spam, self.cells.shape[0], 2):
-            if self.cells[cell] | self.cells[cell ^ 1]:
-                tokens[min(self.cells[cell], most)] += 1
-        return result
+    def histogram(self, Py_ssize_t column, Py_ssize_t most):
+        """How many known tokens have each count from 0 to `most` in a column."""
+        cdef long long[::1] tokens = zeros("q", most + 1)
+        cdef Py_ssize_t number, width = self.width
+        for number in range(self.cells.shape[0] // width):
+            if self.cells[width * number] | self.cells[width * number + 1]:
+                tokens[min(self.cells[width * number + column], most)] += 1
+        return tokens.base

@@ -21,7 +21,7 @@ cdef enum:
 
 # Random for each process: a sender who knew it could fill a message with colliding tokens.
 cdef Code SEED = hash("seed") % 2**64 | 1
-cdef dict EMPTY = {typecode: array.array(typecode) for typecode in "BiIqQ"}
+cdef dict EMPTY = {typecode: array.array(typecode) for typecode in "BiIqQd"}
 
 
 def zeros(str typecode, Py_ssize_t length):

@@ -6,11 +6,9 @@ from spamnb.models.counting.model import CountingModel, Ratio
 
 
 class Multinomial(CountingModel):
-    def denominators(self) -> tuple[float, float]:
-        counts = self.counts
-        room = self.alpha * max(counts.known, 1)
-        return counts.ham_total / self.unit + room, counts.spam_total / self.unit + room
+    def denominator(self, column: int) -> float:
+        return self.counts.totals[column] / self.unit + self.alpha * max(self.counts.known, 1)
 
-    def ratio(self) -> Ratio:
-        ham, spam = self.denominators()
-        return self.alpha * self.unit, math.log(ham / spam), None
+    def ratio(self, column: int = 1) -> Ratio:
+        shift = math.log(self.denominator(0) / self.denominator(column))
+        return self.alpha * self.unit, shift, None

@@ -7,11 +7,10 @@ and all the rules that fire vote.
 
 import math
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from spamnb.models.base import Case, Evidence, Settings
-from spamnb.models.clauses import Rule
-from spamnb.models.induced.rules import RuleList, read_rules
+from spamnb.models.induced.rules import RuleList, rule_parameters
 
 TOKENS = 2000
 MIN_SUPPORT = 0.003
@@ -20,27 +19,15 @@ COVERAGE = 15
 
 
 class Associative(RuleList):
-    def __init__(
-        self,
-        weighted: list[tuple[Rule, float]],
-        default_log_odds: float,
-        uncovered: float,
-        settings: Settings,
-    ) -> None:
-        super().__init__(weighted, default_log_odds)
-        # The share of fitted cases that no rule covers.
-        self.uncovered = uncovered
-        self.classic = settings.classic
-
     @classmethod
-    def fit(cls, cases: Sequence[Case], is_spam: Sequence[bool], settings: Settings) -> Self:
+    def fit(cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings) -> Self:
         import numpy as np
 
         from spamnb.models.induced.items import Items
         from spamnb.models.induced.mining import mine, prune, weigh
         from spamnb.models.tabular.states import tabulate
 
-        items = Items(tabulate(cases, is_spam, settings, TOKENS))
+        items = Items(tabulate(cases, labels, settings, TOKENS))
         ranked = mine(
             items,
             MIN_SUPPORT if settings.min_support is None else settings.min_support,
@@ -54,14 +41,8 @@ class Associative(RuleList):
             if vote:
                 weighted.append((items.rule(each.itemset, each.is_spam), vote))
                 left &= ~items.covered(each.itemset)
-        return cls(weighted, items.default(left), int(left.sum()) / max(len(left), 1), settings)
-
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
-        return cls(*read_rules(parameters), parameters["uncovered"], settings)
-
-    def parameters(self) -> dict[str, Any]:
-        return {"uncovered": self.uncovered, **super().parameters()}
+        uncovered = {"uncovered": int(left.sum()) / max(len(left), 1)}
+        return cls(uncovered | rule_parameters(weighted, items.default(left)), settings)
 
     def score(self, case: Case) -> float:
         # Printing hundreds of rules would take longer than finding them.
@@ -74,5 +55,5 @@ class Associative(RuleList):
 
     def _votes(self, case: Case) -> dict[int, float]:
         """By the position of the rule. Damped, since rules that fire together say much the same."""
-        firing = [] if self.classic else list(self.firing(case))
+        firing = [] if self.settings.classic else list(self.firing(case))
         return {index: self.log_odds[index] / math.sqrt(len(firing)) for index in firing}

@@ -19,7 +19,7 @@ class Items:
     """An item is the position of a condition; an itemset is a conjunction of them."""
 
     def __init__(self, sample: Sample) -> None:
-        self.is_spam = sample.is_spam
+        self.is_spam: NDArray[np.bool_] = sample.labels == 1
         self.conditions: list[Condition] = []
         rows = []
         for variable, states in zip(sample.variables, sample.states, strict=True):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,41 +14,47 @@ def bits(count: NDArray[np.float64]) -> NDArray[np.float64]:
     return count * np.log2(np.maximum(count, 1))
 
 
-def entropy(spam: NDArray[np.float64], total: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Bits needed to give the classes of `total` cases, of which `spam` are spam."""
-    return bits(total) - bits(spam) - bits(total - spam)
+def entropy(counts: NDArray[Any]) -> NDArray[np.float64]:
+    """Bits needed to give the classes of some cases. `counts` has a row for each class."""
+    return np.asarray(bits(counts.sum(0)) - bits(counts).sum(0))
 
 
-def cuts(values: Sequence[float], is_spam: Sequence[bool]) -> list[float]:
+def entropy_left(present: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.float64]:
+    """The same once it is known which cases have a token. `present` has a column for each token."""
+    return entropy(present) + entropy(sizes[:, None] - present)
+
+
+def cuts(values: Sequence[float], labels: Sequence[int]) -> list[float]:
     """The upper ends of all bins but the last, ascending. Empty if no cut pays for itself."""
     distinct, positions = np.unique(np.array(values, float), return_inverse=True)
     if len(distinct) == 2:
         # With one place to cut there is no choice to pay for.
         return [_between(*distinct.tolist())]
-    # Running counts, so that any stretch of values is counted by one subtraction.
-    total = np.append(0.0, np.bincount(positions).cumsum())
-    spam = np.append(0.0, np.bincount(positions, np.array(is_spam, float)).cumsum())
+    # Running counts by class, so that any stretch of values is counted by one subtraction.
+    running = np.zeros((max(labels, default=0) + 1, len(distinct) + 1))
+    np.add.at(running, (np.array(labels, int), positions + 1), 1)
+    running = running.cumsum(1)
     found: list[int] = []
     stretches = [(0, len(distinct))]
     while stretches and len(found) < MAX_CUTS:
         start, end = stretches.pop(0)
-        step = _best_cut(spam[start : end + 1] - spam[start], total[start : end + 1] - total[start])
-        if step:
+        if step := _best_cut(running[:, start : end + 1] - running[:, [start]]):
             found.append(start + step)
             stretches += [(start, start + step), (start + step, end)]
     return [_between(*distinct[at - 1 : at + 1].tolist()) for at in sorted(found)]
 
 
-def _best_cut(spam: NDArray[np.float64], total: NDArray[np.float64]) -> int:
+def _best_cut(running: NDArray[np.float64]) -> int:
     """How many distinct values go below the best cut; 0 if it saves fewer bits than it takes."""
-    if len(total) < 3 or spam[-1] in (0, total[-1]):
+    whole = running[:, -1]
+    if running.shape[1] < 3 or (classes := int(np.count_nonzero(whole))) < 2:
         return 0
-    below = entropy(spam, total)
-    above = entropy(spam[-1] - spam, total[-1] - total)
-    best = 1 + int((below + above)[1:-1].argmin())
-    cost = math.log2(total[-1] - 1) + math.log2(7) - 2 * below[-1] / total[-1]
-    cost += 2 * below[best] / total[best] + 2 * above[best] / (total[-1] - total[best])
-    return best if below[-1] - below[best] - above[best] > cost else 0
+    left = entropy_left(running, whole)
+    best = 1 + int(left[1:-1].argmin())
+    parts = np.array([whole, running[:, best], whole - running[:, best]]).T
+    before, below, above = np.count_nonzero(parts, axis=0) * entropy(parts) / parts.sum(0)
+    cost = math.log2(whole.sum() - 1) + math.log2(3**classes - 2) - before + below + above
+    return best if left[-1] - left[best] > cost else 0
 
 
 def _between(low: float, high: float) -> float:

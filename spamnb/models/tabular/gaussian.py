@@ -1,13 +1,13 @@
 """Naive Bayes with a normal distribution for each class and numeric attribute."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
-from spamnb.models.base import CLASSES, Case, Evidence, Settings
+from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.clauses import Condition, number
-from spamnb.models.contract import AttributeModel
-from spamnb.models.tabular.variables import likelihood, prior
+from spamnb.models.tabular.categorical import ALPHA
+from spamnb.models.tabular.naive_bayes import NaiveBayes, Term
 
 # As in scikit-learn, this share of the largest variance is added to every variance.
 CLASSIC_SMOOTHING = 1e-9
@@ -40,120 +40,119 @@ class Moments(NamedTuple):
         return -(math.log(variance) + (value - self.mean) ** 2 / variance) / 2
 
 
-class Gaussian(AttributeModel):
+class Gaussian(NaiveBayes):
     """Categories, which have no mean, are counted as the categorical kind counts them."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.classic = settings.classic
-        self.alpha = 1.0 if settings.alpha is None else settings.alpha
-        self.cases = dict.fromkeys(CLASSES, 0)
-        # By attribute, then class.
-        self.numbers: dict[str, dict[str, Moments]] = {}
-        # By attribute, then class, then category.
-        self.categories: dict[str, dict[str, dict[str, int]]] = {}
+    def __init__(self, parameters: dict[str, Any], settings: Settings) -> None:
+        super().__init__(parameters, settings)
+        # By attribute, then label.
+        self.numbers = {
+            name: [Moments(**classes[each]) for each in self.classes]
+            for name, classes in parameters["numbers"].items()
+        }
+        # By attribute, then label, then category.
+        self.categories: dict[str, list[dict[str, int]]] = {
+            name: [dict(classes[each]) for each in self.classes]
+            for name, classes in parameters.get("categories", {}).items()
+        }
+        # A sorter from 2.0 stored and smoothed its categories as the categorical kind does.
+        for old in parameters.get("variables", ()):
+            rows = (zip(old["categories"], old["counts"][c], strict=True) for c in self.classes)
+            self.categories[old["attribute"]] = list(map(dict, rows))
+            self.alpha = ALPHA if settings.alpha is None and not settings.classic else self.alpha
 
     @classmethod
-    def fit(cls, cases: Sequence[Case], is_spam: Sequence[bool], settings: Settings) -> Self:
-        model = cls(settings)
-        for case, label in zip(cases, is_spam, strict=True):
+    def fit(
+        cls,
+        cases: Sequence[Case],
+        labels: Sequence[int],
+        settings: Settings,
+        classes: Sequence[str] = CLASSES,
+    ) -> Self:
+        model = cls({"cases": dict.fromkeys(classes, 0), "numbers": {}}, settings)
+        for case, label in zip(cases, labels, strict=True):
             model.learn(case, label)
         return model
 
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
-        model = cls(settings)
-        model.cases = dict(parameters["cases"])
-        for name, classes in parameters["numbers"].items():
-            model.numbers[name] = {label: Moments(**classes[label]) for label in CLASSES}
-        for name, classes in parameters["categories"].items():
-            model.categories[name] = {label: dict(classes[label]) for label in CLASSES}
-        return model
-
     def parameters(self) -> dict[str, Any]:
+        def by_class(values: Iterable[object]) -> dict[str, object]:
+            return dict(zip(self.classes, values, strict=True))
+
         return {
-            "cases": dict(self.cases),
-            "scale": "linear" if self.classic else "cube root",
+            "cases": by_class(self.cases),
+            "scale": "linear" if self.settings.classic else "cube root",
             "numbers": {
-                name: {label: classes[label]._asdict() for label in CLASSES}
+                name: by_class(each._asdict() for each in classes)
                 for name, classes in sorted(self.numbers.items())
             },
             "categories": {
-                name: {label: dict(sorted(classes[label].items())) for label in CLASSES}
+                name: by_class(dict(sorted(each.items())) for each in classes)
                 for name, classes in sorted(self.categories.items())
             },
         }
 
-    def learn(self, case: Case, is_spam: bool) -> int:
-        self._step(case, CLASSES[int(is_spam)], 1)
+    def learn(self, case: Case, label: int) -> int:
+        self._step(case, label, 1)
         return 1
 
-    def unlearn(self, case: Case, is_spam: bool, weight: int) -> None:
-        if weight:
-            self._step(case, CLASSES[int(is_spam)], -weight)
+    def unlearn(self, case: Case, label: int, weight: int) -> None:
+        self._step(case, label, -weight)
 
-    def evidence(self, case: Case) -> list[Evidence]:
-        return [prior(self.cases), *self._of_numbers(case), *self._of_categories(case)]
+    def terms(self, case: Case) -> Iterator[Term]:
+        yield from self._of_numbers(case)
+        yield from self._of_categories(case)
 
-    def _step(self, case: Case, label: str, weight: int) -> None:
+    def _step(self, case: Case, label: int, weight: int) -> None:
         self.cases[label] = max(0, self.cases[label] + weight)
         for name, value in case.attributes.items():
             if isinstance(value, str):
-                counts = self.categories.setdefault(name, {"ham": {}, "spam": {}})
+                counts = self.categories.setdefault(name, [{} for _ in self.classes])
                 if (count := counts[label].pop(value, 0) + weight) > 0:
                     counts[label][value] = count
-                elif not any(counts.values()):
+                elif not any(counts):
                     del self.categories[name]
             elif number(case.attributes, name) is not None:
-                classes = self.numbers.get(name) or dict.fromkeys(CLASSES, Moments())
+                classes = self.numbers.setdefault(name, [Moments()] * len(self.classes))
                 classes[label] = classes[label].step(self._scaled(value), weight)
-                self.numbers[name] = classes
-                if not (classes["ham"].cases or classes["spam"].cases):
+                if not any(each.cases for each in classes):
                     del self.numbers[name]
 
     def _scaled(self, value: float) -> float:
         """Counts and shares are skewed; their cube roots are nearer to normal."""
         value = max(-LARGEST_VALUE, min(value, LARGEST_VALUE))
-        return value if self.classic else math.cbrt(value)
+        return value if self.settings.classic else math.cbrt(value)
 
-    def _of_numbers(self, case: Case) -> Iterator[Evidence]:
-        widest = max((_overall_variance(**each) for each in self.numbers.values()), default=0.0)
-        smoothing = CLASSIC_SMOOTHING * widest if widest > 1e-80 else SMALLEST_VARIANCE
-        for name in sorted(self.numbers):
-            ham, spam = self.numbers[name]["ham"], self.numbers[name]["spam"]
+    def _of_numbers(self, case: Case) -> Iterator[Term]:
+        """Only of those that every class has, since densities cannot be compared otherwise."""
+        own, bound = 1 - POOLING, LARGEST_WEIGHT
+        if self.settings.classic:
+            widest = max(map(_overall_variance, self.numbers.values()), default=0.0)
+            shared = CLASSIC_SMOOTHING * widest if widest > 1e-80 else SMALLEST_VARIANCE
+            own, bound = 1.0, math.inf
+        for name, classes in sorted(self.numbers.items()):
             value = number(case.attributes, name)
-            if value is None or not (ham.cases and spam.cases):
+            if value is None or not all(each.cases for each in classes):
                 continue
-            if self.classic:
-                own, shared, bound = 1.0, smoothing, math.inf
-            else:
-                shared = POOLING * _pooled_variance(ham, spam) + SMALLEST_VARIANCE
-                own, bound = 1 - POOLING, LARGEST_WEIGHT
-            weight = spam.log_density(self._scaled(value), own * spam.variance + shared)
-            weight -= ham.log_density(self._scaled(value), own * ham.variance + shared)
-            yield Evidence(str(Condition(name, "=", value)), max(-bound, min(weight, bound)))
+            if not self.settings.classic:
+                shared = POOLING * _pooled_variance(classes) + SMALLEST_VARIANCE
+            logs = [m.log_density(self._scaled(value), own * m.variance + shared) for m in classes]
+            best = max(logs)
+            yield Condition(name, "=", value).__str__, [max(log - best, -bound) for log in logs]
 
-    def _of_categories(self, case: Case) -> Iterator[Evidence]:
-        for name, counts in sorted(self.categories.items()):
-            value = case.attributes.get(name)
-            in_ham, in_spam = counts["ham"], counts["spam"]
-            if (
-                isinstance(value, str)
-                and in_ham
-                and in_spam
-                and (value in in_ham or value in in_spam)
-            ):
-                states = len(in_ham | in_spam)
-                ham, spam = (
-                    likelihood(each.get(value, 0), sum(each.values()), states, self.alpha)
-                    for each in (in_ham, in_spam)
-                )
-                yield Evidence(str(Condition(name, "=", value)), math.log(spam / ham))
+    def _of_categories(self, case: Case) -> Iterator[Term]:
+        for name, classes in sorted(self.categories.items()):
+            value, states = case.attributes.get(name), set[str]().union(*classes)
+            if isinstance(value, str) and value in states and all(classes):
+                counts = ((each.get(value, 0), sum(each.values())) for each in classes)
+                logs = [math.log(self.likelihood(*pair, len(states))) for pair in counts]
+                yield Condition(name, "=", value).__str__, logs
 
 
-def _pooled_variance(ham: Moments, spam: Moments) -> float:
-    return (ham.cases * ham.variance + spam.cases * spam.variance) / (ham.cases + spam.cases)
+def _pooled_variance(classes: list[Moments]) -> float:
+    return sum(each.cases * each.variance for each in classes) / sum(m.cases for m in classes)
 
 
-def _overall_variance(ham: Moments, spam: Moments) -> float:
-    share = spam.cases / (ham.cases + spam.cases)
-    return _pooled_variance(ham, spam) + share * (1 - share) * (spam.mean - ham.mean) ** 2
+def _overall_variance(classes: list[Moments]) -> float:
+    cases = sum(each.cases for each in classes)
+    mean = sum(each.cases * each.mean for each in classes) / cases
+    return _pooled_variance(classes) + sum(m.cases * (m.mean - mean) ** 2 for m in classes) / cases

@@ -1,13 +1,14 @@
 """Tree-augmented naive Bayes (Friedman, Geiger and Goldszmidt, Machine Learning 29, 1997)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self
 
-from spamnb.models.base import CLASSES, Case, Evidence, Settings
+from spamnb.models.base import Case, Settings
 from spamnb.models.clauses import token_set
-from spamnb.models.contract import AttributeModel
-from spamnb.models.tabular.variables import Variable, likelihood, prior
+from spamnb.models.tabular.naive_bayes import NaiveBayes, Term
+from spamnb.models.tabular.variables import Variable
 
 TOKENS = 500
 # How many cases' worth of P(state | class) is mixed into P(state | parent, class).
@@ -36,59 +37,28 @@ class Node(NamedTuple):
     parent: Parent | None
 
 
-class Network(AttributeModel):
+class Network(NaiveBayes):
     """Each variable depends on the class and on at most one other variable."""
 
-    def __init__(self, cases: dict[str, int], nodes: list[Node], settings: Settings) -> None:
-        self.cases = cases
-        self.nodes = nodes
-        self.classic = settings.classic
-        self.alpha = 1.0 if settings.alpha is None else settings.alpha
-
-    @classmethod
-    def fit(cls, cases: Sequence[Case], is_spam: Sequence[bool], settings: Settings) -> Self:
-        from spamnb.models.tabular.states import tabulate
-        from spamnb.models.tabular.tree import joint_counts, parents
-
-        sample = tabulate(cases, is_spam, settings, TOKENS)
-        edges = {
-            child: Parent(parent, information, joint_counts(sample, parent, child))
-            for child, (parent, information) in parents(sample).items()
-        }
-        nodes = [
-            Node(variable, sample.counts(index), edges.get(index))
-            for index, variable in enumerate(sample.variables)
-        ]
-        return cls(sample.cases(), nodes, settings)
-
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
-        nodes = [
+    def __init__(self, parameters: dict[str, Any], settings: Settings) -> None:
+        super().__init__(parameters, settings)
+        self.nodes = [
             Node(Variable.load(each), each["counts"], each["parent"] and Parent(**each["parent"]))
             for each in parameters["nodes"]
         ]
-        return cls(parameters["cases"], nodes, settings)
 
-    def parameters(self) -> dict[str, Any]:
-        nodes = [
-            {**variable.parameters(), "counts": counts, "parent": parent and parent._asdict()}
-            for variable, counts, parent in self.nodes
-        ]
-        return {"cases": self.cases, "nodes": nodes}
+    @classmethod
+    def fit(cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings) -> Self:
+        from spamnb.models.tabular.states import tabulate
+        from spamnb.models.tabular.tree import joint_counts, parents
 
-    def score(self, case: Case) -> float:
-        # Naming the terms would take longer than working them out.
-        weights = [weight for _, _, _, weight in self._terms(case)]
-        return math.fsum([prior(self.cases).weight, *weights])
-
-    def evidence(self, case: Case) -> list[Evidence]:
-        terms = [prior(self.cases)]
-        for node, state, given, weight in self._terms(case):
-            name = node.variable.describe(state)
-            if node.parent and given is not None:
-                name += f", given {self.nodes[node.parent.node].variable.describe(given)}"
-            terms.append(Evidence(name, weight))
-        return terms
+        sample = tabulate(cases, labels, settings, TOKENS)
+        edges = {
+            child: Parent(parent, information, joint_counts(sample, parent, child))._asdict()
+            for child, (parent, information) in parents(sample).items()
+        }
+        nodes = [each | {"parent": edges.get(at)} for at, each in enumerate(sample.tallies())]
+        return cls({"cases": sample.cases(), "nodes": nodes}, settings)
 
     def dependencies(self) -> list[Dependency]:
         """The edges between variables, the strongest first."""
@@ -110,24 +80,28 @@ class Network(AttributeModel):
                 lines.append(f'  n{parent.node} -> n{index} [label="{parent.information:.3f}"];')
         return "\n".join([*lines, "}\n"])
 
-    def _terms(self, case: Case) -> list[tuple[Node, int, int | None, float]]:
-        """For each known variable: its node, its state, its parent's state, and the log ratio."""
+    def terms(self, case: Case) -> Iterator[Term]:
         tokens = token_set(case.tokens)
         states = [node.variable.state(case.attributes, tokens) for node in self.nodes]
-        terms = []
         for node, state in zip(self.nodes, states, strict=True):
             if state is not None:
                 given = states[node.parent.node] if node.parent else None
-                ham, spam = (self._likelihood(node, name, state, given) for name in CLASSES)
-                terms.append((node, state, given, math.log(spam / ham)))
-        return terms
+                logs = [math.log(self._share(node, name, state, given)) for name in self.classes]
+                yield partial(self._describe, node, state, given), logs
 
-    def _likelihood(self, node: Node, name: str, state: int, given: int | None) -> float:
+    def _describe(self, node: Node, state: int, given: int | None) -> str:
+        name = node.variable.describe(state)
+        if node.parent is None or given is None:
+            return name
+        return f"{name}, given {self.nodes[node.parent.node].variable.describe(given)}"
+
+    def _share(self, node: Node, name: str, state: int, given: int | None) -> float:
+        """P(state | class), or P(state | parent, class) if the parent's state is `given`."""
         counts = node.counts[name]
-        alone = likelihood(counts[state], sum(counts), len(counts), self.alpha)
+        alone = self.likelihood(counts[state], sum(counts), len(counts))
         if node.parent is None or given is None:
             return alone
         counts = node.parent.counts[name][given]
-        if self.classic:
-            return likelihood(counts[state], sum(counts), len(counts), self.alpha)
+        if self.settings.classic:
+            return self.likelihood(counts[state], sum(counts), len(counts))
         return (counts[state] + BACKOFF * alone) / (sum(counts) + BACKOFF)

@@ -28,15 +28,26 @@ class Sample(NamedTuple):
     variables: list[Variable]
     # For each variable, its state in each case.
     states: list[States]
-    is_spam: NDArray[np.bool_]
+    labels: NDArray[np.intp]
+    classes: Sequence[str]
+
+    def table(self, states: States, size: int) -> NDArray[np.intp]:
+        """A row for each class and a column for each state."""
+        cells = (self.labels * size + states)[states != MISSING]
+        return np.bincount(cells, minlength=len(self.classes) * size).reshape(-1, size)
+
+    def by_class(self, counts: NDArray[np.intp]) -> dict[str, Any]:
+        return dict(zip(self.classes, counts.tolist(), strict=True))
 
     def cases(self) -> dict[str, int]:
-        return {name: int((self.is_spam == index).sum()) for index, name in enumerate(CLASSES)}
+        return self.by_class(np.bincount(self.labels, minlength=len(self.classes)))
 
-    def counts(self, variable: int) -> dict[str, list[int]]:
-        """By class, how many cases have each state."""
-        counts = count(self.states[variable], self.variables[variable].size, self.is_spam)
-        return dict(zip(CLASSES, counts.tolist(), strict=True))
+    def tallies(self) -> list[dict[str, Any]]:
+        """Each variable as it is stored: by class, how many cases have each state."""
+        return [
+            variable.parameters() | {"counts": self.by_class(self.table(states, variable.size))}
+            for variable, states in zip(self.variables, self.states, strict=True)
+        ]
 
     def selective(self) -> "Sample":
         """Without the variables that naive Bayes does better without (Langley and Sage, 1994).
@@ -45,36 +56,32 @@ class Sample(NamedTuple):
         """
         if not self.variables:
             return self
-        ham, spam = self.cases().values()
-        log_odds = np.full(len(self.is_spam), np.log(spam / ham))
-        log_odds += sum(map(self._log_ratios, range(len(self.variables))))
-        # Tempered, since naive Bayes is far too sure of itself for its log loss to be a fair judge.
-        toward_error = np.where(self.is_spam, -1, 1) / TEMPERATURE
-        loss = np.logaddexp(0, toward_error * log_odds).sum()
-        is_kept = [True] * len(self.variables)
+        is_own = self.labels == np.arange(len(self.classes))[:, None]
+
+        def loss_of(scores: NDArray[np.float64]) -> float:
+            # Tempered, since naive Bayes is far too sure of itself for a fair log loss.
+            return float(np.logaddexp.reduce(scores / TEMPERATURE).sum())
+
+        def term(variable: int) -> NDArray[np.float64]:
+            """What it adds to each class's score against a case's own, counted without that case.
+
+            Otherwise a column of names would seem to be all that is needed.
+            """
+            states = self.states[variable]
+            counts = self.table(states, self.variables[variable].size) + 0.1
+            own = is_own & (states != MISSING)
+            logs = np.log((counts[:, states] - own) / (counts.sum(1, keepdims=True) - own))
+            return np.where(states == MISSING, 0.0, logs - (logs * own).sum(0))
+
+        priors = np.log(is_own.sum(1))
+        scores = priors[:, None] - priors[self.labels] + sum(map(term, range(len(self.variables))))
+        loss, is_kept = loss_of(scores), [True] * len(self.variables)
         for index in [*reversed(range(len(is_kept)))] * PASSES:
-            tried = log_odds + self._log_ratios(index) * (-1 if is_kept[index] else 1)
-            if (tried_loss := np.logaddexp(0, toward_error * tried).sum()) < loss:
-                log_odds, loss, is_kept[index] = tried, tried_loss, not is_kept[index]
+            tried = scores + term(index) * (-1 if is_kept[index] else 1)
+            if (tried_loss := loss_of(tried)) < loss:
+                scores, loss, is_kept[index] = tried, tried_loss, not is_kept[index]
         variables, states = compress(self.variables, is_kept), compress(self.states, is_kept)
-        return Sample(list(variables), list(states), self.is_spam)
-
-    def _log_ratios(self, variable: int) -> NDArray[np.float64]:
-        """What one variable adds to each case's log odds, judged by the other cases.
-
-        If a case could vouch for itself, a column of names would seem to be all that is needed.
-        """
-        states = self.states[variable]
-        counts = count(states, self.variables[variable].size, self.is_spam) + 0.1
-        own = np.array([~self.is_spam, self.is_spam]) & (states != MISSING)
-        ham, spam = (counts[:, states] - own) / (counts.sum(1, keepdims=True) - own)
-        return np.where(states == MISSING, 0.0, np.log(spam / ham))
-
-
-def count(states: States, size: int, is_spam: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """A row for each class and a column for each state."""
-    cells = (is_spam * size + states)[states != MISSING]
-    return np.bincount(cells, minlength=2 * size).reshape(2, size)
+        return self._replace(variables=list(variables), states=list(states))
 
 
 def batches(cases: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
@@ -83,17 +90,18 @@ def batches(cases: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
 
 def tabulate(
     cases: Sequence[Case],
-    is_spam: Sequence[bool],
+    labels: Sequence[int],
     settings: Settings,
     max_tokens: int,
     max_states: int = 2000,
+    classes: Sequence[str] = CLASSES,
 ) -> Sample:
     """The most informative attributes, up to `max_states` in all, then tokens."""
-    labels = np.array(is_spam, bool)
-    if labels.all() or not labels.any():
-        return Sample([], [], labels)
+    empty = Sample([], [], np.array(labels, np.intp), classes)
+    if len(set(labels)) < 2:
+        return empty
     wanted = min(CANDIDATE_TOKENS, settings.top_tokens or CANDIDATE_TOKENS)
-    tokens = informative(cases, is_spam, settings.min_messages, wanted)
+    tokens = informative(cases, labels, settings.min_messages, wanted)
     rows = {token: row for row, token in enumerate(tokens)}
     present = np.zeros((len(tokens), len(cases)), np.int8)
     attributes = []
@@ -104,24 +112,24 @@ def tabulate(
     # No one attribute, such as a column of names, may crowd out the others.
     found = [
         (variable, _states(variable, attributes))
-        for variable in _variables(attributes, is_spam, max_categories=max_states // 50)
+        for variable in _variables(attributes, labels, max_categories=max_states // 50)
     ]
-    found.sort(key=lambda pair: -_gain(pair[0], pair[1], labels))
+    found.sort(key=lambda pair: -_gain(empty.table(pair[1], pair[0].size)))
     del found[int((np.cumsum([variable.size for variable, _ in found]) <= max_states).sum()) :]
-    for row in complementary(present, is_spam, max_tokens):
+    for row in complementary(present, labels, max_tokens):
         found.append((Variable(tokens[row]), present[row]))
-    return Sample([variable for variable, _ in found], [states for _, states in found], labels)
+    return empty._replace(variables=[v for v, _ in found], states=[states for _, states in found])
 
 
 def _variables(
-    attributes: list[Attributes], is_spam: Sequence[bool], max_categories: int
+    attributes: list[Attributes], labels: Sequence[int], max_categories: int
 ) -> Iterator[Variable]:
     for name in sorted({name for each in attributes for name in each}):
         numbers = [number(each, name) for each in attributes]
-        labels = list(compress(is_spam, (value is not None for value in numbers)))
-        if ends := cuts([value for value in numbers if value is not None], labels):
+        known = list(compress(labels, (value is not None for value in numbers)))
+        if ends := cuts([value for value in numbers if value is not None], known):
             yield Variable(name, cuts=ends)
-        if len(labels) == len(numbers):
+        if len(known) == len(numbers):
             continue
         seen = Counter(value for each in attributes if (value := category(each, name)) is not None)
         if len(seen) > 1:
@@ -134,7 +142,5 @@ def _states(variable: Variable, attributes: list[Attributes]) -> States:
     return np.array([MISSING if state is None else state for state in states], np.int16)
 
 
-def _gain(variable: Variable, states: States, is_spam: NDArray[np.bool_]) -> float:
-    ham, spam = count(states, variable.size, is_spam).astype(float)
-    gain = entropy(spam.sum(), (ham + spam).sum()) - entropy(spam, ham + spam).sum()
-    return round(float(gain), 6)
+def _gain(counts: NDArray[np.intp]) -> float:
+    return round(float(entropy(counts.sum(1)) - entropy(counts).sum()), 6)

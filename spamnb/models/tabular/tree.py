@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from spamnb.models.base import CLASSES
 from spamnb.models.tabular.bins import bits
-from spamnb.models.tabular.states import MISSING, Sample, batches, count
+from spamnb.models.tabular.states import MISSING, Sample, batches
 
 
 def parents(sample: Sample) -> dict[int, tuple[int, float]]:
@@ -34,8 +33,7 @@ def joint_counts(sample: Sample, parent: int, child: int) -> dict[str, list[list
     above, below = sample.states[parent].astype(np.intp), sample.states[child]
     rows, columns = sample.variables[parent].size, sample.variables[child].size
     pairs = np.where((above == MISSING) | (below == MISSING), MISSING, above * columns + below)
-    counts = count(pairs, rows * columns, sample.is_spam).reshape(2, rows, columns)
-    return dict(zip(CLASSES, counts.tolist(), strict=True))
+    return sample.by_class(sample.table(pairs, rows * columns).reshape(-1, rows, columns))
 
 
 def _conditional_information(sample: Sample) -> NDArray[np.float64]:
@@ -47,9 +45,9 @@ def _conditional_information(sample: Sample) -> NDArray[np.float64]:
         return np.add.reduceat(matrix, starts, axis)
 
     information = np.zeros((len(sizes), len(sizes)))
-    for label in (False, True):
+    for label in range(len(sample.classes)):
         joint = np.zeros((sum(sizes), sum(sizes)))
-        for batch in batches(np.flatnonzero(sample.is_spam == label)):
+        for batch in batches(np.flatnonzero(sample.labels == label)):
             pairs = zip(sample.states, sizes, strict=True)
             indicators = np.vstack([row[batch] == np.arange(size)[:, None] for row, size in pairs])
             ones = indicators.astype(np.float32)
@@ -58,4 +56,4 @@ def _conditional_information(sample: Sample) -> NDArray[np.float64]:
         single = by_variable(bits(margins), 0)
         information += by_variable(by_variable(bits(joint), 1), 0) - single - single.T
         information += bits(by_variable(margins, 0))
-    return information / len(sample.is_spam)
+    return information / len(sample.labels)

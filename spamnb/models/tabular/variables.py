@@ -1,11 +1,10 @@
 """Attributes and tokens as variables with a few states each."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Container, Sequence
 from typing import Any, NamedTuple, Self
 
-from spamnb.models.base import Attributes, Evidence
+from spamnb.models.base import Attributes
 from spamnb.models.clauses import Condition, category, identifier, number, numeral, quote
 
 
@@ -60,16 +59,3 @@ class Variable(NamedTuple):
 
     def __str__(self) -> str:
         return f"token {quote(self.name)}" if self.is_token else identifier(self.name)
-
-
-def prior(cases: dict[str, int]) -> Evidence:
-    """The log odds of spam among the cases. One is added to each class if either has none."""
-    extra = 0 if cases["spam"] and cases["ham"] else 1
-    return Evidence("prior", math.log((cases["spam"] + extra) / (cases["ham"] + extra)))
-
-
-def likelihood(count: int, total: int, states: int, alpha: float) -> float:
-    """P(state | class) with Laplace's correction. Never 0, so that scores stay finite."""
-    if not total:
-        return 1 / states
-    return max((count + alpha) / (total + alpha * states), 1e-12)

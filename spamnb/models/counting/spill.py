@@ -9,8 +9,8 @@ from typing import IO, Self
 _HELD = 2**22
 
 
-class Shelf:
-    """The first cases are held, and the rest lie in a file that has no name."""
+class Spill:
+    """A list whose first cases stay in memory, while the rest go to a temporary file."""
 
     def __init__(self) -> None:
         self._held: list[array[int]] = []
@@ -25,7 +25,7 @@ class Shelf:
             self._file.close()
 
     def fill(self, cases: Iterable["array[int]"]) -> None:
-        """Once."""
+        """May be called only once."""
         room = _HELD
         for numbers in cases:
             room -= len(numbers)

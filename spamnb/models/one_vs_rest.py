@@ -4,33 +4,29 @@ import math
 from collections.abc import Sequence
 from typing import Any, Self
 
-from spamnb.models.base import Case, Settings
-from spamnb.models.contract import AttributeModel
+from spamnb.models.base import Case, Scores, Settings
+from spamnb.models.clauses import Rule
+from spamnb.models.contract import Model
 from spamnb.models.kinds import model_class
-from spamnb.models.sorting.contract import ClassModel, Scores
-from spamnb.models.sorting.sorter import Sorter
 
 
-class Rivals(ClassModel):
+class OneVsRest(Model):
     """To each of its two-class models, its own class is "spam" and the rest are "ham"."""
 
-    def __init__(self, models: dict[str, AttributeModel]) -> None:
-        self.models = models
+    def __init__(self, models: dict[str, Any]) -> None:
+        self.models, self.classes = models, sorted(models)
 
     @classmethod
-    def fit(cls, cases: Sequence[Case], names: Sequence[str], settings: Settings) -> Self:
+    def fit(
+        cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings, classes: list[str]
+    ) -> Self:
         fit = model_class(settings.kind).fit
-        return cls({c: fit(cases, [n == c for n in names], settings) for c in sorted(set(names))})
+        return cls({c: fit(cases, [classes[n] == c for n in labels], settings) for c in classes})
 
     @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, find: object) -> Self:
-        restore = model_class(settings.kind).restore
-        return cls(
-            {
-                name: restore(_renamed(each, _as_two(name)), settings, None)
-                for name, each in parameters.items()
-            }
-        )
+    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
+        kind = model_class(settings.kind)
+        return cls({c: kind(_renamed(p, _as_two(c)), settings) for c, p in parameters.items()})
 
     def parameters(self) -> dict[str, Any]:
         return {
@@ -38,15 +34,19 @@ class Rivals(ClassModel):
             for name, model in self.models.items()
         }
 
+    @property
+    def rules(self) -> list[Rule]:
+        """Of a kind that has them. Each concludes a class, or "not" and a class."""
+        return [
+            rule._replace(label=name if rule.label == "spam" else f"not {name}")
+            for name, model in self.models.items()
+            for rule in model.rules
+        ]
+
     def scores(self, case: Case) -> Scores:
         """The log of each model's probability."""
         log_odds = {name: model.score(case) for name, model in self.models.items()}
         return {name: min(x, 0) - math.log1p(math.exp(-abs(x))) for name, x in log_odds.items()}
-
-
-def rivals_of(sorter: Sorter | None) -> dict[str, AttributeModel]:
-    """The model of each class, for whoever shows them."""
-    return sorter.model.models if sorter and isinstance(sorter.model, Rivals) else {}
 
 
 def _as_two(name: str) -> dict[str, str]:
