@@ -21,7 +21,7 @@ from spamnb.evaluation.protocols import Example, deal, mix
 from spamnb.models.base import Case, Settings
 from spamnb.models.clauses import token_set
 from spamnb.models.kinds import KINDS
-from spamnb.models.tabular.selection import informative
+from spamnb.models.tabular.token_selection import informative
 from spamnb.sources import Sources
 
 FOLDS, SEED, TOKENS = 10, 0, 500

@@ -1,6 +1,7 @@
 """spamnb rules mine"""
 
 import json
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -68,16 +69,10 @@ def command(
         for rule in model.rules
         if rule.support >= (min_support or 0) and rule.confidence >= (min_confidence or 0)
     ]
-    if isinstance(model, OneVsRest):
-        _print_by_class(rules, as_json)
-        return
-    facts = [
-        {"text": as_written(r), "verdict": r.label, **_shares(r), "can_paste": can_paste(r)}
-        for r in rules
-    ]
-    mined = {"messages": messages, "default": model.default, "uncovered": model.uncovered}
-    mined["rules"] = facts
-    print(json.dumps(mined) if as_json else _as_file(mined, min_confidence or 1))
+    if as_json:
+        print(json.dumps(_as_json(model, messages, rules)))
+    else:
+        print("\n".join(_as_file(model, messages, rules, min_confidence or 1)))
 
 
 def _mine(examples: list[Example], settings: Settings) -> tuple[Any, dict[str, int]]:
@@ -100,42 +95,48 @@ def _held(location: Location) -> tuple[Any, dict[str, int]]:
         return table.parts[-1].load(), table.messages
 
 
-def _shares(rule: Rule) -> dict[str, float]:
-    return {"support": rule.support, "confidence": rule.confidence}
+def _as_json(model: Any, messages: dict[str, int], rules: list[Rule]) -> dict[str, Any]:
+    by_class = isinstance(model, OneVsRest)
+    facts = [
+        {"text": str(rule) if by_class else as_written(rule)}
+        | {"class" if by_class else "verdict": rule.label}
+        | {"support": rule.support, "confidence": rule.confidence}
+        | ({} if by_class else {"can_paste": can_paste(rule)})
+        for rule in rules
+    ]
+    if by_class:
+        return {"rules": facts}
+    return {
+        "messages": messages,
+        "default": model.default,
+        "uncovered": model.uncovered,
+        "rules": facts,
+    }
 
 
-def _print_by_class(rules: list[Rule], as_json: bool) -> None:
-    if as_json:
-        print(
-            json.dumps({"rules": [{"text": str(r), "class": r.label} | _shares(r) for r in rules]})
-        )
+def _as_file(
+    model: Any, messages: dict[str, int], rules: list[Rule], least_confidence: float
+) -> Iterator[str]:
+    if isinstance(model, OneVsRest):
+        yield "# These rules name classes, so they are for reading: the rules file gives verdicts."
+        yield from (f"# {rule}  # {_shares(rule)}" for rule in rules)
         return
-    print("# These rules name classes, so they are for reading: the rules file gives verdicts.")
+    yield f"# Mined from {classes(messages)}."
+    coverage = "The rules are an ordered list, and"
+    if model.uncovered is not None:
+        coverage = f"No rule covers {percent(model.uncovered)} of that mail;"
+    yield f"# {coverage} the default class is {model.default}."
+    yield _CAUTION
+    if any(rule.confidence < least_confidence for rule in rules):
+        yield _FALLIBLE
+    if any(rule.label == "ham" for rule in rules):
+        yield _FORGERY
+    if not all(map(can_paste, rules)):
+        yield _FOREIGN
     for rule in rules:
-        print(f"# {rule}  # support {percent(rule.support)}, confidence {percent(rule.confidence)}")
+        is_live = can_paste(rule) and rule.confidence >= least_confidence
+        yield f"{'' if is_live else '# '}{as_written(rule)}  # {_shares(rule)}"
 
 
-def _as_file(mined: dict[str, Any], least_confidence: float) -> str:
-    rules = mined["rules"]
-    lines = [f"# Mined from {classes(mined['messages'])}."]
-    if mined["uncovered"] is None:
-        lines.append(
-            f"# The rules are an ordered list, and the default class is {mined['default']}."
-        )
-    else:
-        lines.append(
-            f"# No rule covers {percent(mined['uncovered'])} of that mail; "
-            f"the default class is {mined['default']}."
-        )
-    lines.append(_CAUTION)
-    if any(rule["confidence"] < least_confidence for rule in rules):
-        lines.append(_FALLIBLE)
-    if any(rule["verdict"] == "ham" for rule in rules):
-        lines.append(_FORGERY)
-    if not all(rule["can_paste"] for rule in rules):
-        lines.append(_FOREIGN)
-    for rule in rules:
-        is_live = rule["can_paste"] and rule["confidence"] >= least_confidence
-        figures = f"support {percent(rule['support'])}, confidence {percent(rule['confidence'])}"
-        lines.append(f"{'' if is_live else '# '}{rule['text']}  # {figures}")
-    return "\n".join(lines)
+def _shares(rule: Rule) -> str:
+    return f"support {percent(rule.support)}, confidence {percent(rule.confidence)}"

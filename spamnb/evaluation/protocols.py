@@ -71,28 +71,23 @@ def online(
     """Score each message and then learn it, just as classify and an update naming it would."""
     known: dict[bytes, Example] = {}
     classifier, standings = _fit(known, settings, is_vouched=True)
-    changes, messages = Counter[str | None](), Counter[str]()
-    classes, fitted = Counter[str](), Counter[str]()
+    changes, fitted = Counter[str | None](), Counter[str]()
     for example in examples:
         yield from scored(classifier, [example], explain)
-        before = known.get(example.identity)
-        if before and before.truth == example.truth:
-            continue
-        known[example.identity] = example
-        changes[example.label] += 1
-        for each, count in ((example, 1), (before, -1)):
-            if each:
-                messages[each.label] += count
-                classes[each.truth] += count * bool(each.class_name)
-        if refit_is_due(changes, messages) or sorter_is_due(fitted, classes):
-            classifier, standings = _fit(known, settings, is_vouched=True)
-            changes, fitted = Counter(), classes.copy()
-            continue
-        if before:
+        if before := known.get(example.identity):
+            if before.truth == example.truth:
+                continue
             classifier.unlearn(before.case, before.label, standings[before.identity], before.truth)
+        known[example.identity] = example
         standings[example.identity] = classifier.learn(
             example.case, example.label, is_vouched=True, class_name=example.truth
         )
+        changes[example.label] += 1
+        classes = classifier.sorter.messages if classifier.sorter else Counter()
+        if refit_is_due(changes, classifier.messages) or sorter_is_due(fitted, classes):
+            classifier, standings = _fit(known, settings, is_vouched=True)
+            fitted = Counter(each.class_name for each in known.values() if each.class_name)
+            changes.clear()
 
 
 def halves(examples: Sequence[Example]) -> Split:

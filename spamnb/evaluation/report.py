@@ -48,18 +48,21 @@ def page(
     method, learning = _PROTOCOLS[protocol]
     first, *others = results.values()
     if "classes" in first:
-        cards = [each for kind, result in results.items() for each in _class_cards(kind, result)]
+        cards = [each for kind in results for each in _headline(results[kind], f"Figures: {kind}")]
         tested = (
             f"{sum(first['messages'].values()):,} messages in {len(first['classes']):,} classes"
         )
     else:
         cards = [
             *([_comparison(results)] if others else _headline(first)),
-            card("ROC", _ROC, plots.roc_chart(trials)),
-            *([card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
-            card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
-            *(card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind])) for kind in trials),
-            card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
+            _card("ROC", _ROC, plots.roc_chart(trials)),
+            *([_card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
+            _card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
+            *(
+                _card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind]))
+                for kind in trials
+            ),
+            _card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
         ]
         tested = " and ".join(f"{count:,} {label}" for label, count in first["messages"].items())
     named = ", ".join(map(as_text, sources[:_SOURCES_NAMED]))
@@ -93,57 +96,37 @@ def as_text(text: str) -> str:
     return f"<bdi>{escape(visible)}</bdi>"
 
 
-def card(title: str, caption: str, content: str, wide: bool = False) -> str:
+def _card(title: str, caption: str, content: str, wide: bool = False) -> str:
     opening = '<section class="wide">' if wide else "<section>"
     return f"\n{opening}<h2>{title}</h2><p>{caption}</p>{content}</section>"
 
 
 def _figures(result: dict[str, Any]) -> dict[str, str]:
-    shares = {
-        "ham lost": result["ham_lost"],
-        "spam caught": result["recall"],
-        "unsure": result["unsure"],
-        "accuracy": result["accuracy"],
-        "precision": result["precision"],
-    }
-    error = result["one_minus_auc_percent"]
-    return _percentages(shares) | {"(1-AUC)%": "–" if error is None else f"{error:.3f}"}
+    if "classes" in result:
+        shares, ranking = metrics.class_figures(result), {}
+    else:
+        shares = {"ham lost": result["ham_lost"], "spam caught": result["recall"]}
+        shares |= {name: result[name] for name in ("unsure", "accuracy", "precision")}
+        error = result["one_minus_auc_percent"]
+        ranking = {"(1-AUC)%": "–" if error is None else f"{error:.3f}"}
+    return {name: "–" if n is None else f"{n:.2%}" for name, n in shares.items()} | ranking
 
 
-def _percentages(shares: dict[str, float | None]) -> dict[str, str]:
-    return {name: "–" if share is None else f"{share:.2%}" for name, share in shares.items()}
-
-
-def _tiles(figures: dict[str, str]) -> str:
-    tiles = (f"<div><dt>{name}</dt><dd>{figure}</dd></div>" for name, figure in figures.items())
-    return f"<dl>{''.join(tiles)}</dl>"
-
-
-def _headline(result: dict[str, Any]) -> list[str]:
-    rows = {label: [_cell(result, label, verdict) for verdict in VERDICTS] for label in CLASSES}
-    matrix = grid([f"called {verdict}" for verdict in VERDICTS], rows)
-    caption = "Accuracy goes by the sign of the score, so it leaves nothing unsure."
-    return [
-        card("Figures", caption, _tiles(_figures(result))),
-        card("Confusion matrix", "What each message was, and what it was called.", matrix),
-    ]
-
-
-def _class_cards(kind: str, result: dict[str, Any]) -> list[str]:
-    tiles, names = _tiles(_percentages(metrics.class_figures(result))), result["classes"]
-    by_class = {
-        as_text(name): [f"<td>{cell}</td>" for cell in cells]
-        for name, cells in metrics.class_rows(result).items()
-    }
-    rows = {as_text(name): [_cell(result, name, other) for other in names] for name in names}
-    matrix = f'<div style="overflow-x: auto">{grid(list(rows), rows)}</div>'
-    return [
-        card(f"Figures: {kind}", "Accuracy goes by the likeliest class.", tiles),
-        card(
-            "Classes", "The macro means are of these rows.", grid(metrics.CLASS_COLUMNS, by_class)
-        ),
-        card("Confusion matrix", "What each was (row), and was called (column).", matrix, True),
-    ]
+def _headline(result: dict[str, Any], title: str = "Figures") -> list[str]:
+    tiles = (f"<div><dt>{name}</dt><dd>{n}</dd></div>" for name, n in _figures(result).items())
+    confusion, has_classes = result["confusion"], "classes" in result
+    columns = list(next(iter(confusion.values())))
+    rows = {as_text(name): [_cell(result, name, other) for other in columns] for name in confusion}
+    matrix = _grid([f"called {as_text(name)}" for name in columns], rows)
+    caption = "Accuracy goes by the likeliest class, so it leaves nothing unsure."
+    cards = [_card(title, caption, f"<dl>{''.join(tiles)}</dl>")]
+    if has_classes:
+        by_class = metrics.class_rows(result).items()
+        rows = {as_text(name): [f"<td>{cell}</td>" for cell in row] for name, row in by_class}
+        table = _grid(metrics.CLASS_COLUMNS, rows)
+        cards.append(_card("Classes", "The macro means are those of these rows.", table))
+    caption = "What each message was, and what it was called."
+    return [*cards, _card("Confusion matrix", caption, matrix, wide=has_classes)]
 
 
 def _comparison(results: dict[str, dict[str, Any]]) -> str:
@@ -153,7 +136,7 @@ def _comparison(results: dict[str, dict[str, Any]]) -> str:
         for verdict in VERDICTS:
             rows[f"{label} called {verdict}"] = [_cell(r, label, verdict) for r in results.values()]
     caption = "Every kind learned and scored the same messages."
-    return card("Figures and confusion matrix", caption, grid(list(results), rows), wide=True)
+    return _card("Figures and confusion matrix", caption, _grid(list(results), rows), wide=True)
 
 
 def _cell(result: dict[str, Any], label: str, verdict: str) -> str:
@@ -162,10 +145,10 @@ def _cell(result: dict[str, Any], label: str, verdict: str) -> str:
     return f'<td class="{mark}">{count:,}</td>' if count else "<td>0</td>"
 
 
-def grid(columns: list[str], rows: dict[str, list[str]]) -> str:
+def _grid(columns: list[str], rows: dict[str, list[str]]) -> str:
     header = "".join(f"<th>{name}</th>" for name in ["", *columns])
     body = "".join(f"<tr><th>{name}</th>{''.join(cells)}</tr>" for name, cells in rows.items())
-    return f"<table><tr>{header}</tr>{body}</table>"
+    return f'<div style="overflow-x: auto"><table><tr>{header}</tr>{body}</table></div>'
 
 
 def _mistakes(trials: Mapping[str, Sequence[Trial]]) -> str:

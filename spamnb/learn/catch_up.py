@@ -9,8 +9,7 @@ go on meanwhile. Undo and purge take both.
 
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.learn import spawn_learner
@@ -79,12 +78,9 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
                 if _can_build_on(table, ledger, refit):
                     return _advance(location, ledger, table, head, {})
     run = head if _refit_is_due(ledger, head.id) else ledger.run(refit)
-    pieces, standings = _refit(ledger, run)
-    if run == head:
-        messages = _publish(location, ledger, pieces, standings, head, run.id)
-    else:
-        with _draft(location, pieces) as table:
-            messages = _advance(location, ledger, table, head, standings)
+    table, standings = _refit(location, ledger, run)
+    with table:
+        messages = _advance(location, ledger, table, head, standings)
     if is_void:
         ledger.table_was_rebuilt(newest)
     return messages
@@ -112,8 +108,8 @@ def _refit_aside(location: Location, ledger: Ledger) -> None:
     """The caller holds the lock of refits, so the ledger can only grow meanwhile."""
     if not (run := _due(ledger)):
         return
-    pieces, standings = _refit(ledger, run)
-    with _draft(location, pieces) as table, files.locked(location):
+    table, standings = _refit(location, ledger, run)
+    with table, files.locked(location):
         with suppress(NoInputError), Table(location.table) as old:
             check_table(location, ledger, old)
         # A learner that found no table to build on may have got further.
@@ -133,8 +129,8 @@ def _can_build_on(table: Table, ledger: Ledger, refit: int) -> bool:
     )
 
 
-def _refit(ledger: Ledger, run: Run) -> tuple[Iterator[bytes], Standings]:
-    """The table, whose model is freed once it is read out, and the standing of each change."""
+def _refit(location: Location, ledger: Ledger, run: Run) -> tuple[Table, Standings]:
+    """The table at this run, in a temporary file, and the standing of each change."""
     # Identities are hashes: their order is a shuffle that does not depend on how mail was fed.
     changes, contents, labels, vouched = ledger.columns(run.id)
     classifier, standings = fit(ledger.contents(contents), labels, ledger.settings(run.id), vouched)
@@ -145,39 +141,24 @@ def _refit(ledger: Ledger, run: Run) -> tuple[Iterator[bytes], Standings]:
         add_sorter(
             classifier, standings, names, dates, lambda some: ledger.cases([known[i] for i in some])
         )
-    return render(classifier, provenance(run, run.id)), dict(zip(changes, standings, strict=True))
-
-
-@contextmanager
-def _draft(location: Location, pieces: Iterable[bytes]) -> Iterator[Table]:
-    with Table(location.table, files.unnamed(location, pieces)) as table:
-        yield table
+    draft = files.unnamed(location, render(classifier, provenance(run, run.id)))
+    return Table(location.table, draft), dict(zip(changes, standings, strict=True))
 
 
 def _advance(
     location: Location, ledger: Ledger, table: Table, head: Run, standings: Standings
 ) -> dict[str, int]:
-    with take_steps(location, ledger, table, head, standings) as pieces:
-        return _publish(location, ledger, pieces, standings, head, table.provenance.refit)
+    """Take the steps to the head, commit the standings, and only then put the table in place.
 
-
-def _publish(
-    location: Location,
-    ledger: Ledger,
-    pieces: Iterable[bytes],
-    standings: Standings,
-    head: Run,
-    refit: int,
-) -> dict[str, int]:
-    """Commit the standings to the ledger, and then put the table in place.
-
-    After a crash between the two, the table names an older run, so the next writer repeats this.
+    After a crash between the last two, the table names an older run, so the next writer repeats it.
     """
-    with files.replacing(location.table, pieces) as draft:
-        with Table(draft) as table:
-            messages = table.messages
-        with ledger.transaction():
-            ledger.record_fit(standings, refit, head.id, messages)
-            if refit == head.id:
-                history.compact(ledger, time.time(), table.settings.keep_days)
-    return table.classes
+    with (
+        take_steps(location, ledger, table, head, standings) as pieces,
+        files.replacing(location.table, pieces) as draft,
+        Table(draft) as new,
+        ledger.transaction(),
+    ):
+        ledger.record_fit(standings, new.provenance.refit, head.id, new.messages)
+        if new.provenance.refit == head.id:
+            history.compact(ledger, time.time(), new.settings.keep_days)
+    return new.classes

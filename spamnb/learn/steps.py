@@ -23,14 +23,10 @@ _BATCH_BYTES = 2**21
 
 
 class _Step(NamedTuple):
-    """What is taken back, and what is learned. Either may be missing."""
-
-    before: tuple[Change, Case] | None
-    after: tuple[Change, Case] | None
-
-    @property
-    def tokens(self) -> bytes:
-        return b"\n".join(half[1].tokens for half in self if half)
+    change: Change
+    case: Case
+    # Or else it is taken back.
+    is_learned: bool
 
 
 def provenance(run: Run, refit: int) -> Provenance:
@@ -57,10 +53,6 @@ def take_steps(
 
 def _batches(ledger: Ledger, after: int, upto: int) -> Iterator[list[_Step]]:
     """At least one, even if it is empty."""
-
-    def with_case(change: Change | None) -> tuple[Change, Case] | None:
-        return (change, next(ledger.cases([change]))) if change and change.label else None
-
     last: dict[bytes, Change] = {}
     batch: list[_Step] = []
     size = 0
@@ -70,8 +62,10 @@ def _batches(ledger: Ledger, after: int, upto: int) -> Iterator[list[_Step]]:
             batch, size = [], 0
         before = last.get(change.identity) or ledger.last_change(change.identity, after)
         last[change.identity] = change
-        batch.append(_Step(with_case(before), with_case(change)))
-        size += len(batch[-1].tokens)
+        for each in filter(None, (before, change)):
+            if each.label:
+                batch.append(_Step(each, next(ledger.cases([each])), is_learned=each is change))
+                size += len(batch[-1].case.tokens)
     yield batch
 
 
@@ -79,20 +73,17 @@ def _take(
     ledger: Ledger, table: Table, steps: list[_Step], standings: Standings, made: Provenance
 ) -> Iterator[bytes]:
     """A row is printed as of the last step that touched it, whatever the batches were."""
-    classifier = table.resume(b"\n".join(step.tokens for step in steps))
+    classifier = table.resume(b"\n".join(step.case.tokens for step in steps))
     printers: dict[bytes, Printer] = {}
-    for step in steps:
-        if step.before:
-            change, case = step.before
-            standing = standings.get(change.id) or ledger.standing_of(change)
-            classifier.unlearn(case, change.label or "", standing, change.class_name)
-        if step.after:
-            change, case = step.after
+    for change, case, is_learned in steps:
+        label, name = change.label or "", change.class_name
+        if is_learned:
             is_vouched, is_attached = bool(change.is_vouched), bool(change.wrapper)
-            standings[change.id] = classifier.learn(
-                case, change.label or "", is_vouched, is_attached, change.class_name
-            )
+            standings[change.id] = classifier.learn(case, label, is_vouched, is_attached, name)
+        else:
+            standing = standings.get(change.id) or ledger.standing_of(change)
+            classifier.unlearn(case, label, standing, name)
         if isinstance(classifier.model, CountingModel):
-            tokens = filter(None, step.tokens.split(b"\n"))
+            tokens = filter(None, case.tokens.split(b"\n"))
             printers |= dict.fromkeys(tokens, printer(classifier.model))
     return splice(table, classifier, made, printers)

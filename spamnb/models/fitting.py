@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from spamnb.models.base import CLASSES, Case, Settings
@@ -71,20 +72,18 @@ def fit_counts(
 ) -> _Fit:
     """Count the cases into an empty model."""
     settings = model.settings
-    with Spill() as whole, Spill() as selected:
-        numbered, vocabulary = whole, model.counts.vocabulary
-        numbered.fill(model.numbers(case, add=True) for case in cases)
+    with ExitStack() as files:
+        vocabulary = model.counts.vocabulary
+        numbered = Spill((model.numbers(case, add=True) for case in cases), files)
         if numbered.overflows:
             vocabulary.shed()
         if settings.selects_tokens:
-            from spamnb.models.counting.top_tokens import keep_informative
+            from spamnb.models.tabular.token_selection import keep_informative
 
-            numbered = selected
-            numbered.fill(keep_informative(whole, labels, vocabulary.size, settings))
+            numbered = Spill(keep_informative(numbered, labels, vocabulary.size, settings), files)
         fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
         if len(set(labels)) < 2:
-            weights = [model.unscored_weight(numbered[index]) for index in range(len(numbered))]
-            fitted = fitted._replace(weights=weights)
+            fitted = fitted._replace(weights=list(map(model.unscored_weight, numbered)))
         elif not settings.classic:
             fitted = _weigh_in_rounds(model, numbered, list(map(bool, labels)), vouched)
         for index, weight in enumerate(fitted.weights):

@@ -6,33 +6,34 @@ from typing import Any, Self
 
 from spamnb.models.base import Case, Scores, Settings
 from spamnb.models.clauses import Rule
-from spamnb.models.contract import Model
+from spamnb.models.contract import AttributeModel
 from spamnb.models.kinds import model_class
 
 
-class OneVsRest(Model):
+class OneVsRest(AttributeModel):
     """To each of its two-class models, its own class is "spam" and the rest are "ham"."""
 
-    def __init__(self, models: dict[str, Any]) -> None:
-        self.models, self.classes = models, sorted(models)
+    def __init__(self, parameters: dict[str, Any], settings: Settings) -> None:
+        super().__init__(parameters, settings)
+        kind, self.classes = model_class(settings.kind), sorted(parameters)
+        self.models = {
+            name: kind(_renamed(each, {name: "spam", f"not {name}": "ham"}), settings)
+            for name, each in parameters.items()
+        }
 
     @classmethod
     def fit(
-        cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings, classes: list[str]
+        cls,
+        cases: Sequence[Case],
+        labels: Sequence[int],
+        settings: Settings,
+        classes: Sequence[str] = (),
     ) -> Self:
-        fit = model_class(settings.kind).fit
-        return cls({c: fit(cases, [classes[n] == c for n in labels], settings) for c in classes})
-
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
-        kind = model_class(settings.kind)
-        return cls({c: kind(_renamed(p, _as_two(c)), settings) for c, p in parameters.items()})
-
-    def parameters(self) -> dict[str, Any]:
-        return {
-            name: _renamed(model.parameters(), {new: old for old, new in _as_two(name).items()})
-            for name, model in self.models.items()
-        }
+        kind, parameters = model_class(settings.kind), {}
+        for label, name in enumerate(classes):
+            model = kind.fit(cases, [each == label for each in labels], settings)
+            parameters[name] = _renamed(model.parameters(), {"spam": name, "ham": f"not {name}"})
+        return cls(parameters, settings)
 
     @property
     def rules(self) -> list[Rule]:
@@ -47,10 +48,6 @@ class OneVsRest(Model):
         """The log of each model's probability."""
         log_odds = {name: model.score(case) for name, model in self.models.items()}
         return {name: min(x, 0) - math.log1p(math.exp(-abs(x))) for name, x in log_odds.items()}
-
-
-def _as_two(name: str) -> dict[str, str]:
-    return {name: "spam", f"not {name}": "ham"}
 
 
 def _renamed(value: Any, names: dict[str, str]) -> Any:

@@ -13,28 +13,20 @@ from spamnb.models.kinds import model_class
 LEAST_SURE = 0.95
 
 
-class Confidence(NamedTuple):
-    """The default is the textbook's, which believes its own probabilities."""
-
-    # Scores are multiplied by this.
-    slope: float = 1.0
-    # By class, the probability above which it is sure. A class that is not here never is.
-    sure_above: dict[str, float] | None = None
-
-    def bound(self, name: str) -> float:
-        return LEAST_SURE if self.sure_above is None else self.sure_above.get(name, math.inf)
-
-
 class Sorter(NamedTuple):
     # Spam is one of its classes only with `classic`.
     model: Model
-    confidence: Confidence
     # By class, spam too.
     messages: Counter[str]
+    # Scores are multiplied by this.
+    slope: float = 1.0
+    # By class, the probability above which it is sure; a class that is not here never is.
+    # With `classic` there is none, and LEAST_SURE serves for all.
+    sure_above: dict[str, float] | None = None
 
     def sort(self, case: Case, label: str, spam: float | None) -> Sorting:
         """Given the verdict's label, and its probability of spam if there is a verdict."""
-        shares = probabilities(self.model.scores(case), self.confidence.slope)
+        shares = probabilities(self.model.scores(case), self.slope)
         if spam is not None and "spam" not in shares:
             shares = {name: (1 - spam) * share for name, share in shares.items()} | {"spam": spam}
         shares = dict(sorted(shares.items(), key=lambda pair: -pair[1]))
@@ -44,7 +36,8 @@ class Sorter(NamedTuple):
         else:
             # Once the verdict is ham, only the other classes of good mail count against this one.
             whole = 1 - shares.get("spam", 0) if label == "ham" else 1
-            is_sure = shares[name] > self.confidence.bound(name) * whole
+            bound = LEAST_SURE if self.sure_above is None else self.sure_above.get(name, math.inf)
+            is_sure = shares[name] > bound * whole
         return Sorting(name, shares, is_sure, has_verdict=spam is not None)
 
     def learn(self, case: Case, name: str, is_doubted: bool) -> int:

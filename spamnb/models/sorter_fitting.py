@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
 
 from spamnb.models.base import Case, Scores, Settings
 from spamnb.models.calibration import probabilities
@@ -12,7 +13,7 @@ from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.tf_idf import TfIdf
 from spamnb.models.fitting import fit_counts, folds
 from spamnb.models.kinds import TOKEN_KINDS
-from spamnb.models.sorter import LEAST_SURE, Confidence, Sorter, sorter_class
+from spamnb.models.sorter import LEAST_SURE, Sorter, sorter_class
 
 # True classes, each with the scores of a model that had not learned the case.
 HeldOut = list[tuple[str, Scores]]
@@ -48,11 +49,8 @@ def add_sorter(
         ham = [at for at in chosen if names[at] != "spam"]
         chosen = [at for at in ham if not standings[at].is_doubted] or ham or chosen
     if not settings.classic and settings.tokens != "table":
-        newer = Counter(names[at] for at in chosen)
-        oldest_first, chosen = chosen, []
-        for at in oldest_first:
-            newer[names[at]] -= 1
-            chosen += [at] if newer[names[at]] < _MOST_OF_A_CLASS else []
+        ages = {name: count() for name in names}
+        chosen = [at for at in chosen[::-1] if next(ages[names[at]]) < _MOST_OF_A_CLASS][::-1]
     cases, fitted = list(read(chosen)), [names[at] for at in chosen]
     model, weights, held_out = fit_classes(cases, fitted, settings)
     if not (settings.classic or isinstance(model, TfIdf)) and len(cases) > 1:
@@ -60,8 +58,8 @@ def add_sorter(
             trial = fit_classes([cases[i] for i in kept], [fitted[i] for i in kept], settings)[0]
             held_out |= {index: trial.scores(cases[index]) for index in tested}
     tests = [(fitted[index], scores) for index, scores in held_out.items()]
-    confidence = Confidence() if settings.classic else calibrate(tests)
-    classifier.sorter = Sorter(model, confidence, Counter(names))
+    slope, sure_above = (1.0, None) if settings.classic else calibrate(tests)
+    classifier.sorter = Sorter(model, Counter(names), slope, sure_above)
     for at, weight in zip(chosen, weights, strict=True):
         standings[at] = standings[at]._replace(class_weight=weight)
 
@@ -80,11 +78,11 @@ def fit_classes(
     return kind.fit(cases, labels, settings, classes), [1] * len(cases), {}
 
 
-def calibrate(held_out: HeldOut) -> Confidence:
-    """Cases whose class the tested model had not learned at all are left out."""
+def calibrate(held_out: HeldOut) -> tuple[float, dict[str, float]]:
+    """A sorter's `slope` and `sure_above`. Classes that a tested model lacked are left out."""
     tests = [(name, scores) for name, scores in held_out if name in scores]
     if not tests:
-        return Confidence(sure_above={})
+        return 1.0, {}
     slope = _slope(tests)
     answers: dict[str, list[tuple[float, bool]]] = {}
     for name, scores in tests:
@@ -95,7 +93,7 @@ def calibrate(held_out: HeldOut) -> Confidence:
     errors = sum(is_wrong for each in answers.values() for _, is_wrong in each)
     assumed = _ASSUMED + 0.5 * errors / len(tests)
     bounds = {name: _sure_above(each, assumed) for name, each in sorted(answers.items())}
-    return Confidence(slope, {name: bound for name, bound in bounds.items() if bound < 1})
+    return slope, {name: bound for name, bound in bounds.items() if bound < 1}
 
 
 def _sure_above(answers: list[tuple[float, bool]], assumed: float) -> float:

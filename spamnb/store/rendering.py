@@ -157,7 +157,7 @@ def _file(classifier: Classifier, provenance: Provenance, rows: list[_Rows]) -> 
         yield SORTING_BEGIN
         header = {
             "messages": {name: n for name, n in sorted(sorter.messages.items()) if n},
-            "confidence": sorter.confidence._asdict(),
+            "confidence": {"slope": sorter.slope, "sure_above": sorter.sure_above},
             "parameters": sorter.model.parameters(),
             "columns": _SORTING_COLUMNS,
         }

@@ -13,7 +13,7 @@ from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, LearningClassifier, Verdict
 from spamnb.models.kinds import model_class
-from spamnb.models.sorter import Confidence, Sorter, sorter_class
+from spamnb.models.sorter import Sorter, sorter_class
 from spamnb.store.table_part import Part
 
 FORMAT = 2
@@ -105,7 +105,7 @@ class Table:
             models = [part.resume(tokens) for part in self.parts]
         own = LearningClassifier(self.settings, models[0], self.calibration, dict(self.messages))
         if self.sorter:
-            own.sorter = Sorter(models[1], self.sorter.confidence, self.sorter.messages.copy())
+            own.sorter = self.sorter._replace(model=models[1], messages=Counter(self.classes))
         return own
 
     def _read(self, size: int, offset: int) -> bytes:
@@ -145,8 +145,8 @@ class Table:
         if "sorting" in header:
             header = header["sorting"]
             self.parts += [Part(self._file, header, sorting_rows, sorter_class(settings), settings)]
-            confidence = Confidence(**header["confidence"])
-            self.sorter = Sorter(self.parts[1].outline, confidence, Counter(header["messages"]))
+            messages = Counter(header["messages"])
+            self.sorter = Sorter(self.parts[1].outline, messages, **header["confidence"])
             # So that damaged parameters show at once.
             self.sorter.sort(Case(b"", {}), "unsure", None)
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from spamnb.models.base import Case
-from spamnb.models.tabular.selection import SAMPLE, complementary, informative, sample
+from spamnb.models.tabular.token_selection import SAMPLE, complementary, informative, sample
 
 
 def test_tokens_are_ranked_by_information_gain():

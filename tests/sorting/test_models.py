@@ -110,10 +110,10 @@ def test_calibration_finds_the_slope_and_trusts_only_a_good_record():
         scores = {name: chance.gauss(0, 12) for name in "abc"}
         [truth] = chance.choices("abc", list(probabilities(scores, 0.25).values()))
         held_out.append((truth, scores))
-    assert calibrate(held_out).slope == pytest.approx(0.25, rel=0.1)
+    assert calibrate(held_out)[0] == pytest.approx(0.25, rel=0.1)
     clean = [(name, {"a": 0.0, "b": 0.0, "c": 0.0, name: 9.0}) for name in "abc" * 300]
-    confidence = calibrate(clean + [("a", {"a": 0.0, "b": 0.0, "c": 9.0})] * 20)
-    assert set(confidence.sure_above) == {"a", "b"}
+    _, sure_above = calibrate(clean + [("a", {"a": 0.0, "b": 0.0, "c": 9.0})] * 20)
+    assert set(sure_above) == {"a", "b"}
 
 
 def stored(path, classes):

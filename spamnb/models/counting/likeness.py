@@ -4,10 +4,12 @@ A score cannot say: it means nothing with one class, and little with few message
 whose rare words all lie in one class of the model is, or resembles, mail of that class.
 """
 
+from itertools import compress, cycle, pairwise
+from operator import add
+
 from spamnb.models.base import Case
 from spamnb.models.contract import Model
 from spamnb.models.counting import _weighted as weighted
-from spamnb.models.counting._overlap import overlap
 from spamnb.models.counting.model import CountingModel
 
 # A token that the site's model has counted this often is in too much mail to tell messages apart.
@@ -20,22 +22,29 @@ _PRIOR = 5
 # A user's ham covers more of the language than their spam.
 _RANGE = ((0.35, 0.65), (0.1, 0.6))
 
-_SECTIONS = tuple(weighted.SECTION_WEIGHTS)
+_IS_TEXT = [name in _TEXT for name in weighted.SECTION_WEIGHTS]
+# The number of the empty line between two sections.
+_BREAK = -1
 
 
 def likeness(own: CountingModel, case: Case, site: Model | None) -> tuple[bool, float]:
     """Whether it is more like the spam than the ham, and how much like that, from 0 to 1."""
     numbers = own.numbers(case)
-    other = site if isinstance(site, CountingModel) else None
-    sections = overlap(
-        own.counts,
-        numbers,
-        (other or own).counts,
-        other.numbers(case) if other else numbers,
-        # With no site's counts to go by, no token is known to be rare.
-        _COMMON * other.unit if other else 0,
-    )
-    size, ham, spam = map(sum, zip(*(every for every, _ in sections), strict=True))
+    # With no site's counts to go by, no token is known to be rare.
+    is_rare = [False] * len(numbers)
+    if isinstance(site, CountingModel):
+        theirs = map(site.counts.column, [site.numbers(case)] * 2, (0, 1))
+        is_rare = list(map((_COMMON * site.unit).__gt__, map(add, *theirs)))
+    in_ham, in_spam = (list(map(bool, own.counts.column(numbers, column))) for column in (0, 1))
+    ends = [*(at for at, number in enumerate(numbers) if number == _BREAK), len(numbers)]
+    sections = [slice(before + 1, end) for before, end in pairwise([-1, *ends])]
+
+    def tally(parts: list[slice]) -> list[int]:
+        """How many rare tokens these sections have, and how many of those are in ham and spam."""
+        rows = (is_rare, in_ham, in_spam)
+        return [sum(sum(compress(row[part], is_rare[part])) for part in parts) for row in rows]
+
+    size, ham, spam = len(numbers) + 1 - len(sections), sum(in_ham), sum(in_spam)
     if ham != spam and size in (ham, spam):
         return spam > ham, 1.0
     if all(own.cases) and not own.settings.classic:
@@ -44,14 +53,11 @@ def likeness(own: CountingModel, case: Case, site: Model | None) -> tuple[bool, 
         if not weighted.weight(abs(score), size):
             return score > 0, 1.0
 
-    text = (
-        rare for at, (_, rare) in enumerate(sections) if _SECTIONS[at % len(_SECTIONS)] in _TEXT
-    )
-    size, ham, spam = map(sum, zip(*text, strict=True))
+    size, ham, spam = tally(list(compress(sections, cycle(_IS_TEXT))))
     is_spam, share = spam > ham, _share(size, ham, spam)
     if not is_spam:
         # Good mail below a pitch is padding.
-        share = min(share, _share(*sections[0][1]))
+        share = min(share, _share(*tally(sections[:1])))
     least, most = _RANGE[is_spam]
     return is_spam, min(1.0, max(0.0, (share - least) / (most - least)))
 

@@ -1,27 +1,19 @@
 """Naive Bayes on categories, binned numbers and the presence of a few tokens."""
 
-import math
-from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 from spamnb.models.base import CLASSES, Case, Settings
-from spamnb.models.clauses import token_set
-from spamnb.models.tabular.naive_bayes import NaiveBayes, Term
-from spamnb.models.tabular.variables import Variable
+from spamnb.models.tabular.network import Network
 
 TOKENS = 400
 STATES = 1_000_000
-ALPHA = 0.1
 
 
-class Categorical(NaiveBayes):
-    def __init__(self, parameters: dict[str, Any], settings: Settings) -> None:
-        super().__init__(parameters, settings)
-        # For each variable, by class, how many cases had each state.
-        self.counts = [(Variable.load(each), each["counts"]) for each in parameters["variables"]]
-        if settings.alpha is None and not settings.classic:
-            self.alpha = ALPHA
+class Categorical(Network):
+    """A network without edges: each variable depends on the class alone."""
+
+    usual_alpha = 0.1
 
     @classmethod
     def fit(
@@ -37,11 +29,3 @@ class Categorical(NaiveBayes):
         if not settings.classic:
             sample = sample.selective()
         return cls({"cases": sample.cases(), "variables": sample.tallies()}, settings)
-
-    def terms(self, case: Case) -> Iterator[Term]:
-        tokens = token_set(case.tokens)
-        for variable, by_class in self.counts:
-            if (state := variable.state(case.attributes, tokens)) is not None:
-                rows = (by_class[name] for name in self.classes)
-                logs = [math.log(self.likelihood(row[state], sum(row), len(row))) for row in rows]
-                yield partial(variable.describe, state), logs

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.clauses import Condition, number
-from spamnb.models.tabular.categorical import ALPHA
+from spamnb.models.tabular.categorical import Categorical
 from spamnb.models.tabular.naive_bayes import NaiveBayes, Term
 
 # As in scikit-learn, this share of the largest variance is added to every variance.
@@ -44,6 +45,9 @@ class Gaussian(NaiveBayes):
     """Categories, which have no mean, are counted as the categorical kind counts them."""
 
     def __init__(self, parameters: dict[str, Any], settings: Settings) -> None:
+        # A sorter from 2.0 stored and smoothed its categories as the categorical kind does.
+        if variables := parameters.get("variables", ()):
+            self.usual_alpha = Categorical.usual_alpha
         super().__init__(parameters, settings)
         # By attribute, then label.
         self.numbers = {
@@ -55,11 +59,9 @@ class Gaussian(NaiveBayes):
             name: [dict(classes[each]) for each in self.classes]
             for name, classes in parameters.get("categories", {}).items()
         }
-        # A sorter from 2.0 stored and smoothed its categories as the categorical kind does.
-        for old in parameters.get("variables", ()):
+        for old in variables:
             rows = (zip(old["categories"], old["counts"][c], strict=True) for c in self.classes)
             self.categories[old["attribute"]] = list(map(dict, rows))
-            self.alpha = ALPHA if settings.alpha is None and not settings.classic else self.alpha
 
     @classmethod
     def fit(
@@ -99,8 +101,7 @@ class Gaussian(NaiveBayes):
         self._step(case, label, -weight)
 
     def terms(self, case: Case) -> Iterator[Term]:
-        yield from self._of_numbers(case)
-        yield from self._of_categories(case)
+        return chain(self._of_numbers(case), self._of_categories(case))
 
     def _step(self, case: Case, label: int, weight: int) -> None:
         self.cases[label] = max(0, self.cases[label] + weight)

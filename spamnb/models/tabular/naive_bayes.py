@@ -13,11 +13,15 @@ Term = tuple[Callable[[], str], list[float]]
 
 
 class NaiveBayes(AttributeModel):
+    # The Laplace correction without `classic`, unless the settings give one.
+    usual_alpha = 1.0
+
     def __init__(self, parameters: dict[str, Any], settings: Settings) -> None:
         super().__init__(parameters, settings)
         self.classes = sorted(parameters["cases"])
         self.cases = [int(parameters["cases"][name]) for name in self.classes]
-        self.alpha = 1.0 if settings.alpha is None else settings.alpha
+        usual = 1.0 if settings.classic else self.usual_alpha
+        self.alpha = usual if settings.alpha is None else settings.alpha
 
     @abstractmethod
     def terms(self, case: Case) -> Iterator[Term]:

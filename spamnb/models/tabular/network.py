@@ -42,10 +42,10 @@ class Network(NaiveBayes):
 
     def __init__(self, parameters: dict[str, Any], settings: Settings) -> None:
         super().__init__(parameters, settings)
-        self.nodes = [
-            Node(Variable.load(each), each["counts"], each["parent"] and Parent(**each["parent"]))
-            for each in parameters["nodes"]
-        ]
+        self.nodes = []
+        for each in parameters["nodes" if "nodes" in parameters else "variables"]:
+            parent = Parent(**each["parent"]) if each.get("parent") else None
+            self.nodes.append(Node(Variable.load(each), each["counts"], parent))
 
     @classmethod
     def fit(cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings) -> Self:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from spamnb.models.base import CLASSES, Attributes, Case, Settings
 from spamnb.models.clauses import category, number, token_set
 from spamnb.models.tabular.bins import cuts, entropy
-from spamnb.models.tabular.selection import complementary, informative
+from spamnb.models.tabular.token_selection import complementary, informative
 from spamnb.models.tabular.variables import Variable
 
 MISSING = -1

@@ -1,12 +1,13 @@
 """Choosing the tokens that say most about the class. Only fitting imports this."""
 
+from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spamnb.models.base import Case
+from spamnb.models.base import Case, Settings
 from spamnb.models.clauses import token_set
 from spamnb.models.tabular.bins import entropy, entropy_left
 
@@ -38,6 +39,25 @@ def informative(
     present = np.array([[counts.get(token, 0) for token in tokens] for counts in by_class])
     ranked = entropy_left(present, sizes).round(6).argsort(kind="stable")
     return [tokens[index] for index in ranked[:wanted]]
+
+
+def keep_informative(
+    numbered: Iterable["array[int]"], labels: Sequence[int], tokens: int, settings: Settings
+) -> Iterator["array[int]"]:
+    """The cases with only such tokens, as in Metsis, Androutsopoulos and Paliouras (2006)."""
+
+    def cases() -> Iterator[NDArray[np.intc]]:
+        whole = (np.frombuffer(numbers, np.intc) for numbers in numbered)
+        return (case[case >= 0] for case in whole)
+
+    sizes = np.bincount(np.array(labels, int), minlength=1)
+    present = np.zeros((len(sizes), tokens))
+    for case, label in zip(cases(), labels, strict=True):
+        present[int(label), case] += 1  # A repeated index counts once.
+    ranked = entropy_left(present, sizes).round(6).argsort(kind="stable")
+    is_kept = np.zeros(tokens, bool)
+    is_kept[ranked[present.sum(0)[ranked] >= settings.min_messages][: settings.top_tokens]] = True
+    return (array("i", case[is_kept[case]].tobytes()) for case in cases())
 
 
 def complementary(present: NDArray[np.int8], labels: Sequence[int], wanted: int) -> list[int]:
