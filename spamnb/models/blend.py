@@ -19,8 +19,6 @@ _MOST_CLASSIC = 20.0
 # How far past its threshold the user's word takes a message.
 _CLEARLY = 2.0
 
-Weighed = tuple[Verdict, tuple[Evidence, ...]]
-
 
 def for_a_stranger(site: Classifier) -> Classifier:
     """The site's model with the same log odds, for someone whose mail it may not have seen."""
@@ -35,7 +33,7 @@ def for_a_stranger(site: Classifier) -> Classifier:
 
 def blend(
     own: Classifier, case: Case, site: Classifier, site_case: Case, explain: bool = False
-) -> Weighed:
+) -> tuple[Verdict, tuple[Evidence, ...]]:
     """A weighted mean of the two log odds, drawn toward the user's word on mail like this."""
     if site.missing_class():
         return own.judge(case), tuple(own.explain(case)) if explain else ()

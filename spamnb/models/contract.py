@@ -5,13 +5,10 @@ A label is a position in `classes`. Those of a verdict are ham and spam, so `is_
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 from spamnb.models.base import CLASSES, Case, Evidence, Scores, Settings
-
-# Reads stored rows as `Counts`, given the units in a count of 1 and how many rows to expect.
-RowReader = Callable[[int, int], Any]
 
 
 class Model(ABC):
@@ -19,11 +16,6 @@ class Model(ABC):
 
     # Sorted by name.
     classes: Sequence[str] = CLASSES
-
-    @classmethod
-    @abstractmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
-        """The inverse of `parameters`. A kind that counts no tokens ignores `read`."""
 
     @abstractmethod
     def parameters(self) -> dict[str, Any]:
@@ -40,10 +32,6 @@ class Model(ABC):
     def evidence(self, case: Case) -> list[Evidence]:
         """The terms that add up to the `score`."""
         raise NotImplementedError
-
-    def needs_all_rows(self) -> bool:
-        """Whether a step needs the counts of all tokens, and not only those of its case."""
-        return False
 
     def learn(self, case: Case, label: int) -> int:
         """Take one step and return its weight.
@@ -67,10 +55,6 @@ class AttributeModel(Model):
     @abstractmethod
     def fit(cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings) -> Self:
         """Learn ham and spam from these cases, each with weight 1. Either may be absent."""
-
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: object) -> Self:
-        return cls(parameters, settings)
 
     def parameters(self) -> dict[str, Any]:
         return self._parameters

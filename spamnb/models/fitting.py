@@ -9,7 +9,6 @@ from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import LearningClassifier, Standing
 from spamnb.models.contract import AttributeModel, Model
-from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.model import CountingModel
 from spamnb.models.counting.spill import Spill
@@ -47,7 +46,7 @@ def fit(
     """
     is_spam = [label == "spam" for label in labels]
     vouched = vouched or [False] * len(labels)
-    fit_kind = _fit_tokens if settings.kind in TOKEN_KINDS else _fit_attributes
+    fit_kind = fit_counts if settings.kind in TOKEN_KINDS else _fit_attributes
     model, weights, held_out, doubts = fit_kind(cases, is_spam, vouched, settings)
     calibration = Calibration()
     if not settings.classic:
@@ -60,20 +59,16 @@ def fit(
     return LearningClassifier(settings, model, calibration, messages), standings
 
 
-def _fit_tokens(
-    cases: Iterable[Case], is_spam: Sequence[bool], vouched: Sequence[bool], settings: Settings
-) -> _Fit:
-    counts = Counts(Vocabulary(min(100 * len(is_spam), 10**6)))
-    return fit_counts(model_class(settings.kind)(settings, counts), cases, is_spam, vouched)
-
-
 def fit_counts(
-    model: CountingModel, cases: Iterable[Case], labels: Sequence[int], vouched: Sequence[bool]
+    cases: Iterable[Case],
+    labels: Sequence[int],
+    vouched: Sequence[bool],
+    settings: Settings,
+    classes: Sequence[str] = (),
 ) -> _Fit:
-    """Count the cases into an empty model."""
-    settings = model.settings
+    vocabulary = Vocabulary(min(100 * len(labels), 10**6))
+    model: CountingModel = model_class(settings.kind)(settings, vocabulary, classes)
     with ExitStack() as files:
-        vocabulary = model.counts.vocabulary
         numbered = Spill((model.numbers(case, add=True) for case in cases), files)
         if numbered.overflows:
             vocabulary.shed()
@@ -84,7 +79,7 @@ def fit_counts(
         fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
         if len(set(labels)) < 2:
             fitted = fitted._replace(weights=list(map(model.unscored_weight, numbered)))
-        elif not settings.classic:
+        elif not model.settings.classic:
             fitted = _weigh_in_rounds(model, numbered, list(map(bool, labels)), vouched)
         for index, weight in enumerate(fitted.weights):
             if weight:
@@ -120,7 +115,7 @@ def _weigh(
     for forward in _orders(is_spam, shuffles):
         middle = len(forward) // 2
         for order, late in ((forward, middle), (forward[::-1], len(forward) - middle)):
-            trial = type(empty)(empty.settings, Counts(empty.counts.vocabulary))
+            trial = type(empty)(empty.settings, empty.counts.vocabulary)
             for position, index in enumerate(order):
                 numbers = numbered[index]
                 score, weight = trial.weigh(numbers, is_spam[index])
@@ -164,7 +159,7 @@ def _fit_attributes(
     cases, doubts = list(given), Doubts()
     if not settings.classic and settings.tokens != "table":
         # These kinds make too many mistakes of their own to judge a label.
-        doubts = _fit_tokens(cases, is_spam, vouched, Settings()).doubts
+        doubts = fit_counts(cases, is_spam, vouched, Settings()).doubts
 
     def fit_believed(chosen: Iterable[int]) -> AttributeModel:
         kept = [index for index in chosen if index not in doubts.doubted]

@@ -63,8 +63,4 @@ def sorter_class(settings: Settings) -> Any:
         from spamnb.models.counting.tf_idf import TfIdf
 
         return TfIdf
-    if settings.kind == "bernoulli" and not settings.classic:
-        from spamnb.models.counting.bernoulli import DampedBernoulli
-
-        return DampedBernoulli
     return model_class(settings.kind)

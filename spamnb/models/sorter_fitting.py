@@ -8,8 +8,6 @@ from spamnb.models.base import Case, Scores, Settings
 from spamnb.models.calibration import probabilities
 from spamnb.models.classifier import Classifier, Standing
 from spamnb.models.contract import Model
-from spamnb.models.counting._counts import Counts
-from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.tf_idf import TfIdf
 from spamnb.models.fitting import fit_counts, folds
 from spamnb.models.kinds import TOKEN_KINDS
@@ -73,8 +71,7 @@ def fit_classes(
     if kind is TfIdf:
         return TfIdf.fit_in_order(cases, labels, settings, classes)
     if settings.kind in TOKEN_KINDS:
-        model = kind(settings, Counts(Vocabulary(), 0, 1 + len(classes)), classes)
-        return model, fit_counts(model, cases, labels, ()).weights, {}
+        return *fit_counts(cases, labels, (), settings, classes)[:2], {}
     return kind.fit(cases, labels, settings, classes), [1] * len(cases), {}
 
 

@@ -22,6 +22,7 @@ ROWS_BEGIN = b'\n "table": {\n'
 ROWS_END = b"}}\n"
 # With more than two classes, a second header and its rows come between these, in place of ROWS_END.
 SORTING_BEGIN, SORTING_END = b'},\n "sorting": ', b"}}}\n"
+_EMPTY = Case(b"", {})
 # What a damaged header or row can make the code that reads it raise.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
@@ -142,13 +143,14 @@ class Table:
             **header["ledger"], learned=header["learned"], tokenizer=header["tokenizer"]
         )
         self.parts = [Part(self._file, header, rows, model_class(settings.kind), settings)]
+        # So that damaged parameters show at once.
+        self.classifier_for(_EMPTY)
         if "sorting" in header:
             header = header["sorting"]
             self.parts += [Part(self._file, header, sorting_rows, sorter_class(settings), settings)]
             messages = Counter(header["messages"])
-            self.sorter = Sorter(self.parts[1].outline, messages, **header["confidence"])
-            # So that damaged parameters show at once.
-            self.sorter.sort(Case(b"", {}), "unsure", None)
+            self.sorter = Sorter(self.parts[1].model_for(_EMPTY), messages, **header["confidence"])
+            self.sorter.sort(_EMPTY, "unsure", None)
 
     @contextmanager
     def reporting_damage(self) -> Iterator[None]:

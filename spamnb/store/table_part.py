@@ -3,13 +3,12 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from spamnb.models.base import Case, Settings
 from spamnb.models.contract import Model
-from spamnb.models.counting._counts import Counts
-from spamnb.models.counting.model import CountingModel, stored_classes
+from spamnb.models.counting._vocabulary import Vocabulary
+from spamnb.models.counting.model import CountingModel
 from spamnb.store import _rows
 
 # Searching for one message's tokens costs about as much as loading this many bytes of rows.
@@ -23,71 +22,66 @@ class Part:
     """The verdict's model, or a sorter's. Damage raises whatever the code that meets it does."""
 
     def __init__(
-        self,
-        file: IO[bytes],
-        header: dict[str, Any],
-        rows: range,
-        kind: type[Model],
-        settings: Settings,
+        self, file: IO[bytes], header: dict[str, Any], rows: range, kind: Any, settings: Settings
     ) -> None:
-        self._file, self.rows, self._searches = file, rows, 0
-        self._restore = partial(kind.restore, header["parameters"], settings)
-        self._keys: tuple[bytes, ...] = ()
+        self._file, self._header, self.rows = file, header, rows
+        self._kind, self._settings, self._searches = kind, settings, 0
+        self._classes: list[str] = []
         if "confidence" in header and issubclass(kind, CountingModel):
-            self._keys = class_keys(stored_classes(header["parameters"]))
-        # A reformatted file is parsed whole, so its rows are in the header and not in the range.
-        self._rewritten = "".join(map(self._line, header["table"].items())).encode()
-        self._whole: Model | None = None
-        # The model without its rows. Making it shows damaged parameters at once.
-        self.outline = self._restore(partial(self._search, b"")) if rows else self.load()
+            totals = header["parameters"]
+            self._classes = sorted(totals.get("message_totals") or totals["token_totals"])
+        self._keys, self._ends = class_keys(self._classes), (rows.start, rows.stop)
+        # With no rows to search, the whole model is read at once.
+        self._whole = None if rows else self._read(None)
 
     def model_for(self, case: Case) -> Model:
         """A model for this case alone. The first few cases are looked up in the file."""
         self._searches += 1
         if self._whole or (self._searches - 8) * _BYTES_PER_SEARCH > len(self.rows):
             return self.load()
-        return self._restore(partial(self._search, case.tokens))
+        return self._read(case.tokens)
 
     def load(self) -> Model:
         """A model for any case, read once. It outlives the open file."""
-        self._whole = self._whole or self._restore(self._parse)
+        self._whole = self._whole or self._read(None)
         return self._whole
 
     def resume(self, tokens: bytes | None) -> Model:
         """The caller's own model, to learn on from any case, or only those of these tokens."""
-        if tokens is None or not self.rows or self.outline.needs_all_rows():
-            return self._restore(self._parse)
-        return self._restore(partial(self._search, tokens))
+        # The textbook's Bernoulli score has a term for every token that is absent.
+        needs_all = self._settings.kind == "bernoulli" and (self._settings.classic or self._classes)
+        return self._read(None if needs_all or not self.rows else tokens)
 
     def places(self, tokens: list[bytes]) -> list[tuple[int, int]]:
         """Where the rows of these sorted tokens start and stop in `pieces`, or would be put."""
-        first = self.rows.start
-        found = _rows.places(self._file.fileno(), first, self.rows.stop, tokens, self._keys)
-        return [(start - first, stop - first) for start, stop in found]
+        found = _rows.places(self._file.fileno(), *self._ends, tokens, self._keys)
+        return [(start - self.rows.start, stop - self.rows.start) for start, stop in found]
 
     def pieces(self) -> Iterator[bytes]:
-        """The text of the rows."""
+        """The text of the rows. Those of a reformatted file were parsed with its header."""
+        for token, row in self._header["table"].items():
+            counts = as_json(row) if self._keys else f"[{row[0]:.2f},{row[1]:.2f},"
+            yield f'"{token}":{counts}\n'.encode()
         for offset in self.rows[::_PIECE_BYTES]:
             size = min(_PIECE_BYTES, self.rows.stop - offset)
             if len(piece := os.pread(self._file.fileno(), size, offset)) < size:
                 raise ValueError("the file has shrunk")
             yield piece
 
-    def _search(self, tokens: bytes, unit: int, _expected: int) -> Counts:
-        start, stop = self.rows.start, self.rows.stop
-        return _rows.search(self._file.fileno(), start, stop, tokens, unit, self._keys)
-
-    def _parse(self, unit: int, expected: int) -> Counts:
-        # A damaged header may claim any number of rows.
-        expected = min(expected, (len(self.rows) + len(self._rewritten)) // 12)
-        pieces = self.pieces() if self.rows else [self._rewritten]
-        return _rows.parse(pieces, unit, expected, self._keys)
-
-    def _line(self, item: tuple[str, list[Any]]) -> str:
-        token, row = item
-        return (
-            f'"{token}":' + (as_json(row) if self._keys else f"[{row[0]:.2f},{row[1]:.2f},") + "\n"
-        )
+    def _read(self, tokens: bytes | None) -> Model:
+        """With the rows of these tokens, or else with all."""
+        parameters = self._header["parameters"]
+        if not issubclass(self._kind, CountingModel):
+            return cast(Model, self._kind(parameters, self._settings))
+        model: CountingModel = self._kind(self._settings, Vocabulary(0), self._classes)
+        if tokens is not None:
+            counts = _rows.search(self._file.fileno(), *self._ends, tokens, model.unit, self._keys)
+        else:
+            # A damaged header may claim any number of rows.
+            expected = min(int(parameters["vocabulary"]), len(self.rows) // 12)
+            counts = _rows.parse(self.pieces(), model.unit, expected, self._keys)
+        model.restore(parameters, counts)
+        return model
 
 
 def class_keys(classes: Sequence[str]) -> tuple[bytes, ...]:

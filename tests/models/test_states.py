@@ -54,7 +54,7 @@ def test_any_cases_give_a_sound_model(kind, labelled, new, classic, alpha):
     cases, is_spam = [case for case, _ in labelled], [label for _, label in labelled]
     model = model_class(kind).fit(cases, is_spam, settings)
     stored = json.loads(json.dumps(model.parameters(), allow_nan=False))
-    loaded = model_class(kind).restore(stored, settings, None)
+    loaded = model_class(kind)(stored, settings)
     for case in [new, *cases]:
         assert math.isfinite(model.score(case))
         assert loaded.score(case) == model.score(case)
@@ -69,7 +69,7 @@ def test_scoring_needs_no_numpy(kind):
 import sys
 from spamnb.models.base import Case, Settings
 from spamnb.models.kinds import model_class
-model = model_class({kind!r}).restore({model.parameters()!r}, Settings(), None)
+model = model_class({kind!r})({model.parameters()!r}, Settings())
 print(model.score({cases[0]!r}) > 0, "numpy" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script]) == b"True False\n"

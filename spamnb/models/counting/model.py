@@ -9,12 +9,13 @@ from abc import abstractmethod
 from array import array
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from spamnb.models.base import CLASSES, Case, Evidence, Scores, Settings
-from spamnb.models.contract import Model, RowReader
+from spamnb.models.contract import Model
 from spamnb.models.counting import _weighted as weighted
 from spamnb.models.counting._counts import Counts
+from spamnb.models.counting._vocabulary import Vocabulary
 
 # How `Counts` makes a log ratio of a token's counts: its `alpha`, `shift` and `cases`.
 Ratio = tuple[float, float, tuple[float, float] | None]
@@ -27,24 +28,20 @@ class CountingModel(Model):
     is ham. In a sorter's it counts all messages, which shifts every class's score alike.
     """
 
-    sections = weighted.SECTION_WEIGHTS
+    # Without `classic`, counts are kept as whole multiples of one over this.
+    unit = weighted.UNIT
+    section_weights = weighted.SECTION_WEIGHTS
 
-    def __init__(
-        self, settings: Settings, counts: Counts, classes: Sequence[str] = CLASSES
-    ) -> None:
-        self.settings, self.counts, self.classes = settings, counts, classes
+    def __init__(self, settings: Settings, vocabulary: Vocabulary, classes: Sequence[str] = ()):
+        """An empty model: a sorter's if it is given `classes`, and else a verdict's."""
+        self.settings, self.sorts, self.classes = settings, bool(classes), classes or CLASSES
+        self.counts = Counts(vocabulary, 0, self.sorts + len(self.classes))
         # The column of each class.
-        self.columns = range(counts.width - len(classes), counts.width)
-        self.unit = self.unit_for(settings)
+        self.columns = {name: self.sorts + label for label, name in enumerate(self.classes)}
+        self.unit = 1 if settings.classic else self.unit
         self.alpha = settings.alpha or (1.0 if settings.classic else weighted.ALPHA)
-        self.section_weights = list(self.sections.values())
         # By column, the summed weights of the cases.
-        self.cases = [0] * counts.width
-
-    @staticmethod
-    def unit_for(settings: Settings) -> int:
-        """Counts are kept as whole multiples of one over this."""
-        return 1 if settings.classic else weighted.UNIT
+        self.cases = [0] * self.counts.width
 
     @abstractmethod
     def denominator(self, column: int) -> float:
@@ -62,8 +59,8 @@ class CountingModel(Model):
         return self.counts.vocabulary.numbers(case.tokens, add)
 
     def scores(self, case: Case) -> Scores:
-        scores = map(partial(self.score_numbers, self.numbers(case)), self.columns)
-        return dict(zip(self.classes, scores, strict=True))
+        numbers = self.numbers(case)
+        return {name: self.score_numbers(numbers, at) for name, at in self.columns.items()}
 
     def score(self, case: Case) -> float:
         return self.score_numbers(self.numbers(case))
@@ -78,7 +75,7 @@ class CountingModel(Model):
         ratio = self.ratio()
         return weighted.most_spam_like(
             self.counts.sum_ratios(numbers, *ratio),
-            self.section_weights,
+            list(self.section_weights.values()),
             self.cases[0],
             partial(self.counts.strongest_run, numbers, *ratio),
         )
@@ -88,7 +85,7 @@ class CountingModel(Model):
         if self.settings.classic:
             return self.baseline() + self._token_evidence((number, 1.0) for number in numbers)
         reading = self._most_spam_like(numbers)
-        sections = zip(self.section_weights, reading.starts, reading.stops, strict=True)
+        sections = zip(self.section_weights.values(), reading.starts, reading.stops, strict=True)
         terms = self._token_evidence(
             (number, weighted.strength(weight, stop - start))
             for weight, start, stop in sections
@@ -134,51 +131,41 @@ class CountingModel(Model):
 
     def count(self, numbers: "array[int]", label: int, weight: int) -> None:
         if weight:
-            self.counts.add(weighted.counted(numbers), self.columns[label], weight)
-            self.cases[self.columns[label]] += weight
-            if self.columns.start:
+            self.counts.add(weighted.counted(numbers), self.sorts + label, weight)
+            self.cases[self.sorts + label] += weight
+            if self.sorts:
                 self.counts.add(distinct(numbers), 0, weight)
 
     def by_class(self, by_column: Sequence[float]) -> dict[str, float]:
-        return {
-            c: by_column[n] / self.unit for c, n in zip(self.classes, self.columns, strict=True)
-        }
+        return {name: by_column[at] / self.unit for name, at in self.columns.items()}
 
-    def by_column(self, by_class: dict[str, Any]) -> list[Any]:
-        return [0] * self.columns.start + [by_class[name] * self.unit for name in self.classes]
+    def by_column(self, by_class: dict[str, float]) -> list[float]:
+        return [0.0] * self.sorts + [by_class[name] * self.unit for name in self.classes]
 
     def parameters(self) -> dict[str, Any]:
-        sections = dict(zip(self.sections, self.section_weights, strict=True))
         return {
             "alpha": self.alpha,
             "vocabulary": self.counts.known,
             "message_totals": self.by_class(self.cases),
             "token_totals": self.by_class(self.counts.totals),
-            **({} if self.settings.classic else {"section_weights": sections}),
+            **({} if self.settings.classic else {"section_weights": self.section_weights}),
         }
 
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
+    def restore(self, parameters: dict[str, Any], counts: Counts) -> None:
         """The totals come from the parameters, so that a case's own rows are enough to score it."""
-        known, classes = int(parameters["vocabulary"]), stored_classes(parameters)
-        model = cls(settings, read(cls.unit_for(settings), known), classes)
-        model.alpha, model.counts.known = float(parameters["alpha"]), known
-        if not 0 < model.alpha < math.inf:
+        self.counts, self.alpha = counts, float(parameters["alpha"])
+        if not 0 < self.alpha < math.inf:
             raise ValueError("alpha is out of range")
         # A sorter from 2.0 has only those totals that its kind scores by.
-        absent = dict.fromkeys(classes, 0) if model.columns.start else {}
-        model.cases, model.counts.totals = (
-            list(map(round, model.by_column(parameters.get(name, absent))))
+        absent = dict.fromkeys(self.classes, 0) if self.sorts else {}
+        self.cases, counts.totals = (
+            list(map(round, self.by_column(parameters.get(name, absent))))
             for name in ("message_totals", "token_totals")
         )
-        if not model.settings.classic:
+        counts.known = int(parameters["vocabulary"])
+        if not self.settings.classic:
             stored = parameters["section_weights"]
-            model.section_weights = [float(stored[name]) for name in cls.sections]
-        return model
-
-
-def stored_classes(parameters: dict[str, Any]) -> list[str]:
-    return sorted(parameters.get("message_totals") or parameters["token_totals"])
+            self.section_weights = {name: float(stored[name]) for name in self.section_weights}
 
 
 def distinct(numbers: "array[int]") -> "array[int]":

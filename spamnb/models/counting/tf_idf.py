@@ -13,7 +13,6 @@ from typing import Any, Self
 
 from spamnb.models.base import Case, Scores, Settings
 from spamnb.models.calibration import probabilities
-from spamnb.models.contract import RowReader
 from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.multinomial import Multinomial
@@ -53,13 +52,10 @@ _PEOPLE = len(SECTION_WEIGHTS) - 1
 class TfIdf(Multinomial):
     """The vocabulary and its rarities change only at a refit, so a step can be taken back."""
 
-    sections = SECTION_WEIGHTS
+    unit = 10_000
+    section_weights = SECTION_WEIGHTS
     # How many messages the rarities were counted on.
     messages = 0
-
-    @staticmethod
-    def unit_for(settings: Settings) -> int:
-        return 10_000
 
     @classmethod
     def fit_in_order(
@@ -69,10 +65,9 @@ class TfIdf(Multinomial):
         least = 1 + (len(cases) > _FEW)
         having = Counter(token for case in cases for token in _distinct_tokens(case))
         kept = {t: n for t, n in having.most_common(_MOST_CELLS // len(classes)) if n >= least}
-        counts = Counts(Vocabulary(len(kept)), len(kept), 1 + len(classes))
-        numbers = counts.vocabulary.numbers(b"\n".join(kept), True)
-        counts.add(numbers, 0, 1, array("d", kept.values()))
-        model = cls(settings, counts, classes)
+        model = cls(settings, vocabulary := Vocabulary(len(kept)), classes)
+        numbers = vocabulary.numbers(b"\n".join(kept), True)
+        model.counts.add(numbers, 0, 1, array("d", kept.values()))
         model.messages, model.alpha = len(cases), settings.alpha or TOTAL_ALPHA / max(1, len(kept))
 
         weights: list[int] = []
@@ -104,20 +99,18 @@ class TfIdf(Multinomial):
     def parameters(self) -> dict[str, Any]:
         return super().parameters() | {"messages": self.messages}
 
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
-        model = super().restore(parameters, settings, read)
-        model.messages = int(parameters["messages"])
-        return model
+    def restore(self, parameters: dict[str, Any], counts: Counts) -> None:
+        super().restore(parameters, counts)
+        self.messages = int(parameters["messages"])
 
     def _add(self, numbers: "array[int]", values: "array[float]", label: int, weight: int) -> None:
-        self.counts.add(numbers, self.columns[label], weight, values)
-        self.cases[self.columns[label]] += weight
+        self.counts.add(numbers, 1 + label, weight, values)
+        self.cases[1 + label] += weight
 
     def _vector(self, case: Case) -> tuple["array[int]", "array[float]"]:
         """The numbers of a case's tokens, and what each counts for."""
         numbers, values = array("i"), array("d")
-        for weight, tokens in zip(self.section_weights, _sections(case), strict=True):
+        for weight, tokens in zip(self.section_weights.values(), _sections(case), strict=True):
             numbers += (found := self.counts.vocabulary.numbers(b"\n".join(tokens), False))
             having = self.counts.column(found, 0)
             rarities = [n and math.log((self.messages + 1) / n) ** RARITY for n in having]
@@ -129,7 +122,7 @@ class TfIdf(Multinomial):
         sums, mass = self.counts.sum_logs(numbers, values, self.alpha * self.unit), sum(values)
         return {
             name: (sums[column] - mass * math.log(self.denominator(column))) / math.sqrt(mass + 1)
-            for name, column in zip(self.classes, self.columns, strict=True)
+            for name, column in self.columns.items()
         }
 
     def _of_learned(self, scores: Scores) -> Scores:
