@@ -13,13 +13,29 @@ from spamnb.models.base import Case, Evidence
 from spamnb.models.classifier import Verdict
 from spamnb.store.table import Table
 
-# Begins the reason of a real verdict that rests on less than it should.
+# Begins the reason of a verdict that was given without one of the models, or on part of a message.
 IN_PART = "judged in part: "
 
 Scored = tuple[Verdict, tuple[Evidence, ...]]
 
 
-class Single:
+class _Opened:
+    tables: tuple[Table, ...] = ()
+
+    def load(self) -> None:
+        """Read the whole of each model, ahead of many messages."""
+        for table in self.tables:
+            table.load()
+            # A damaged sorter leaves the verdict usable, and `with_class` reports it.
+            with suppress(SpamnbError), table.reporting_damage():
+                table.parts[-1].model_for()
+
+    def close(self) -> None:
+        for table in self.tables:
+            table.close()
+
+
+class Single(_Opened):
     """One model. It may be a site's; `lacking` is why the other of two cannot be used."""
 
     fault = None
@@ -30,18 +46,7 @@ class Single:
         self.table, self._is_site, self._lacking = table, is_site, lacking
         # The messages that it has learned, by class.
         self.learned = table.messages
-        self.is_of_mail = table.settings.is_of_mail
-
-    def load(self) -> None:
-        """Read the whole model, ahead of many messages."""
-        self.table.load()
-        # A damaged sorter leaves the verdict usable, and `with_class` reports it.
-        if self.table.sorter and not self._is_site:
-            with suppress(SpamnbError), self.table.reporting_damage():
-                self.table.parts[1].load()
-
-    def close(self) -> None:
-        self.table.close()
+        self.tables, self.is_of_mail = (table,), table.settings.is_of_mail
 
     def case_of(self, message: Message) -> Case:
         if self.table.settings.tokens == "table":
@@ -78,18 +83,10 @@ class Blended(Single):
 
     def __init__(self, table: Table, site: Table) -> None:
         super().__init__(table)
-        self._site = site
+        self._site, self.tables = site, (table, site)
         self.learned = {label: n + site.messages[label] for label, n in table.messages.items()}
         ours, theirs = table.settings, site.settings
         self._is_alike = recipe(ours) == recipe(theirs) and ours.classic == theirs.classic
-
-    def load(self) -> None:
-        super().load()
-        self._site.load()
-
-    def close(self) -> None:
-        super().close()
-        self._site.close()
 
     def score(self, message: Message, case: Case, explain: bool) -> Scored:
         from spamnb.models.blend import blend
@@ -102,7 +99,7 @@ class Blended(Single):
         return blend(own, case, self._site.classifier_for(site_case), site_case, explain)
 
 
-class Missing:
+class Missing(_Opened):
     """No model. It raises the reason for whatever the user's rules leave to it."""
 
     is_of_mail = True
@@ -114,12 +111,6 @@ class Missing:
     @property
     def table(self) -> Table:
         raise self.fault.with_traceback(None)
-
-    def load(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
 
     def case_of(self, message: Message) -> Case:
         return Case(b"", {})

@@ -1,9 +1,8 @@
 """What `eval` found, as JSON, as tables and as a file of scores."""
 
 import json
-from typing import Any
 
-from spamnb.cli.output import classes, percent, plain, print_grid, verdict_json
+from spamnb.cli.output import classes, plain, print_grid, verdict_json
 from spamnb.evaluation import metrics
 from spamnb.evaluation.protocols import Trial
 from spamnb.store.files import write_private
@@ -37,7 +36,7 @@ def publish(
         rows = ([name, *cells] for name, cells in metrics.class_rows(result).items())
         print_grid([""], metrics.CLASS_COLUMNS, rows)
         print()
-    columns = list(map(_figures, results.values()))
+    columns = [metrics.figures(each, "-") for each in results.values()]
     print_grid([""], results, ([name, *(c[name] for c in columns)] for name in columns[0]))
     print()
     if not (has_classes or others):
@@ -58,22 +57,6 @@ def _print_confusion(confusion: dict[str, dict[str, int]]) -> None:
         rows = [[a, b, f"{n:,}"] for a, row in confusion.items() for b, n in row.items() if n]
         print_grid(["class", "called"], ["messages"], rows)
     print()
-
-
-def _figures(result: dict[str, Any]) -> dict[str, str]:
-    if "classes" in result:
-        return {name: percent(share) for name, share in metrics.class_figures(result).items()}
-    error, missed = result["one_minus_auc_percent"], result["spam_missed_at_ham_lost"]
-    return {
-        "accuracy": percent(result["accuracy"]),
-        "precision": percent(result["precision"]),
-        "recall": percent(result["recall"]),
-        "F1": percent(result["f1"]),
-        "ham lost": percent(result["ham_lost"]),
-        "(1-AUC)%": "-" if error is None else f"{error:.3f}",
-        "spam missed at 0.1% ham lost": percent(missed["0.001"]),
-        "spam missed at 1% ham lost": percent(missed["0.01"]),
-    }
 
 
 def _print_outcome(confusion: dict[str, dict[str, int]]) -> None:

@@ -29,7 +29,7 @@ def command(dot: bool, as_json: bool, location: Location) -> None:
     if dot and as_json:
         raise UsageError("give --dot or --json, not both")
     with Table(location.table) as table:
-        model, kind = table.parts[-1].load(), table.settings.kind
+        model, kind = table.parts[-1].model_for(), table.settings.kind
     if kind != "network":
         raise UsageError(
             f"{location.table} is a {kind} model; for dependencies, train one with --kind network"

@@ -92,7 +92,7 @@ def _held(location: Location) -> tuple[Any, dict[str, int]]:
                 f"{location.table} is a {table.settings.kind} model, which holds no rules; "
                 "name mail to mine with --ham and --spam"
             )
-        return table.parts[-1].load(), table.messages
+        return table.parts[-1].model_for(), table.messages
 
 
 def _as_json(model: Any, messages: dict[str, int], rules: list[Rule]) -> dict[str, Any]:
@@ -106,12 +106,8 @@ def _as_json(model: Any, messages: dict[str, int], rules: list[Rule]) -> dict[st
     ]
     if by_class:
         return {"rules": facts}
-    return {
-        "messages": messages,
-        "default": model.default,
-        "uncovered": model.uncovered,
-        "rules": facts,
-    }
+    mined = {"messages": messages, "default": model.default, "uncovered": model.uncovered}
+    return mined | {"rules": facts}
 
 
 def _as_file(

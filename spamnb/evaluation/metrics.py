@@ -71,14 +71,21 @@ def _retrieval(right: int, called: int, messages: int) -> dict[str, float | None
     return {"precision": _share(right, called), "recall": _share(right, messages), "f1": f1}
 
 
-def class_figures(result: dict[str, Any]) -> dict[str, float | None]:
-    """The main figures for more than two classes, under the names that people see."""
-    figures = {"accuracy": result["accuracy"]}
-    figures |= {f"macro {name}".replace("f1", "F1"): n for name, n in result["macro"].items()}
-    figures |= {"sure": result["sure"], "right when sure": result["right_when_sure"]}
-    if verdicts := result.get("verdicts"):
-        figures |= {"spam caught": verdicts["recall"], "ham lost": verdicts["ham_lost"]}
-    return figures
+def figures(result: dict[str, Any], missing: str) -> dict[str, str]:
+    """The main figures as text, under the names that people see."""
+    shares = {"accuracy": result["accuracy"]}
+    if "classes" in result:
+        shares |= {f"macro {name}".replace("f1", "F1"): n for name, n in result["macro"].items()}
+        shares |= {"sure": result["sure"], "right when sure": result["right_when_sure"]}
+        if verdicts := result.get("verdicts"):
+            shares |= {"spam caught": verdicts["recall"], "ham lost": verdicts["ham_lost"]}
+    else:
+        shares |= {name: result[name.lower()] for name in ("precision", "recall", "F1", "unsure")}
+        shares |= {"ham lost": result["ham_lost"], "(1-AUC)%": result["one_minus_auc_percent"]}
+        for lost, missed in result["spam_missed_at_ham_lost"].items():
+            shares[f"spam missed at {100 * float(lost):g}% ham lost"] = missed
+    forms = {"(1-AUC)%": ".3f"}
+    return {k: missing if n is None else format(n, forms.get(k, ".2%")) for k, n in shares.items()}
 
 
 def class_rows(result: dict[str, Any]) -> dict[str, list[str]]:

@@ -3,14 +3,13 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from spamnb.errors import DataError
 from spamnb.models.base import Case, Evidence, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, LearningClassifier, Standing, Verdict
-from spamnb.models.fitting import fit, interleave, refit_is_due
+from spamnb.models.fitting import fit, folds, interleave, refit_is_due
 from spamnb.models.sorter_fitting import add_sorter, sorter_is_due
 
 _EVIDENCE_KEPT = 10
@@ -51,17 +50,22 @@ def run(
     examples: Sequence[Example],
     settings: Settings,
     explain: bool = False,
-    folds: int = 10,
+    fold_count: int = 10,
     seed: int = 0,
-    batch_size: int = 100,
+    size: int = 100,
 ) -> Iterator[Trial]:
+    """`fold_count` and `seed` are for kfold, and `size` for batches."""
     if protocol == "online":
         return online(examples, settings, explain)
-    splits = {
-        "holdout": iter([halves(examples)]),
-        "kfold": deal(examples, folds, seed),
-        "batches": _batches(examples, batch_size),
-    }[protocol]
+    splits: Iterable[Split] = [halves(examples)]
+    if protocol == "kfold":
+        splits = deal(examples, fold_count, seed)
+    elif protocol == "batches":
+        if len(examples) <= size:
+            raise DataError(f"{len(examples)} messages make only one batch; lower --batch-size")
+        # As in Metsis, Androutsopoulos and Paliouras (2006), a message counts each time it arrives.
+        seen = [e._replace(identity=b"%s%d" % (e.identity, at)) for at, e in enumerate(examples)]
+        splits = ((seen[:at], examples[at : at + size]) for at in range(size, len(seen), size))
     return (trial for split in splits for trial in train_and_test(*split, settings, explain))
 
 
@@ -94,35 +98,21 @@ def halves(examples: Sequence[Example]) -> Split:
     return examples[: len(examples) // 2], examples[len(examples) // 2 :]
 
 
-def _batches(examples: Sequence[Example], size: int) -> Iterator[Split]:
-    """Each batch with all the batches before it.
-
-    As in Metsis, Androutsopoulos and Paliouras (2006), a message counts each time it arrives.
-    """
-    if len(examples) <= size:
-        raise DataError(f"{len(examples)} messages make only one batch; lower --batch-size")
-    arrivals = [e._replace(identity=b"%s%d" % (e.identity, at)) for at, e in enumerate(examples)]
-    for start in range(size, len(examples), size):
-        yield arrivals[:start], examples[start : start + size]
-
-
-def deal(examples: Sequence[Example], folds: int, seed: int) -> Iterator[Split]:
+def deal(examples: Sequence[Example], count: int, seed: int) -> Iterator[Split]:
     """Each fold with the others: every class dealt evenly, the copies of a message together."""
     classes = {example.identity: example.truth for example in examples}
     dealt = sorted(classes)
     random.Random(seed).shuffle(dealt)
-    dealt.sort(key=classes.__getitem__)
-    fold_of = {identity: place % folds for place, identity in enumerate(dealt)}
-    for fold in range(min(folds, len(dealt))):
-        training = [example for example in examples if fold_of[example.identity] != fold]
-        yield training, [example for example in examples if fold_of[example.identity] == fold]
+    for _, tested in folds([classes[identity] for identity in dealt], min(count, len(dealt))):
+        held = {dealt[at] for at in tested}
+        training = [example for example in examples if example.identity not in held]
+        yield training, [example for example in examples if example.identity in held]
 
 
 def mix(examples: Sequence[Example]) -> list[Example]:
     """Mix the classes evenly, each in its own order, for sources that have no common one."""
     ordered = sorted(examples, key=lambda example: example.truth)
-    places = groupby(range(len(ordered)), lambda at: ordered[at].truth)
-    return [ordered[at] for at in interleave(list(members) for _, members in places)]
+    return [ordered[at] for at in interleave([example.truth for example in ordered])]
 
 
 def train_and_test(

@@ -13,6 +13,7 @@ from spamnb.evaluation.stylesheet import STYLESHEET
 from spamnb.models.base import CLASSES
 
 _SOURCES_NAMED = 4
+_SHOWN = ("ham lost", "spam caught", "unsure", "accuracy", "precision", "(1-AUC)%")
 # What each protocol does, and where its learning curve comes from.
 _AS_IT_WENT = "Each point is a stretch of the run, so it also shows how the mail changed."
 _PROTOCOLS = {
@@ -47,24 +48,20 @@ def page(
     results = {kind: measure(tested) for kind, tested in trials.items()}
     method, learning = _PROTOCOLS[protocol]
     first, *others = results.values()
+    messages = first["messages"]
     if "classes" in first:
         cards = [each for kind in results for each in _headline(results[kind], f"Figures: {kind}")]
-        tested = (
-            f"{sum(first['messages'].values()):,} messages in {len(first['classes']):,} classes"
-        )
+        tested = f"{sum(messages.values()):,} messages in {len(messages):,} classes"
     else:
         cards = [
             *([_comparison(results)] if others else _headline(first)),
             _card("ROC", _ROC, plots.roc_chart(trials)),
             *([_card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
             _card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
-            *(
-                _card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind]))
-                for kind in trials
-            ),
+            *(_card(f"Scores: {k}", _SCORES, plots.score_chart(trials[k])) for k in trials),
             _card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
         ]
-        tested = " and ".join(f"{count:,} {label}" for label, count in first["messages"].items())
+        tested = " and ".join(f"{count:,} {label}" for label, count in messages.items())
     named = ", ".join(map(as_text, sources[:_SOURCES_NAMED]))
     if len(sources) > _SOURCES_NAMED:
         named += f" and {len(sources) - _SOURCES_NAMED:,} more"
@@ -102,14 +99,10 @@ def _card(title: str, caption: str, content: str, wide: bool = False) -> str:
 
 
 def _figures(result: dict[str, Any]) -> dict[str, str]:
+    figures = metrics.figures(result, "–")
     if "classes" in result:
-        shares, ranking = metrics.class_figures(result), {}
-    else:
-        shares = {"ham lost": result["ham_lost"], "spam caught": result["recall"]}
-        shares |= {name: result[name] for name in ("unsure", "accuracy", "precision")}
-        error = result["one_minus_auc_percent"]
-        ranking = {"(1-AUC)%": "–" if error is None else f"{error:.3f}"}
-    return {name: "–" if n is None else f"{n:.2%}" for name, n in shares.items()} | ranking
+        return figures
+    return {name: figures[name.replace("spam caught", "recall")] for name in _SHOWN}
 
 
 def _headline(result: dict[str, Any], title: str = "Figures") -> list[str]:
@@ -148,7 +141,7 @@ def _cell(result: dict[str, Any], label: str, verdict: str) -> str:
 def _grid(columns: list[str], rows: dict[str, list[str]]) -> str:
     header = "".join(f"<th>{name}</th>" for name in ["", *columns])
     body = "".join(f"<tr><th>{name}</th>{''.join(cells)}</tr>" for name, cells in rows.items())
-    return f'<div style="overflow-x: auto"><table><tr>{header}</tr>{body}</table></div>'
+    return f"<table><tr>{header}</tr>{body}</table>"
 
 
 def _mistakes(trials: Mapping[str, Sequence[Trial]]) -> str:

@@ -41,8 +41,7 @@ def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> di
     if due := _due(ledger):
         is_patient = is_patient or sum(ledger.count_known(due.id).values()) <= _SMALL
     if due and is_patient:
-        with files.locked_for_refit(location):
-            _refit_aside(location, ledger)
+        _refit_aside(location, ledger)
     with files.locked(location):
         messages = catch_up(location, ledger)
     if _due(ledger) and not is_patient and not files.is_being_refitted(location):
@@ -53,8 +52,7 @@ def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> di
 def refit_while_due(location: Location, ledger: Ledger) -> None:
     """Returns at once if another process is refitting."""
     while _due(ledger) and not files.is_being_refitted(location):
-        with files.locked_for_refit(location):
-            _refit_aside(location, ledger)
+        _refit_aside(location, ledger)
 
 
 def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[str, int]:
@@ -89,10 +87,8 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
 def _due(ledger: Ledger) -> Run | None:
     """The head, if a refit is due there. A void table is not refitted aside, but rebuilt."""
     with ledger.transaction(writes=False):
-        head = ledger.head()
-        return (
-            head if head and not ledger.table_is_void() and _refit_is_due(ledger, head.id) else None
-        )
+        head = None if ledger.table_is_void() else ledger.head()
+        return head if head and _refit_is_due(ledger, head.id) else None
 
 
 def _refit_is_due(ledger: Ledger, head: int) -> bool:
@@ -105,16 +101,17 @@ def _refit_is_due(ledger: Ledger, head: int) -> bool:
 
 
 def _refit_aside(location: Location, ledger: Ledger) -> None:
-    """The caller holds the lock of refits, so the ledger can only grow meanwhile."""
-    if not (run := _due(ledger)):
-        return
-    table, standings = _refit(location, ledger, run)
-    with table, files.locked(location):
-        with suppress(NoInputError), Table(location.table) as old:
-            check_table(location, ledger, old)
-        # A learner that found no table to build on may have got further.
-        if ledger.last_refit() < run.id:
-            _advance(location, ledger, table, ledger.head() or run, standings)
+    """Lessons go on meanwhile. The lock of refits keeps runs from being undone or purged."""
+    with files.locked_for_refit(location):
+        if not (run := _due(ledger)):
+            return
+        table, standings = _refit(location, ledger, run)
+        with table, files.locked(location):
+            with suppress(NoInputError), Table(location.table) as old:
+                check_table(location, ledger, old)
+            # A learner that found no table to build on may have refitted at a later run.
+            if ledger.last_refit() < run.id:
+                _advance(location, ledger, table, ledger.head() or run, standings)
 
 
 def _can_build_on(table: Table, ledger: Ledger, refit: int) -> bool:

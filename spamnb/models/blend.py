@@ -12,11 +12,11 @@ from spamnb.models.counting.model import CountingModel
 _MOST_SHARE, _HALF_WAY, _GROWTH = 0.9, 80, 0.7
 # A site's threshold was set on other people's mail, so a user's is no lower than this score.
 _LEAST_SCORE = 1.9
-# A small model's own threshold allows for all that it has not seen. Here the site has seen that.
+# A small model sets a high threshold for want of mail. With a site's beneath it, this is enough.
 _MOST_OWN_THRESHOLD = 3.0
 # The textbook's log odds run into the hundreds, and would drown any other model's.
 _MOST_CLASSIC = 20.0
-# How far past its threshold the user's word takes a message.
+# A message just like one that the user taught is moved this far past the threshold.
 _CLEARLY = 2.0
 
 
@@ -50,7 +50,7 @@ def blend(
     ours, theirs = own.calibration, site.calibration
     upper = (1 - share) * theirs.spam_threshold
     upper += share * min(ours.spam_threshold, _MOST_OWN_THRESHOLD)
-    # One that knows little spam calls next to nothing ham, which the site has no need to follow.
+    # A personal model with little spam has a very low ham threshold, so give that less weight.
     lower = theirs.ham_threshold + share**2 * (ours.ham_threshold - theirs.ham_threshold)
 
     if isinstance(own.model, CountingModel):
@@ -69,7 +69,7 @@ def blend(
 
 
 def own_share(messages: dict[str, int]) -> float:
-    """How much a personal model counts. It knows no more than its rarer class allows."""
+    """How much a personal model counts. Its rarer class limits that most."""
     ham, spam = messages["ham"], messages["spam"]
     known: float = (2 * ham * spam / max(1, ham + spam) / _HALF_WAY) ** _GROWTH
     return _MOST_SHARE * known / (known + 1)

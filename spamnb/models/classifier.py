@@ -1,4 +1,4 @@
-"""A model of any kind, with what it takes to give a verdict."""
+"""A model of any kind with its calibration, and the verdicts that they give."""
 
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """What a model made of a message that it was given to learn."""
+    """How a message was learned. The ledger keeps this, so that it can be taken back."""
 
     # What `unlearn` takes back.
     weight: int

@@ -1,9 +1,9 @@
 """Which labels are likely wrong, going by held-out scores.
 
-A stray is a message under the wrong label. Spam astray in the inbox scores like the spam that was
-filed, so the top of the inbox tells how many there are (Liu, Lee, Yu and Li, 2002), and that many
-of its highest scores are doubted (Northcutt, Wu and Chuang, 2017). Ham in Junk is the mirror image.
-Clean folders show no strays, so their hardest mail is learned and sets the threshold.
+A stray is a message under the wrong label. Spam that is labelled ham scores like other spam, so the
+number of ham that score that high tells how many strays there are (Liu, Lee, Yu and Li, 2002). So
+many of the highest-scoring ham are doubted (Northcutt, Wu and Chuang, 2017), and likewise for spam.
+If the labels are clean, no strays are found, and even the hardest mail is learned.
 """
 
 import math
@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 # Strays are counted above the score that this share of their true class passes.
 _COUNTED = 0.8
-# It takes so many of that class to judge by, and so many of them above that score.
+# No strays are counted unless that class has so many messages, and so many above that score.
 _FEWEST_FILED, _FEWEST_TO_COMPARE = 20, 5
-# The share of a class that passes that score though rightly labelled. Mail that the owner had to
-# move is hard mail, so more passes its score.
+# The share of rightly labelled mail that is expected above that score. It is higher when the score
+# is taken from mail that the owner moved, since such mail scores low.
 _HARD, _HARD_BESIDE_MOVED = 0.0012, 0.006
-# More passes where the other class has only n messages: so much over n, and over its square.
+# That share grows by a / n + b / n², where the other class has n messages. These are a and b.
 _HARD_IF_RARE = 0.25, 10
-# And more where the class has strays of its own, which draw their like toward the other: so much
-# times the square of their share.
+# It also grows by this times the squared share of the class that is mislabelled, since those
+# messages make similar ones score like the other class.
 _HARD_IF_ASTRAY = 0.45
 # A stray that is learned does more harm than a true label left out, so doubt this many standard
 # errors more than the estimate.
@@ -31,11 +31,11 @@ _DEEPEST = 0.2
 
 
 class Doubts(NamedTuple):
-    """Cases by their places."""
+    """Positions of cases."""
 
     # These are not counted.
     doubted: frozenset[int] = frozenset()
-    # As many of them as are thought to be wrong. The rest still bear on the thresholds.
+    # Those of them that are thought to be wrong. The others are still used to set the thresholds.
     strays: frozenset[int] = frozenset()
 
     def is_close_to(self, other: "Doubts", cases: int) -> bool:
@@ -58,7 +58,7 @@ class _Side(NamedTuple):
         if (count := len(self.filed)) < _FEWEST_FILED:
             return 0.0
         more_hard += _HARD_IF_RARE[0] / count + _HARD_IF_RARE[1] / count**2
-        # Where delivery files what it catches, the strays are like the mail that it missed.
+        # If a filter moves the spam that it catches, the strays resemble what the owner moved.
         return max(
             self._count_like(self.filed, _HARD + more_hard),
             self._count_like(self.moved, _HARD_BESIDE_MOVED + more_hard),
@@ -76,7 +76,7 @@ class _Side(NamedTuple):
 
 
 def find_doubts(
-    scores: Sequence[float], is_spam: Sequence[bool], vouched: Sequence[bool], earlier: Doubts
+    scores: Sequence[float], is_spam: Sequence[int], vouched: Sequence[bool], earlier: Doubts
 ) -> Doubts:
     """From the scores of models that left out the `earlier` doubts."""
     rising = sorted(range(len(scores)), key=scores.__getitem__)

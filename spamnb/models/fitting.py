@@ -1,8 +1,9 @@
 """The refit: a classifier from all cases at once, calibrated on scores of cases held out."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from spamnb.models.base import CLASSES, Case, Settings
@@ -16,7 +17,6 @@ from spamnb.models.doubts import Doubts, find_doubts
 from spamnb.models.kinds import TOKEN_KINDS, model_class
 from spamnb.models.thresholds import calibrate
 
-_FOLDS = 3
 _MOST_ROUNDS = 5
 
 
@@ -40,7 +40,7 @@ def refit_is_due(changes: Mapping[str | None, int], messages: Mapping[str, int])
 def fit(
     cases: Iterable[Case], labels: Sequence[str], settings: Settings, vouched: Sequence[bool] = ()
 ) -> tuple[LearningClassifier, list[Standing]]:
-    """The classifier and each case's standing. The same cases in the same order give the same.
+    """The classifier and each case's standing. Both depend only on the cases and their order.
 
     `vouched` says of each label whether it is the owner's word, which is never doubted.
     """
@@ -76,33 +76,25 @@ def fit_counts(
             from spamnb.models.tabular.token_selection import keep_informative
 
             numbered = Spill(keep_informative(numbered, labels, vocabulary.size, settings), files)
-        fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
+        weights, held_out, doubts = [1] * len(numbered), [0.0] * len(numbered), Doubts()
         if len(set(labels)) < 2:
-            fitted = fitted._replace(weights=list(map(model.unscored_weight, numbered)))
+            weights = list(map(model.unscored_weight, numbered))
         elif not model.settings.classic:
-            fitted = _weigh_in_rounds(model, numbered, list(map(bool, labels)), vouched)
-        for index, weight in enumerate(fitted.weights):
+            # Mislabelled spam makes similar spam score as ham, so refit without it and repeat.
+            for _ in range(_MOST_ROUNDS):
+                weights, held_out = _weigh(model, numbered, labels, doubts.doubted)
+                earlier, doubts = doubts, find_doubts(held_out, labels, vouched, doubts)
+                if doubts.is_close_to(earlier, len(numbered)):
+                    break
+        weights = [0 if index in doubts.doubted else each for index, each in enumerate(weights)]
+        for index, weight in enumerate(weights):
             if weight:
                 model.count(numbered[index], labels[index], weight)
-    return fitted
-
-
-def _weigh_in_rounds(
-    empty: CountingModel, numbered: Spill, is_spam: list[bool], vouched: Sequence[bool]
-) -> _Fit:
-    """Mislabelled spam makes similar spam score as ham, so refit without it and repeat."""
-    doubts = Doubts()
-    for _ in range(_MOST_ROUNDS):
-        weights, held_out = _weigh(empty, numbered, is_spam, doubts.doubted)
-        earlier, doubts = doubts, find_doubts(held_out, is_spam, vouched, doubts)
-        if doubts.is_close_to(earlier, len(numbered)):
-            break
-    weights = [0 if index in doubts.doubted else weight for index, weight in enumerate(weights)]
-    return _Fit(empty, weights, held_out, doubts)
+    return _Fit(model, weights, held_out, doubts)
 
 
 def _weigh(
-    empty: CountingModel, numbered: Spill, is_spam: list[bool], left_out: Set[int]
+    empty: CountingModel, numbered: Spill, is_spam: Sequence[int], left_out: Set[int]
 ) -> tuple[list[int], list[float]]:
     """Learn the cases in several orders, and average what each weighed and scored.
 
@@ -110,9 +102,12 @@ def _weigh(
     its score there is held out from a model that knows at least half of the mail.
     """
     weights, scores = [0] * len(numbered), [0.0] * len(numbered)
-    # Small sets are the noisiest and the cheapest.
+    # A small set gets more orders, since its weights vary most and it is quick to learn.
     shuffles = 4 if len(numbered) < 500 else 2 if len(numbered) < 2000 else 1
-    for forward in _orders(is_spam, shuffles):
+    chance = random.Random(0)
+    for _ in range(shuffles):
+        # The classes are evenly mixed, since a run of one class would skew the weights.
+        forward = interleave(is_spam, key=lambda _: chance.random())
         middle = len(forward) // 2
         for order, late in ((forward, middle), (forward[::-1], len(forward) - middle)):
             trial = type(empty)(empty.settings, empty.counts.vocabulary)
@@ -129,27 +124,19 @@ def _weigh(
     return [round(weight / (2 * shuffles)) for weight in weights], scores
 
 
-def _orders(is_spam: list[bool], count: int) -> Iterator[list[int]]:
-    """Fixed shuffles with the classes evenly mixed: a run of one class would skew the weights."""
-    generator = random.Random(0)
-    classes = [[at for at, spam in enumerate(is_spam) if spam == label] for label in (False, True)]
-    for _ in range(count):
-        yield interleave(sorted(members, key=lambda _: generator.random()) for members in classes)
+def interleave(labels: Sequence[Any], key: Callable[[int], float] | None = None) -> list[int]:
+    """The positions with the classes evenly mixed, each in its own order or in that of `key`."""
+    dealt = sorted(range(len(labels)), key=labels.__getitem__)
+    classes = (sorted(members, key=key) for _, members in groupby(dealt, labels.__getitem__))
+    placed = (((at + 0.5) / len(each), it) for each in classes for at, it in enumerate(each))
+    return [position for _, position in sorted(placed)]
 
 
-def interleave(classes: Iterable[Sequence[int]]) -> list[int]:
-    """The members of all classes evenly mixed, each class in its own order."""
-    placed = (
-        ((at + 0.5) / len(each), member) for each in classes for at, member in enumerate(each)
-    )
-    return [member for _, member in sorted(placed)]
-
-
-def folds(labels: Sequence[Any]) -> Iterator[tuple[list[int], list[int]]]:
+def folds(labels: Sequence[Any], count: int = 3) -> Iterator[tuple[list[int], list[int]]]:
     """For each fold, the positions to fit and those to test. Every class is dealt evenly."""
     dealt = sorted(range(len(labels)), key=labels.__getitem__)
-    for fold in range(_FOLDS):
-        yield [at for rank, at in enumerate(dealt) if rank % _FOLDS != fold], dealt[fold::_FOLDS]
+    for fold in range(count):
+        yield [at for rank, at in enumerate(dealt) if rank % count != fold], dealt[fold::count]
 
 
 def _fit_attributes(

@@ -14,6 +14,4 @@ TOKEN_KINDS = tuple(kind for kind in KINDS if _FAMILIES[kind] == "counting")
 
 def model_class(kind: str) -> Any:
     """A `CountingModel` for the token kinds, an `AttributeModel` for the others."""
-    if kind not in KINDS:
-        raise ValueError(f"unknown kind {kind!r}")
     return getattr(import_module(f"spamnb.models.{_FAMILIES[kind]}.{kind}"), kind.title())

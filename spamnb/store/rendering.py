@@ -9,16 +9,8 @@ from spamnb.models.calibration import probability
 from spamnb.models.classifier import Classifier
 from spamnb.models.counting.model import CountingModel
 from spamnb.store._render import render_rows, rows_size
-from spamnb.store.table import (
-    FORMAT,
-    ROWS_BEGIN,
-    ROWS_END,
-    SORTING_BEGIN,
-    SORTING_END,
-    Provenance,
-    Table,
-)
-from spamnb.store.table_part import Part, class_keys
+from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, SORTING_BEGIN, Provenance, Table
+from spamnb.store.table_part import class_keys
 
 _COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"]
 _SORTING_COLUMNS = ["messages with the token", "count by class, where it is not zero"]
@@ -47,8 +39,7 @@ def render(classifier: Classifier, provenance: Provenance) -> Iterator[bytes]:
 def splice(
     table: Table, classifier: Classifier, provenance: Provenance, printers: dict[bytes, Printer]
 ) -> Iterator[bytes]:
-    """The same for a classifier that has learned on from a table. Only the rows of the tokens in
-    `printers` are written anew."""
+    """The same after steps from a table: rows are copied, but for the tokens of `printers`."""
     model, sorter, tokens = classifier.model, classifier.sorter, sorted(printers)
     rows: list[_Rows] = [(0, []), (0, [])]
     with table.reporting_damage():
@@ -57,9 +48,10 @@ def splice(
             for token, (ham, spam) in _counts(model, tokens):
                 (a, c), (b, d) = printers[token](False, ham), printers[token](True, spam)
                 lines.append(b'"%s":[%s,%s,%s,%s],\n' % (token, a, b, c, d) if ham or spam else b"")
-            rows[0] = _spliced(table.parts[0], tokens, lines)
+            rows[0] = _without_last_comma(*table.parts[0].spliced(tokens, lines))
         if sorter and isinstance(sorter.model, CountingModel):
-            rows[1] = _spliced(table.parts[1], tokens, list(_class_rows(sorter.model, tokens)))
+            lines = list(_class_rows(sorter.model, tokens))
+            rows[1] = _without_last_comma(*table.parts[1].spliced(tokens, lines))
     return _file(classifier, provenance, rows)
 
 
@@ -88,44 +80,14 @@ def _class_rows(model: CountingModel, tokens: list[bytes]) -> Iterator[bytes]:
         yield b'"%s":[%d,{%s}],\n' % (token, messages, b",".join(cells)) if messages else b""
 
 
-def _spliced(part: Part, tokens: list[bytes], lines: list[bytes]) -> _Rows:
-    """The part's rows, with these lines in place of those of the sorted tokens."""
-    size, pieces, places = len(part.rows), part.pieces(), part.places(tokens)
-    # Rows are moved as if the last had a comma like the rest.
-    if size:
-        places = [(start + (start == size), stop + (stop == size)) for start, stop in places]
-        size, pieces = size + 1, _with_end(pieces, size - 1, b",\n")
-    size += sum(map(len, lines)) - sum(stop - start for start, stop in places)
-    return _without_last_comma(size, _edited(pieces, places, lines))
-
-
 def _without_last_comma(size: int, pieces: Iterable[bytes]) -> _Rows:
-    return (size - 1, _with_end(pieces, size - 2, b"\n")) if size else (0, [])
+    def trimmed(left: int) -> Iterator[bytes]:
+        for piece in pieces:
+            yield piece[: max(0, left)]
+            left -= len(piece)
+        yield b"\n"
 
-
-def _with_end(pieces: Iterable[bytes], size: int, end: bytes) -> Iterator[bytes]:
-    """The first `size` bytes, and then `end`."""
-    for piece in pieces:
-        yield piece[: max(0, size)]
-        size -= len(piece)
-    yield end
-
-
-def _edited(
-    pieces: Iterable[bytes], places: list[tuple[int, int]], rows: list[bytes]
-) -> Iterator[bytes]:
-    """With each row in its place. The places are in order, and may reach over pieces."""
-    index = offset = copied = 0
-    for piece in pieces:
-        parts: list[bytes] = []
-        end = offset + len(piece)
-        while index < len(places) and places[index][0] < end:
-            parts += piece[copied - offset : places[index][0] - offset], rows[index]
-            copied = places[index][1]
-            index += 1
-        yield b"".join([*parts, piece[copied - offset :]])
-        offset, copied = end, max(copied, end)
-    yield b"".join(rows[index:])
+    return (size - 1, trimmed(size - 2)) if size else (0, [])
 
 
 def _file(classifier: Classifier, provenance: Provenance, rows: list[_Rows]) -> Iterator[bytes]:
@@ -162,7 +124,7 @@ def _file(classifier: Classifier, provenance: Provenance, rows: list[_Rows]) -> 
             "columns": _SORTING_COLUMNS,
         }
         yield from _part(header, *rows[1])
-    yield SORTING_END if sorter else ROWS_END
+    yield b"}" + ROWS_END if sorter else ROWS_END
 
 
 def _part(header: dict[str, Any], size: int, rows: Iterable[bytes]) -> Iterator[bytes]:

@@ -20,8 +20,8 @@ FORMAT = 2
 
 ROWS_BEGIN = b'\n "table": {\n'
 ROWS_END = b"}}\n"
-# With more than two classes, a second header and its rows come between these, in place of ROWS_END.
-SORTING_BEGIN, SORTING_END = b'},\n "sorting": ', b"}}}\n"
+# With more than two classes, this comes in place of ROWS_END. A second header and its rows follow.
+SORTING_BEGIN = b'},\n "sorting": '
 _EMPTY = Case(b"", {})
 # What a damaged header or row can make the code that reads it raise.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -75,17 +75,15 @@ class Table:
     def close(self) -> None:
         self._file.close()
 
-    def classifier_for(self, case: Case) -> Classifier:
+    def classifier_for(self, case: Case | None) -> Classifier:
         """A classifier for the verdict on this case alone."""
         with self.reporting_damage():
             model = self.parts[0].model_for(case)
         return Classifier(self.settings, model, self.calibration, dict(self.messages))
 
     def load(self) -> Classifier:
-        """A classifier for the verdict on any case, read once. It outlives the open file."""
-        with self.reporting_damage():
-            model = self.parts[0].load()
-        return Classifier(self.settings, model, self.calibration, dict(self.messages))
+        """The same for any case, read once. It outlives the open file."""
+        return self.classifier_for(None)
 
     @property
     def classes(self) -> dict[str, int]:
@@ -120,9 +118,8 @@ class Table:
         head, found, _ = top.partition(ROWS_BEGIN)
         header = json.loads(head + b'"table": {}}') if found else {}
         start = offset + len(head) + len(found)
-        return header, range(
-            start, min(start + abs(header.get("table_bytes", self.size)), self.size)
-        )
+        size = abs(header.get("table_bytes", self.size))
+        return header, range(start, min(start + size, self.size))
 
     def _open(self) -> None:
         self.size = os.fstat(self._file.fileno()).st_size
@@ -130,7 +127,7 @@ class Table:
         sorting_rows, end, expected = range(0), rows.stop, ROWS_END
         if self._read(len(SORTING_BEGIN), end) == SORTING_BEGIN and header["format"] <= FORMAT:
             header["sorting"], sorting_rows = self._header_at(end + len(SORTING_BEGIN))
-            end, expected = sorting_rows.stop, SORTING_END
+            end, expected = sorting_rows.stop, b"}" + ROWS_END
         self.is_reformatted = self._read(len(expected) + 1, end) != expected
         if self.is_reformatted:
             header, rows, sorting_rows = json.loads(self._read(self.size, 0)), range(0), range(0)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain, starmap
 from typing import IO, Any, cast
 
 from spamnb.models.base import Case, Settings
@@ -34,15 +35,11 @@ class Part:
         # With no rows to search, the whole model is read at once.
         self._whole = None if rows else self._read(None)
 
-    def model_for(self, case: Case) -> Model:
-        """A model for this case alone. The first few cases are looked up in the file."""
+    def model_for(self, case: Case | None = None) -> Model:
+        """For this case alone, or else for any. Only the first few are looked up in the file."""
         self._searches += 1
-        if self._whole or (self._searches - 8) * _BYTES_PER_SEARCH > len(self.rows):
-            return self.load()
-        return self._read(case.tokens)
-
-    def load(self) -> Model:
-        """A model for any case, read once. It outlives the open file."""
+        if case and not self._whole and (self._searches - 8) * _BYTES_PER_SEARCH <= len(self.rows):
+            return self._read(case.tokens)
         self._whole = self._whole or self._read(None)
         return self._whole
 
@@ -52,21 +49,35 @@ class Part:
         needs_all = self._settings.kind == "bernoulli" and (self._settings.classic or self._classes)
         return self._read(None if needs_all or not self.rows else tokens)
 
-    def places(self, tokens: list[bytes]) -> list[tuple[int, int]]:
-        """Where the rows of these sorted tokens start and stop in `pieces`, or would be put."""
-        found = _rows.places(self._file.fileno(), *self._ends, tokens, self._keys)
-        return [(start - self.rows.start, stop - self.rows.start) for start, stop in found]
+    def spliced(self, tokens: list[bytes], lines: list[bytes]) -> tuple[int, Iterator[bytes]]:
+        """The length and text of the rows, with these lines in place of those of the sorted tokens.
 
-    def pieces(self) -> Iterator[bytes]:
-        """The text of the rows. Those of a reformatted file were parsed with its header."""
-        for token, row in self._header["table"].items():
-            counts = as_json(row) if self._keys else f"[{row[0]:.2f},{row[1]:.2f},"
-            yield f'"{token}":{counts}\n'.encode()
-        for offset in self.rows[::_PIECE_BYTES]:
-            size = min(_PIECE_BYTES, self.rows.stop - offset)
+        Here the last row ends in a comma like the rest.
+        """
+        places = _rows.places(self._file.fileno(), *self._ends, tokens, self._keys)
+        ends = [self.rows.start, *chain.from_iterable(places), self.rows.stop]
+        kept = list(map(range, ends[::2], ends[1::2]))
+
+        def pieces() -> Iterator[bytes]:
+            for stretch, line in zip(kept, [*lines, b""], strict=True):
+                is_last = self.rows.stop - 1 in stretch
+                yield from self._pieces(stretch[:-1] if is_last else stretch)
+                yield b",\n" * is_last + line
+
+        commas = sum(self.rows.stop - 1 in stretch for stretch in kept)
+        return sum(map(len, kept)) + commas + sum(map(len, lines)), pieces()
+
+    def _pieces(self, stretch: range) -> Iterator[bytes]:
+        for offset in stretch[::_PIECE_BYTES]:
+            size = min(_PIECE_BYTES, stretch.stop - offset)
             if len(piece := os.pread(self._file.fileno(), size, offset)) < size:
                 raise ValueError("the file has shrunk")
             yield piece
+
+    def _line(self, token: str, row: list[Any]) -> bytes:
+        """A row of a reformatted file, which was parsed with its header."""
+        counts = as_json(row) if self._keys else f"[{row[0]:.2f},{row[1]:.2f},"
+        return f'"{token}":{counts}\n'.encode()
 
     def _read(self, tokens: bytes | None) -> Model:
         """With the rows of these tokens, or else with all."""
@@ -79,7 +90,9 @@ class Part:
         else:
             # A damaged header may claim any number of rows.
             expected = min(int(parameters["vocabulary"]), len(self.rows) // 12)
-            counts = _rows.parse(self.pieces(), model.unit, expected, self._keys)
+            lines = starmap(self._line, self._header["table"].items())
+            text = self._pieces(self.rows) if self.rows else lines
+            counts = _rows.parse(text, model.unit, expected, self._keys)
         model.restore(parameters, counts)
         return model
 

@@ -20,7 +20,7 @@ EXAMPLES = [example(n, "spam" if n % 4 == 0 else "ham") for n in range(80)]
 
 def test_kfold_tests_everything_once_and_never_a_copy_of_what_it_learned():
     doubled = EXAMPLES * 2
-    trials = list(protocols.run("kfold", doubled, Settings(classic=True), folds=10, seed=1))
+    trials = list(protocols.run("kfold", doubled, Settings(classic=True), fold_count=10, seed=1))
     assert sorted(trial.example.name for trial in trials) == sorted(e.name for e in doubled)
     # Each has a token of its own, so only a leak or an uneven fold could tell two apart.
     assert len({trial.verdict.log_odds for trial in trials}) == 1
@@ -28,18 +28,14 @@ def test_kfold_tests_everything_once_and_never_a_copy_of_what_it_learned():
 
 def test_kfold_is_seeded():
     def order(seed):
-        return [
-            t.example.name for t in protocols.run("kfold", EXAMPLES, Settings(), folds=4, seed=seed)
-        ]
+        return [t.example.name for t in protocols.run("kfold", EXAMPLES, Settings(), seed=seed)]
 
     assert order(1) == order(1) != order(2)
 
 
 def test_what_holdout_and_batches_learn_first():
     assert [trial.learned for trial in protocols.run("holdout", EXAMPLES, Settings())] == [40] * 40
-    learned = [
-        trial.learned for trial in protocols.run("batches", EXAMPLES, Settings(), batch_size=30)
-    ]
+    learned = [trial.learned for trial in protocols.run("batches", EXAMPLES, Settings(), size=30)]
     assert learned == [30] * 30 + [60] * 20
 
 

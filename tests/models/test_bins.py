@@ -13,6 +13,10 @@ def test_cuts_fall_where_the_class_changes():
     assert cuts(values, [100 <= value < 200 for value in values]) == [99.5, 199.5]
 
 
+def test_each_of_three_classes_gets_its_bin():
+    assert cuts(range(300), [value // 100 for value in range(300)]) == [99.5, 199.5]
+
+
 def test_noise_is_not_cut():
     chance = random.Random(1)
     values = [chance.random() for _ in range(500)]

@@ -53,6 +53,8 @@ def test_evidence_adds_up_and_the_stored_model_scores_the_same(kind, classic, tm
             verdict = classifier.judge(case)
             assert math.isfinite(verdict.log_odds)
             assert table.classifier_for(case).judge(case) == verdict
+            scores = classifier.model.scores(case)
+            assert scores["spam"] - scores["ham"] == pytest.approx(classifier.model.score(case))
             weights = [term.weight for term in classifier.explain(case)]
             assert sum(weights) == pytest.approx(verdict.log_odds, abs=1e-6)
 

@@ -6,7 +6,6 @@ ALPHA: float
 SECTION_WEIGHTS: dict[str, float]
 
 class Reading:
-    weighted_strengths: float
     discount: float
     pitch: float
     doubt: float

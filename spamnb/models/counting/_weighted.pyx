@@ -13,8 +13,8 @@ from array import array
 UNIT = 100
 ALPHA = 0.07
 
-# Each has a fixed say, so padding one cannot drown the others. A case has them in this order, once
-# for each reading, and ledgers store cases: the order is part of their format.
+# Each has a fixed weight, so padding one cannot outweigh the others. A case has them in this order,
+# once for each reading, and ledgers store cases: the order is part of their format.
 SECTION_WEIGHTS = {
     "opening": 0.6,
     "subject": 0.45,
@@ -33,7 +33,7 @@ cdef Py_ssize_t OPENING = place_of("opening"), SUBJECT = place_of("subject"), SH
 cdef Py_ssize_t HEADER = place_of("header"), MARKUP = place_of("markup and links")
 cdef Py_ssize_t MIDDLE = place_of("middle"), CLOSING = place_of("closing")
 
-# A section of a few tokens speaks as softly as if it had this many more, all neutral.
+# A section is scored as if it had this many more tokens, all neutral, which weakens short ones.
 cdef double DAMPING = 10
 # The strength above which a header or a closing makes the text before it suspect.
 cdef double SUSPECT = 1.0
@@ -42,11 +42,11 @@ cdef double PITCH = 2, CONTRAST = 4
 cdef double PITCH_WEIGHT = 2
 # A model that has counted less ham than this sees pitches in any good mail that is new to it.
 cdef double ENOUGH_HAM = 15 * UNIT
-# What any reading but the usual one gives up: that of good mail may be no more than its footer.
+# Taken off the score of any reading but the usual one: in good mail, it may be only a footer.
 cdef double OTHER_READING = 1
 cdef double STEEPNESS = 0.7
 cdef double TYPICAL_SIZE = 200
-# A message that the model all but knew is not counted, which halves the table.
+# A message that would weigh less than this is not counted, which halves the table.
 cdef double LEAST_WEIGHT = 0.02
 
 
@@ -76,12 +76,12 @@ cdef class Reading:
             self.weighted_strengths += weighted[section]
         cdef double header = self.strengths[HEADER], opening = self.strengths[OPENING], closing = self.strengths[CLOSING]
 
-        # Innocent text earns no credit where it may only be there to bury a pitch.
+        # If the header or the closing looks like spam, the ham-like text before it may be padding.
         suspicion = above(header, SUSPECT) + above(closing, SUSPECT)
         credit = as_ham(weighted[OPENING]) + as_ham(weighted[SHAPES]) + as_ham(weighted[MIDDLE])
         self.discount = min(suspicion, credit)
 
-        # A buried pitch counts only as far as the header bears it out: good mail has ads below it too.
+        # A buried pitch counts only if the header looks like spam too, since good mail also has ads.
         if header > 0:
             log_ratios, size = strongest_passage([self.place(MIDDLE), self.place(CLOSING)])
             passage = strength(log_ratios, size)
@@ -95,7 +95,7 @@ cdef class Reading:
 
 
 def most_spam_like(list sums not None, list weights not None, double ham, strongest_passage):
-    """The reading that counts, so that a sender gains nothing by an innocent one.
+    """The reading with the highest score, so that a sender gains nothing by adding an innocent one.
 
     `sums` has the log ratios, the known tokens and the size of each section of each reading.
     `ham` is the summed weight of the ham that the model has counted.

@@ -16,7 +16,7 @@ from spamnb.models.counting.model import CountingModel
 _COMMON = 2
 # The sections that say what a message is about. Headers are alike in all of one user's mail.
 _TEXT = ("opening", "subject", "markup and links", "middle", "closing")
-# Counts as so many tokens that do not match, since a few may match by chance.
+# So many tokens are added that do not match, since a few may match by chance.
 _PRIOR = 5
 # For ham and for spam, the shares of rare tokens at which likeness begins, and is complete.
 # A user's ham covers more of the language than their spam.
@@ -48,7 +48,7 @@ def likeness(own: CountingModel, case: Case, site: Model | None) -> tuple[bool, 
     if ham != spam and size in (ham, spam):
         return spam > ham, 1.0
     if all(own.cases) and not own.settings.classic:
-        # A lesson that the model all but knew is not counted, so it has to have won already.
+        # A lesson that already scores this clearly is not counted, so its tokens may be missing.
         score = own.score_numbers(numbers)
         if not weighted.weight(abs(score), size):
             return score > 0, 1.0
@@ -56,7 +56,7 @@ def likeness(own: CountingModel, case: Case, site: Model | None) -> tuple[bool, 
     size, ham, spam = tally(list(compress(sections, cycle(_IS_TEXT))))
     is_spam, share = spam > ham, _share(size, ham, spam)
     if not is_spam:
-        # Good mail below a pitch is padding.
+        # Spam may quote good mail as padding, so the opening must be like the ham too.
         share = min(share, _share(*tally(sections[:1])))
     least, most = _RANGE[is_spam]
     return is_spam, min(1.0, max(0.0, (share - least) / (most - least)))

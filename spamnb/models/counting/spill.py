@@ -1,4 +1,4 @@
-"""The token numbers of a refit's cases, which for a large model do not fit in memory."""
+"""The token numbers of a refit's cases, which for a large model are kept on disk."""
 
 from array import array
 from collections.abc import Iterable, Iterator

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any, NamedTuple, Self
 
 from spamnb.models.base import CLASSES, Case, Settings
@@ -100,9 +99,6 @@ class Gaussian(NaiveBayes):
     def unlearn(self, case: Case, label: int, weight: int) -> None:
         self._step(case, label, -weight)
 
-    def terms(self, case: Case) -> Iterator[Term]:
-        return chain(self._of_numbers(case), self._of_categories(case))
-
     def _step(self, case: Case, label: int, weight: int) -> None:
         self.cases[label] = max(0, self.cases[label] + weight)
         for name, value in case.attributes.items():
@@ -123,8 +119,8 @@ class Gaussian(NaiveBayes):
         value = max(-LARGEST_VALUE, min(value, LARGEST_VALUE))
         return value if self.settings.classic else math.cbrt(value)
 
-    def _of_numbers(self, case: Case) -> Iterator[Term]:
-        """Only of those that every class has, since densities cannot be compared otherwise."""
+    def terms(self, case: Case) -> Iterator[Term]:
+        """Only for attributes that every class has, since they cannot be compared otherwise."""
         own, bound = 1 - POOLING, LARGEST_WEIGHT
         if self.settings.classic:
             widest = max(map(_overall_variance, self.numbers.values()), default=0.0)
@@ -139,6 +135,7 @@ class Gaussian(NaiveBayes):
             logs = [m.log_density(self._scaled(value), own * m.variance + shared) for m in classes]
             best = max(logs)
             yield Condition(name, "=", value).__str__, [max(log - best, -bound) for log in logs]
+        yield from self._of_categories(case)
 
     def _of_categories(self, case: Case) -> Iterator[Term]:
         for name, classes in sorted(self.categories.items()):

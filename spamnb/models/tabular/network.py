@@ -50,13 +50,10 @@ class Network(NaiveBayes):
     @classmethod
     def fit(cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings) -> Self:
         from spamnb.models.tabular.states import tabulate
-        from spamnb.models.tabular.tree import joint_counts, parents
+        from spamnb.models.tabular.tree import parents
 
         sample = tabulate(cases, labels, settings, TOKENS)
-        edges = {
-            child: Parent(parent, information, joint_counts(sample, parent, child))._asdict()
-            for child, (parent, information) in parents(sample).items()
-        }
+        edges = parents(sample)
         nodes = [each | {"parent": edges.get(at)} for at, each in enumerate(sample.tallies())]
         return cls({"cases": sample.cases(), "nodes": nodes}, settings)
 

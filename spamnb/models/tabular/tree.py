@@ -1,5 +1,7 @@
 """The structure of a tree-augmented network (Chow and Liu, 1968). Only fitting imports this."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,8 +9,8 @@ from spamnb.models.tabular.bins import bits
 from spamnb.models.tabular.states import MISSING, Sample, batches
 
 
-def parents(sample: Sample) -> dict[int, tuple[int, float]]:
-    """For each variable but the roots, its parent and the bits that the two share.
+def parents(sample: Sample) -> dict[int, dict[str, Any]]:
+    """For each variable but the roots, its parent as a network stores it.
 
     This is Prim's maximum spanning tree, from the most informative variable. A variable that is
     independent of all before it starts a new tree.
@@ -18,22 +20,22 @@ def parents(sample: Sample) -> dict[int, tuple[int, float]]:
     information = _conditional_information(sample).round(9)
     best = np.zeros(len(information))
     waiting = np.ones(len(information), bool)
-    found: dict[int, tuple[int, float]] = {}
+    found: dict[int, int] = {}
     while waiting.any():
         joined = int(np.where(waiting, best, -1).argmax())
         waiting[joined] = False
         for child in np.flatnonzero(waiting & (information[joined] > best)).tolist():
             best[child] = information[joined, child]
-            found[child] = (joined, float(best[child]))
-    return found
+            found[child] = joined
+    return {child: _edge(sample, it, child, float(best[child])) for child, it in found.items()}
 
 
-def joint_counts(sample: Sample, parent: int, child: int) -> dict[str, list[list[int]]]:
-    """By class, then by the parent's state, how many cases have each state of the child."""
+def _edge(sample: Sample, parent: int, child: int, information: float) -> dict[str, Any]:
     above, below = sample.states[parent].astype(np.intp), sample.states[child]
     rows, columns = sample.variables[parent].size, sample.variables[child].size
     pairs = np.where((above == MISSING) | (below == MISSING), MISSING, above * columns + below)
-    return sample.by_class(sample.table(pairs, rows * columns).reshape(-1, rows, columns))
+    counts = sample.table(pairs, rows * columns).reshape(-1, rows, columns)
+    return {"node": parent, "information": information, "counts": sample.by_class(counts)}
 
 
 def _conditional_information(sample: Sample) -> NDArray[np.float64]:
