@@ -13,7 +13,7 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import LogLocator
 
 from spamnb.evaluation.curves import Curve, reliability, roc
 from spamnb.evaluation.metrics import measure, scores_of
@@ -64,8 +64,7 @@ def _chart(draw: Callable[Concatenate[Axes, Data], None]) -> Callable[Data, str]
             figure = Figure((_WIDTH, _HEIGHT), layout="constrained")
             axes = figure.add_subplot()
             draw(axes, *data, **named)
-            for axis in (axes.xaxis, axes.yaxis):
-                axis.set_minor_locator(NullLocator())
+            axes.minorticks_off()
             if len(axes.get_legend_handles_labels()[1]) > 1:
                 figure.legend(loc="outside upper center", ncols=4)
             figure.savefig(file, format="svg", transparent=True)

@@ -76,7 +76,7 @@ def fit_counts(
             from spamnb.models.tabular.token_selection import keep_informative
 
             numbered = Spill(keep_informative(numbered, labels, vocabulary.size, settings), files)
-        weights, held_out, doubts = [1] * len(numbered), [0.0] * len(numbered), Doubts()
+        weights, held_out, doubts = [1] * len(labels), [0.0] * len(labels), Doubts()
         if len(set(labels)) < 2:
             weights = list(map(model.unscored_weight, numbered))
         elif not model.settings.classic:
@@ -84,7 +84,7 @@ def fit_counts(
             for _ in range(_MOST_ROUNDS):
                 weights, held_out = _weigh(model, numbered, labels, doubts.doubted)
                 earlier, doubts = doubts, find_doubts(held_out, labels, vouched, doubts)
-                if doubts.is_close_to(earlier, len(numbered)):
+                if doubts.is_close_to(earlier, len(labels)):
                     break
         weights = [0 if index in doubts.doubted else each for index, each in enumerate(weights)]
         for index, weight in enumerate(weights):
@@ -94,28 +94,28 @@ def fit_counts(
 
 
 def _weigh(
-    empty: CountingModel, numbered: Spill, is_spam: Sequence[int], left_out: Set[int]
+    empty: CountingModel, numbered: Spill, labels: Sequence[int], left_out: Set[int]
 ) -> tuple[list[int], list[float]]:
     """Learn the cases in several orders, and average what each weighed and scored.
 
     Every order is also run backward, so every case comes in the second half of one of the two:
     its score there is held out from a model that knows at least half of the mail.
     """
-    weights, scores = [0] * len(numbered), [0.0] * len(numbered)
+    weights, scores = [0] * len(labels), [0.0] * len(labels)
     # A small set gets more orders, since its weights vary most and it is quick to learn.
-    shuffles = 4 if len(numbered) < 500 else 2 if len(numbered) < 2000 else 1
+    shuffles = 4 if len(labels) < 500 else 2 if len(labels) < 2000 else 1
     chance = random.Random(0)
     for _ in range(shuffles):
         # The classes are evenly mixed, since a run of one class would skew the weights.
-        forward = interleave(is_spam, key=lambda _: chance.random())
+        forward = interleave(labels, key=lambda _: chance.random())
         middle = len(forward) // 2
         for order, late in ((forward, middle), (forward[::-1], len(forward) - middle)):
             trial = type(empty)(empty.settings, empty.counts.vocabulary)
             for position, index in enumerate(order):
                 numbers = numbered[index]
-                score, weight = trial.weigh(numbers, is_spam[index])
+                score, weight = trial.weigh(numbers, labels[index])
                 if index not in left_out:
-                    trial.count(numbers, is_spam[index], weight)
+                    trial.count(numbers, labels[index], weight)
                 weights[index] += weight
                 if position >= late:
                     scores[index] += score / shuffles

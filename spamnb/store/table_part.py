@@ -16,7 +16,7 @@ from spamnb.store import _rows
 _BYTES_PER_SEARCH = 2_000_000
 _PIECE_BYTES = 2**16
 
-as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode
+_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode
 
 
 class Part:
@@ -76,7 +76,7 @@ class Part:
 
     def _line(self, token: str, row: list[Any]) -> bytes:
         """A row of a reformatted file, which was parsed with its header."""
-        counts = as_json(row) if self._keys else f"[{row[0]:.2f},{row[1]:.2f},"
+        counts = _as_json(row) if self._keys else f"[{row[0]:.2f},{row[1]:.2f},"
         return f'"{token}":{counts}\n'.encode()
 
     def _read(self, tokens: bytes | None) -> Model:
@@ -99,4 +99,4 @@ class Part:
 
 def class_keys(classes: Sequence[str]) -> tuple[bytes, ...]:
     """The text before each class's count in a sorter's row."""
-    return tuple(as_json(name).encode() + b":" for name in classes)
+    return tuple(_as_json(name).encode() + b":" for name in classes)

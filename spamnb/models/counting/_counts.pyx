@@ -130,6 +130,24 @@ cdef class Counts:
                     best, best_size = product, size
         return log(best), best_size
 
+    def overlap(self, const int[::1] numbers, Counts other not None, const int[::1] others, double common):
+        """For each section: how many of its tokens `other` has counted less than `common`, and how many
+        of those are counted here in ham and in spam. `others` are the same tokens, as it numbers them.
+        """
+        self.cover_vocabulary()
+        other.cover_vocabulary()
+        cdef Py_ssize_t at, size = 0, ham = 0, spam = 0
+        sections = []
+        for at in range(numbers.shape[0] + 1):
+            if at == numbers.shape[0] or numbers[at] == BREAK:
+                sections.append((size, ham, spam))
+                size = ham = spam = 0
+            elif others[at] < 0 or <double>other.cells[2 * others[at]] + other.cells[2 * others[at] + 1] < common:
+                size += 1
+                ham += numbers[at] >= 0 and self.cells[2 * numbers[at]] > 0
+                spam += numbers[at] >= 0 and self.cells[2 * numbers[at] + 1] > 0
+        return sections
+
     def histogram(self, Py_ssize_t column, Py_ssize_t most):
         """How many known tokens have each count from 0 to `most` in a column."""
         cdef long long[::1] tokens = zeros("q", most + 1)

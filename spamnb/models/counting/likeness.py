@@ -4,8 +4,8 @@ A score cannot say: it means nothing with one class, and little with few message
 whose rare words all lie in one class of the model is, or resembles, mail of that class.
 """
 
-from itertools import compress, cycle, pairwise
-from operator import add
+import math
+from itertools import compress, cycle
 
 from spamnb.models.base import Case
 from spamnb.models.contract import Model
@@ -16,35 +16,19 @@ from spamnb.models.counting.model import CountingModel
 _COMMON = 2
 # The sections that say what a message is about. Headers are alike in all of one user's mail.
 _TEXT = ("opening", "subject", "markup and links", "middle", "closing")
+_IS_TEXT = [name in _TEXT for name in weighted.SECTION_WEIGHTS]
 # So many tokens are added that do not match, since a few may match by chance.
 _PRIOR = 5
 # For ham and for spam, the shares of rare tokens at which likeness begins, and is complete.
 # A user's ham covers more of the language than their spam.
 _RANGE = ((0.35, 0.65), (0.1, 0.6))
 
-_IS_TEXT = [name in _TEXT for name in weighted.SECTION_WEIGHTS]
-# The number of the empty line between two sections.
-_BREAK = -1
-
 
 def likeness(own: CountingModel, case: Case, site: Model | None) -> tuple[bool, float]:
     """Whether it is more like the spam than the ham, and how much like that, from 0 to 1."""
     numbers = own.numbers(case)
-    # With no site's counts to go by, no token is known to be rare.
-    is_rare = [False] * len(numbers)
-    if isinstance(site, CountingModel):
-        theirs = map(site.counts.column, [site.numbers(case)] * 2, (0, 1))
-        is_rare = list(map((_COMMON * site.unit).__gt__, map(add, *theirs)))
-    in_ham, in_spam = (list(map(bool, own.counts.column(numbers, column))) for column in (0, 1))
-    ends = [*(at for at, number in enumerate(numbers) if number == _BREAK), len(numbers)]
-    sections = [slice(before + 1, end) for before, end in pairwise([-1, *ends])]
-
-    def tally(parts: list[slice]) -> list[int]:
-        """How many rare tokens these sections have, and how many of those are in ham and spam."""
-        rows = (is_rare, in_ham, in_spam)
-        return [sum(sum(compress(row[part], is_rare[part])) for part in parts) for row in rows]
-
-    size, ham, spam = len(numbers) + 1 - len(sections), sum(in_ham), sum(in_spam)
+    sections = own.counts.overlap(numbers, own.counts, numbers, math.inf)
+    size, ham, spam = map(sum, zip(*sections, strict=True))
     if ham != spam and size in (ham, spam):
         return spam > ham, 1.0
     if all(own.cases) and not own.settings.classic:
@@ -53,11 +37,15 @@ def likeness(own: CountingModel, case: Case, site: Model | None) -> tuple[bool, 
         if not weighted.weight(abs(score), size):
             return score > 0, 1.0
 
-    size, ham, spam = tally(list(compress(sections, cycle(_IS_TEXT))))
+    # With no site's counts to go by, no token is known to be rare.
+    if not isinstance(site, CountingModel):
+        return False, 0.0
+    rare = own.counts.overlap(numbers, site.counts, site.numbers(case), _COMMON * site.unit)
+    size, ham, spam = map(sum, zip(*compress(rare, cycle(_IS_TEXT)), strict=True))
     is_spam, share = spam > ham, _share(size, ham, spam)
     if not is_spam:
         # Spam may quote good mail as padding, so the opening must be like the ham too.
-        share = min(share, _share(*tally(sections[:1])))
+        share = min(share, _share(*rare[0]))
     least, most = _RANGE[is_spam]
     return is_spam, min(1.0, max(0.0, (share - least) / (most - least)))
 

@@ -19,12 +19,9 @@ class Spill:
         self._ends = array("q", accumulate(map(self._file.write, cases), initial=0))
         self.overflows = self._ends[-1] > 4 * _HELD
 
-    def __len__(self) -> int:
-        return len(self._ends) - 1
-
     def __getitem__(self, index: int) -> "array[int]":
         start = self._file.seek(self._ends[index])
         return array("i", self._file.read(self._ends[index + 1] - start))
 
     def __iter__(self) -> Iterator["array[int]"]:
-        return map(self.__getitem__, range(len(self)))
+        return map(self.__getitem__, range(len(self._ends) - 1))

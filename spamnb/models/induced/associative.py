@@ -21,8 +21,6 @@ COVERAGE = 15
 class Associative(RuleList):
     @classmethod
     def fit(cls, cases: Sequence[Case], labels: Sequence[int], settings: Settings) -> Self:
-        import numpy as np
-
         from spamnb.models.induced.items import Items
         from spamnb.models.induced.mining import mine, prune, weigh
         from spamnb.models.tabular.states import tabulate
@@ -36,7 +34,7 @@ class Associative(RuleList):
         kept = prune(items, ranked, 1 if settings.classic else COVERAGE)
         votes = [each.log_odds for each in kept] if settings.classic else weigh(items, kept)
         weighted = []
-        left = np.ones(len(cases), bool)
+        left = items.covered(())
         for each, vote in zip(kept, votes, strict=True):
             if vote:
                 weighted.append((items.rule(each.itemset, each.is_spam), vote))

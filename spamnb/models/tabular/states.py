@@ -104,10 +104,9 @@ def tabulate(
     tokens = informative(cases, labels, settings.min_messages, wanted)
     rows = {token: row for row, token in enumerate(tokens)}
     present = np.zeros((len(tokens), len(cases)), np.int8)
-    attributes = []
+    attributes = [case.attributes for case in cases]
     for column, case in enumerate(cases):
         present[[rows[token] for token in rows.keys() & token_set(case.tokens)], column] = 1
-        attributes.append(case.attributes)
 
     # No one attribute, such as a column of names, may crowd out the others.
     found = [
