@@ -9,7 +9,6 @@ from spamnb.cli import options
 from spamnb.cli.output import plain, print_grid
 from spamnb.errors import UsageError
 from spamnb.models.one_vs_rest import OneVsRest
-from spamnb.models.tabular.network import Network
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -46,14 +45,10 @@ def command(dot: bool, as_json: bool, location: Location) -> None:
     for name, each in networks.items():
         if name:
             print(f"{'// ' * dot}{plain(name)} against the other classes")
-        _print(each, dot)
-
-
-def _print(network: Network, dot: bool) -> None:
-    if dot:
-        print(network.graphviz(), end="")
-    elif dependencies := network.dependencies():
-        rows = ((child, parent, f"{bits:.3f}") for parent, child, bits in dependencies)
-        print_grid(["variable", "depends on"], ["bits"], rows)
-    else:
-        print("The network has found no dependencies: each variable depends on the class alone.")
+        if dot:
+            print(each.graphviz(), end="")
+        elif dependencies := each.dependencies():
+            rows = ((child, parent, f"{bits:.3f}") for parent, child, bits in dependencies)
+            print_grid(["variable", "depends on"], ["bits"], rows)
+        else:
+            print("The network has found no dependencies: each variable depends only on the class.")

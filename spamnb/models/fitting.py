@@ -88,8 +88,7 @@ def fit_counts(
                     break
         weights = [0 if index in doubts.doubted else each for index, each in enumerate(weights)]
         for index, weight in enumerate(weights):
-            if weight:
-                model.count(numbered[index], labels[index], weight)
+            model.count(numbered[index], labels[index], weight)
     return _Fit(model, weights, held_out, doubts)
 
 

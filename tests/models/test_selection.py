@@ -12,6 +12,12 @@ def test_tokens_are_ranked_by_information_gain():
     assert informative(cases, is_spam, 4, 10) == []
 
 
+def test_a_small_class_gets_its_token_before_a_large_one_gets_a_second():
+    texts = [b"a\naa"] * 20 + [b"b\nbb"] * 20 + [b"small"] * 2
+    labels = [0] * 20 + [1] * 20 + [2] * 2
+    assert informative([Case(text, {}) for text in texts], labels, 1, 3) == ["a", "b", "small"]
+
+
 def test_a_weak_token_is_chosen_before_a_copy_of_a_strong_one():
     strong, weak = [1, 1, 1, 0, 0, 0, 0, 0], [0, 0, 0, 1, 0, 0, 0, 0]
     present = np.array([strong, strong, weak], np.int8)

@@ -26,6 +26,6 @@ class Categorical(Network):
         from spamnb.models.tabular.states import tabulate
 
         sample = tabulate(cases, labels, settings, TOKENS, STATES, classes)
-        if not settings.classic:
+        if not settings.classic and len(classes) == 2:
             sample = sample.selective()
         return cls({"cases": sample.cases(), "variables": sample.tallies()}, settings)

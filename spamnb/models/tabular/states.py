@@ -52,36 +52,33 @@ class Sample(NamedTuple):
     def selective(self) -> "Sample":
         """Without the variables that naive Bayes does better without (Langley and Sage, 1994).
 
-        Those are mostly the ones that repeat others, whose evidence it would count twice.
+        Those mostly repeat others, whose evidence it would count twice. For two classes only.
         """
         if not self.variables:
             return self
-        is_own = self.labels == np.arange(len(self.classes))[:, None]
-
-        def loss_of(scores: NDArray[np.float64]) -> float:
-            # Tempered, since naive Bayes is far too sure of itself for a fair log loss.
-            return float(np.logaddexp.reduce(scores / TEMPERATURE).sum())
-
-        def term(variable: int) -> NDArray[np.float64]:
-            """What it adds to each class's score against a case's own, counted without that case.
-
-            Otherwise a column of names would seem to be all that is needed.
-            """
-            states = self.states[variable]
-            counts = self.table(states, self.variables[variable].size) + 0.1
-            own = is_own & (states != MISSING)
-            logs = np.log((counts[:, states] - own) / (counts.sum(1, keepdims=True) - own))
-            return np.where(states == MISSING, 0.0, logs - (logs * own).sum(0))
-
-        priors = np.log(is_own.sum(1))
-        scores = priors[:, None] - priors[self.labels] + sum(map(term, range(len(self.variables))))
-        loss, is_kept = loss_of(scores), [True] * len(self.variables)
+        ham, spam = self.cases().values()
+        log_odds = np.log(spam / ham) + sum(map(self._log_ratios, range(len(self.variables))))
+        # Tempered, since naive Bayes is far too sure of itself for its log loss to be a fair judge.
+        toward_error = np.where(self.labels, -1, 1) / TEMPERATURE
+        loss = np.logaddexp(0, toward_error * log_odds).sum()
+        is_kept = [True] * len(self.variables)
         for index in [*reversed(range(len(is_kept)))] * PASSES:
-            tried = scores + term(index) * (-1 if is_kept[index] else 1)
-            if (tried_loss := loss_of(tried)) < loss:
-                scores, loss, is_kept[index] = tried, tried_loss, not is_kept[index]
+            tried = log_odds + self._log_ratios(index) * (-1 if is_kept[index] else 1)
+            if (tried_loss := np.logaddexp(0, toward_error * tried).sum()) < loss:
+                log_odds, loss, is_kept[index] = tried, tried_loss, not is_kept[index]
         variables, states = compress(self.variables, is_kept), compress(self.states, is_kept)
         return self._replace(variables=list(variables), states=list(states))
+
+    def _log_ratios(self, variable: int) -> NDArray[np.float64]:
+        """What one variable adds to each case's log odds, counted without that case.
+
+        Otherwise a column of names would seem to be all that is needed.
+        """
+        states = self.states[variable]
+        counts = self.table(states, self.variables[variable].size) + 0.1
+        own = np.array([self.labels == 0, self.labels == 1]) & (states != MISSING)
+        ham, spam = (counts[:, states] - own) / (counts.sum(1, keepdims=True) - own)
+        return np.where(states == MISSING, 0.0, np.log(spam / ham))
 
 
 def batches(cases: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
@@ -100,7 +97,9 @@ def tabulate(
     empty = Sample([], [], np.array(labels, np.intp), classes)
     if len(set(labels)) < 2:
         return empty
-    wanted = min(CANDIDATE_TOKENS, settings.top_tokens or CANDIDATE_TOKENS)
+    # Among more classes, each one's best tokens sort mail better than complementary ones do.
+    most = CANDIDATE_TOKENS if len(classes) == 2 else max_tokens
+    wanted = min(most, settings.top_tokens or most)
     tokens = informative(cases, labels, settings.min_messages, wanted)
     rows = {token: row for row, token in enumerate(tokens)}
     present = np.zeros((len(tokens), len(cases)), np.int8)

@@ -37,8 +37,12 @@ def informative(
     floor = max(min_messages, 2 if size > 10 else 1)
     tokens = sorted(token for token, count in in_all.items() if floor <= count < size)
     present = np.array([[counts.get(token, 0) for token in tokens] for counts in by_class])
-    ranked = entropy_left(present, sizes).round(6).argsort(kind="stable")
-    return [tokens[index] for index in ranked[:wanted]]
+    # Each class ranks them against the rest, or a small class would get none.
+    total, best = present.sum(0), np.full(len(tokens), len(tokens))
+    for own, cases_of in zip(present, sizes, strict=True):
+        left = entropy_left(np.array([own, total - own]), np.array([cases_of, size - cases_of]))
+        best = np.minimum(best, left.round(6).argsort(kind="stable").argsort())
+    return [tokens[index] for index in best.argsort(kind="stable")[:wanted]]
 
 
 def keep_informative(
