@@ -8,8 +8,7 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import plain, print_grid
 from spamnb.errors import UsageError
-from spamnb.models.sorting.rivals import rivals_of
-from spamnb.models.tabular.network import Network
+from spamnb.models.one_vs_rest import OneVsRest
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 
@@ -29,12 +28,12 @@ def command(dot: bool, as_json: bool, location: Location) -> None:
     if dot and as_json:
         raise UsageError("give --dot or --json, not both")
     with Table(location.table) as table:
-        network, kind = table.load().model, table.settings.kind
-    networks: dict[str, Any] = rivals_of(table.sorter) or {"": network}
-    if not isinstance(network, Network):
+        model, kind = table.parts[-1].model_for(), table.settings.kind
+    if kind != "network":
         raise UsageError(
             f"{location.table} is a {kind} model; for dependencies, train one with --kind network"
         )
+    networks: dict[str, Any] = model.models if isinstance(model, OneVsRest) else {"": model}
     if as_json:
         edges = [
             edge._asdict() | ({"class": name} if name else {})
@@ -46,14 +45,10 @@ def command(dot: bool, as_json: bool, location: Location) -> None:
     for name, each in networks.items():
         if name:
             print(f"{'// ' * dot}{plain(name)} against the other classes")
-        _print(each, dot)
-
-
-def _print(network: Network, dot: bool) -> None:
-    if dot:
-        print(network.graphviz(), end="")
-    elif dependencies := network.dependencies():
-        rows = ((child, parent, f"{bits:.3f}") for parent, child, bits in dependencies)
-        print_grid(["variable", "depends on"], ["bits"], rows)
-    else:
-        print("The network has found no dependencies: each variable depends on the class alone.")
+        if dot:
+            print(each.graphviz(), end="")
+        elif dependencies := each.dependencies():
+            rows = ((child, parent, f"{bits:.3f}") for parent, child, bits in dependencies)
+            print_grid(["variable", "depends on"], ["bits"], rows)
+        else:
+            print("The network has found no dependencies: each variable depends only on the class.")

@@ -1,6 +1,7 @@
 """spamnb rules mine"""
 
 import json
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -9,11 +10,13 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import classes, percent, report_skipped, with_progress
 from spamnb.errors import UsageError
-from spamnb.evaluation.examples import has_classes, mine, read_examples
-from spamnb.evaluation.sorting import class_of, spelled_alike
-from spamnb.models.induced.associative import Associative
-from spamnb.models.induced.rules import RuleList
-from spamnb.models.sorting.rivals import Rivals, rivals_of
+from spamnb.evaluation.examples import count_labels, read_examples
+from spamnb.evaluation.protocols import Example
+from spamnb.models.base import Settings
+from spamnb.models.clauses import Rule
+from spamnb.models.kinds import model_class
+from spamnb.models.one_vs_rest import OneVsRest
+from spamnb.models.sorter_fitting import fit_classes
 from spamnb.rules.mined import as_written, can_paste
 from spamnb.settings import choose_settings
 from spamnb.store.location import Location
@@ -56,86 +59,80 @@ def command(
         settings = choose_settings(sources, kind=kind or "associative", **bounds)
         progress = partial(with_progress, doing="Reading", quiet=quiet)
         examples = read_examples(sources, settings, progress, partial(report_skipped, quiet=True))
-        if has_classes(examples):
-            distinct = list({each.identity: each for each in spelled_alike(examples)}.values())
-            rivals = Rivals.fit([e.case for e in distinct], list(map(class_of, distinct)), settings)
-            return _print_by_class(rivals.models, min_support, min_confidence, as_json)
-        model, messages = mine(examples, settings)
+        model, messages = _mine(examples, settings)
     elif kind:
         raise UsageError("--kind goes with mail to mine; name some with --ham and --spam")
     else:
-        model, messages, by_class = _held(location)
-        if by_class:
-            return _print_by_class(by_class, min_support, min_confidence, as_json)
+        model, messages = _held(location)
     rules = [
-        {
-            "text": as_written(rule),
-            "verdict": rule.label,
-            "support": rule.support,
-            "confidence": rule.confidence,
-            "can_paste": can_paste(rule),
-        }
-        for rule in model.rules
-        if rule.support >= (min_support or 0) and rule.confidence >= (min_confidence or 0)
-    ]
-    uncovered = model.uncovered if isinstance(model, Associative) else None
-    mined = {"messages": messages, "default": model.default, "uncovered": uncovered, "rules": rules}
-    print(json.dumps(mined) if as_json else _as_file(mined, min_confidence or 1))
-    return None
-
-
-def _print_by_class(
-    models: dict[str, Any], min_support: float | None, min_confidence: float | None, as_json: bool
-) -> None:
-    """Each class has rules for it and against it. The rules file takes neither."""
-    rules = [
-        rule._replace(label=name if rule.label == "spam" else f"not {name}")
-        for name, model in models.items()
+        rule
         for rule in model.rules
         if rule.support >= (min_support or 0) and rule.confidence >= (min_confidence or 0)
     ]
     if as_json:
-        facts = ((str(rule), rule.label, rule.support, rule.confidence) for rule in rules)
-        keys = "text", "class", "support", "confidence"
-        print(json.dumps({"rules": [dict(zip(keys, each, strict=True)) for each in facts]}))
-        return
-    print("# These rules name classes, so they are for reading: the rules file gives verdicts.")
-    for rule in rules:
-        print(f"# {rule}  # support {percent(rule.support)}, confidence {percent(rule.confidence)}")
-
-
-def _held(location: Location) -> tuple[RuleList, dict[str, int], dict[str, Any]]:
-    with Table(location.table) as table:
-        classifier = table.load()
-    if not isinstance(classifier.model, RuleList):
-        raise UsageError(
-            f"{location.table} is a {classifier.settings.kind} model, which holds no rules; "
-            "name mail to mine with --ham and --spam"
-        )
-    return classifier.model, classifier.messages, rivals_of(table.sorter)
-
-
-def _as_file(mined: dict[str, Any], least_confidence: float) -> str:
-    rules = mined["rules"]
-    lines = [f"# Mined from {classes(mined['messages'])}."]
-    if mined["uncovered"] is None:
-        lines.append(
-            f"# The rules are an ordered list, and the default class is {mined['default']}."
-        )
+        print(json.dumps(_as_json(model, messages, rules)))
     else:
-        lines.append(
-            f"# No rule covers {percent(mined['uncovered'])} of that mail; "
-            f"the default class is {mined['default']}."
-        )
-    lines.append(_CAUTION)
-    if any(rule["confidence"] < least_confidence for rule in rules):
-        lines.append(_FALLIBLE)
-    if any(rule["verdict"] == "ham" for rule in rules):
-        lines.append(_FORGERY)
-    if not all(rule["can_paste"] for rule in rules):
-        lines.append(_FOREIGN)
+        print("\n".join(_as_file(model, messages, rules, min_confidence or 1)))
+
+
+def _mine(examples: list[Example], settings: Settings) -> tuple[Any, dict[str, int]]:
+    """The model, and the messages behind it by label. Copies would lend a rule false support."""
+    distinct = [each for _, each in sorted({each.identity: each for each in examples}.items())]
+    cases = [each.case for each in distinct]
+    if distinct[0].class_name:
+        return fit_classes(cases, [each.truth for each in distinct], settings)[0], {}
+    messages, is_spam = count_labels(distinct), [each.label == "spam" for each in distinct]
+    return model_class(settings.kind).fit(cases, is_spam, settings), messages
+
+
+def _held(location: Location) -> tuple[Any, dict[str, int]]:
+    with Table(location.table) as table:
+        if table.settings.kind not in ("associative", "rules"):
+            raise UsageError(
+                f"{location.table} is a {table.settings.kind} model, which holds no rules; "
+                "name mail to mine with --ham and --spam"
+            )
+        return table.parts[-1].model_for(), table.messages
+
+
+def _as_json(model: Any, messages: dict[str, int], rules: list[Rule]) -> dict[str, Any]:
+    by_class = isinstance(model, OneVsRest)
+    facts = [
+        {"text": str(rule) if by_class else as_written(rule)}
+        | {"class" if by_class else "verdict": rule.label}
+        | {"support": rule.support, "confidence": rule.confidence}
+        | ({} if by_class else {"can_paste": can_paste(rule)})
+        for rule in rules
+    ]
+    if by_class:
+        return {"rules": facts}
+    mined = {"messages": messages, "default": model.default, "uncovered": model.uncovered}
+    return mined | {"rules": facts}
+
+
+def _as_file(
+    model: Any, messages: dict[str, int], rules: list[Rule], least_confidence: float
+) -> Iterator[str]:
+    if isinstance(model, OneVsRest):
+        yield "# These rules name classes, so they are for reading: the rules file gives verdicts."
+        yield from (f"# {rule}  # {_shares(rule)}" for rule in rules)
+        return
+    yield f"# Mined from {classes(messages)}."
+    coverage = "The rules are an ordered list, and"
+    if model.uncovered is not None:
+        coverage = f"No rule covers {percent(model.uncovered)} of that mail;"
+    yield f"# {coverage} the default class is {model.default}."
+    yield _CAUTION
+    if any(rule.confidence < least_confidence for rule in rules):
+        yield _FALLIBLE
+    if any(rule.label == "ham" for rule in rules):
+        yield _FORGERY
+    if not all(map(can_paste, rules)):
+        yield _FOREIGN
     for rule in rules:
-        is_live = rule["can_paste"] and rule["confidence"] >= least_confidence
-        figures = f"support {percent(rule['support'])}, confidence {percent(rule['confidence'])}"
-        lines.append(f"{'' if is_live else '# '}{rule['text']}  # {figures}")
-    return "\n".join(lines)
+        is_live = can_paste(rule) and rule.confidence >= least_confidence
+        yield f"{'' if is_live else '# '}{as_written(rule)}  # {_shares(rule)}"
+
+
+def _shares(rule: Rule) -> str:
+    return f"support {percent(rule.support)}, confidence {percent(rule.confidence)}"

@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from spamnb import __version__
-from spamnb.evaluation import plots
+from spamnb.evaluation import metrics, plots
 from spamnb.evaluation.curves import Curve
 from spamnb.evaluation.metrics import VERDICTS, measure, worst_mistakes
 from spamnb.evaluation.protocols import Trial
@@ -13,6 +13,7 @@ from spamnb.evaluation.stylesheet import STYLESHEET
 from spamnb.models.base import CLASSES
 
 _SOURCES_NAMED = 4
+_SHOWN = ("ham lost", "spam caught", "unsure", "accuracy", "precision", "(1-AUC)%")
 # What each protocol does, and where its learning curve comes from.
 _AS_IT_WENT = "Each point is a stretch of the run, so it also shows how the mail changed."
 _PROTOCOLS = {
@@ -45,22 +46,22 @@ def page(
 ) -> str:
     """`trials` and their learning `curves` are by kind; all kinds were tested on the same mail."""
     results = {kind: measure(tested) for kind, tested in trials.items()}
-    _, learning = _PROTOCOLS[protocol]
-    first, *others = trials
-    cards = [
-        *([_comparison(results)] if others else _headline(results[first])),
-        card("ROC", _ROC, plots.roc_chart(trials)),
-        *([card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
-        card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
-        *(card(f"Scores: {kind}", _SCORES, plots.score_chart(trials[kind])) for kind in trials),
-        card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
-    ]
-    tested = " and ".join(f"{count:,} {c}" for c, count in results[first]["messages"].items())
-    return framed(protocol, sources, tested, cards)
-
-
-def framed(protocol: str, sources: Sequence[str], tested: str, cards: list[str]) -> str:
-    method, _ = _PROTOCOLS[protocol]
+    method, learning = _PROTOCOLS[protocol]
+    first, *others = results.values()
+    messages = first["messages"]
+    if "classes" in first:
+        cards = [each for kind in results for each in _headline(results[kind], f"Figures: {kind}")]
+        tested = f"{sum(messages.values()):,} messages in {len(messages):,} classes"
+    else:
+        cards = [
+            *([_comparison(results)] if others else _headline(first)),
+            _card("ROC", _ROC, plots.roc_chart(trials)),
+            *([_card("Learning curve", learning, plots.learning_chart(curves))] if curves else []),
+            _card("Calibration", _CALIBRATION, plots.calibration_chart(trials)),
+            *(_card(f"Scores: {k}", _SCORES, plots.score_chart(trials[k])) for k in trials),
+            _card("Worst mistakes", _MISTAKES, _mistakes(trials), wide=True),
+        ]
+        tested = " and ".join(f"{count:,} {label}" for label, count in messages.items())
     named = ", ".join(map(as_text, sources[:_SOURCES_NAMED]))
     if len(sources) > _SOURCES_NAMED:
         named += f" and {len(sources) - _SOURCES_NAMED:,} more"
@@ -92,33 +93,33 @@ def as_text(text: str) -> str:
     return f"<bdi>{escape(visible)}</bdi>"
 
 
-def card(title: str, caption: str, content: str, wide: bool = False) -> str:
+def _card(title: str, caption: str, content: str, wide: bool = False) -> str:
     opening = '<section class="wide">' if wide else "<section>"
     return f"\n{opening}<h2>{title}</h2><p>{caption}</p>{content}</section>"
 
 
 def _figures(result: dict[str, Any]) -> dict[str, str]:
-    shares = {
-        "ham lost": result["ham_lost"],
-        "spam caught": result["recall"],
-        "unsure": result["unsure"],
-        "accuracy": result["accuracy"],
-        "precision": result["precision"],
-    }
-    error = result["one_minus_auc_percent"]
-    figures = {name: "–" if share is None else f"{share:.2%}" for name, share in shares.items()}
-    return figures | {"(1-AUC)%": "–" if error is None else f"{error:.3f}"}
+    figures = metrics.figures(result, "–")
+    if "classes" in result:
+        return figures
+    return {name: figures[name.replace("spam caught", "recall")] for name in _SHOWN}
 
 
-def _headline(result: dict[str, Any]) -> list[str]:
+def _headline(result: dict[str, Any], title: str = "Figures") -> list[str]:
     tiles = (f"<div><dt>{name}</dt><dd>{n}</dd></div>" for name, n in _figures(result).items())
-    rows = {label: [_cell(result, label, verdict) for verdict in VERDICTS] for label in CLASSES}
-    matrix = grid([f"called {verdict}" for verdict in VERDICTS], rows)
-    caption = "Accuracy goes by the sign of the score, so it leaves nothing unsure."
-    return [
-        card("Figures", caption, f"<dl>{''.join(tiles)}</dl>"),
-        card("Confusion matrix", "What each message was, and what it was called.", matrix),
-    ]
+    confusion, has_classes = result["confusion"], "classes" in result
+    columns = list(next(iter(confusion.values())))
+    rows = {as_text(name): [_cell(result, name, other) for other in columns] for name in confusion}
+    matrix = _grid([f"called {as_text(name)}" for name in columns], rows)
+    caption = "Accuracy goes by the likeliest class, so it leaves nothing unsure."
+    cards = [_card(title, caption, f"<dl>{''.join(tiles)}</dl>")]
+    if has_classes:
+        by_class = metrics.class_rows(result).items()
+        rows = {as_text(name): [f"<td>{cell}</td>" for cell in row] for name, row in by_class}
+        table = _grid(metrics.CLASS_COLUMNS, rows)
+        cards.append(_card("Classes", "The macro means are those of these rows.", table))
+    caption = "What each message was, and what it was called."
+    return [*cards, _card("Confusion matrix", caption, matrix, wide=has_classes)]
 
 
 def _comparison(results: dict[str, dict[str, Any]]) -> str:
@@ -128,7 +129,7 @@ def _comparison(results: dict[str, dict[str, Any]]) -> str:
         for verdict in VERDICTS:
             rows[f"{label} called {verdict}"] = [_cell(r, label, verdict) for r in results.values()]
     caption = "Every kind learned and scored the same messages."
-    return card("Figures and confusion matrix", caption, grid(list(results), rows), wide=True)
+    return _card("Figures and confusion matrix", caption, _grid(list(results), rows), wide=True)
 
 
 def _cell(result: dict[str, Any], label: str, verdict: str) -> str:
@@ -137,7 +138,7 @@ def _cell(result: dict[str, Any], label: str, verdict: str) -> str:
     return f'<td class="{mark}">{count:,}</td>' if count else "<td>0</td>"
 
 
-def grid(columns: list[str], rows: dict[str, list[str]]) -> str:
+def _grid(columns: list[str], rows: dict[str, list[str]]) -> str:
     header = "".join(f"<th>{name}</th>" for name in ["", *columns])
     body = "".join(f"<tr><th>{name}</th>{''.join(cells)}</tr>" for name, cells in rows.items())
     return f"<table><tr>{header}</tr>{body}</table>"

@@ -3,27 +3,27 @@
 A table is always a refit at some run, plus one step for each later change. So a writer can build
 on any table of its ledger, do the work of many writers at once, or make the same table anew.
 
-Steps need the table's lock. A refit that is merely due is made aside, under a lock of its own,
-which whoever rewrites history takes too; lessons go on meanwhile.
+Steps need the table's lock. A refit that is only due takes a second lock instead, so that lessons
+go on meanwhile. Undo and purge take both.
 """
 
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.learn import spawn_learner
-from spamnb.learn.fit_classes import with_classes
 from spamnb.learn.steps import Standings, provenance, take_steps
 from spamnb.models.fitting import fit, refit_is_due
+from spamnb.models.sorter_fitting import add_sorter, sorter_is_due
 from spamnb.store import files, history
-from spamnb.store.ledger import Ledger, Run
+from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location, real_path
 from spamnb.store.rendering import render
+from spamnb.store.runs import Run
 from spamnb.store.table import Table
 
-# A refit of so many messages takes about as long as starting three commands, so anyone waits.
+# A refit of up to so many messages is quick, so it is never left to another process.
 _SMALL = 5_000
 
 
@@ -42,8 +42,7 @@ def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> di
     if due := _due(ledger):
         is_patient = is_patient or sum(ledger.count_known(due.id).values()) <= _SMALL
     if due and is_patient:
-        with files.locked_for_refit(location):
-            _refit_aside(location, ledger)
+        _refit_aside(location, ledger)
     with files.locked(location):
         messages = catch_up(location, ledger)
     if _due(ledger) and not is_patient and not files.is_being_refitted(location):
@@ -52,10 +51,9 @@ def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> di
 
 
 def refit_while_due(location: Location, ledger: Ledger) -> None:
-    """Unless somebody is at it."""
+    """Returns at once if another process is refitting."""
     while _due(ledger) and not files.is_being_refitted(location):
-        with files.locked_for_refit(location):
-            _refit_aside(location, ledger)
+        _refit_aside(location, ledger)
 
 
 def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[str, int]:
@@ -79,12 +77,9 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
                 if _can_build_on(table, ledger, refit):
                     return _advance(location, ledger, table, head, {})
     run = head if _refit_is_due(ledger, head.id) else ledger.run(refit)
-    pieces, standings = _refit(ledger, run)
-    if run == head:
-        messages = _publish(location, ledger, pieces, standings, head, run.id)
-    else:
-        with _draft(location, pieces) as table:
-            messages = _advance(location, ledger, table, head, standings)
+    table, standings = _refit(location, ledger, run)
+    with table:
+        messages = _advance(location, ledger, table, head, standings)
     if is_void:
         ledger.table_was_rebuilt(newest)
     return messages
@@ -93,30 +88,31 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
 def _due(ledger: Ledger) -> Run | None:
     """The head, if a refit is due there. A void table is not refitted aside, but rebuilt."""
     with ledger.transaction(writes=False):
-        head = ledger.head()
-        return (
-            head if head and not ledger.table_is_void() and _refit_is_due(ledger, head.id) else None
-        )
+        head = None if ledger.table_is_void() else ledger.head()
+        return head if head and _refit_is_due(ledger, head.id) else None
 
 
 def _refit_is_due(ledger: Ledger, head: int) -> bool:
     refit = ledger.last_refit(head)
     if not refit or ledger.last_to_want_refit(head) > refit:
         return True
+    if sorter_is_due(ledger.count_classes(refit), ledger.count_classes(head)):
+        return True
     return refit_is_due(ledger.count_changes(refit, head), ledger.count_known(head))
 
 
 def _refit_aside(location: Location, ledger: Ledger) -> None:
-    """The caller holds the lock of refits, so the ledger can only grow meanwhile."""
-    if not (run := _due(ledger)):
-        return
-    pieces, standings = _refit(ledger, run)
-    with _draft(location, pieces) as table, files.locked(location):
-        with suppress(NoInputError), Table(location.table) as old:
-            check_table(location, ledger, old)
-        # A learner that found no table to build on may have got further.
-        if ledger.last_refit() < run.id:
-            _advance(location, ledger, table, ledger.head() or run, standings)
+    """Lessons go on meanwhile. The lock of refits keeps runs from being undone or purged."""
+    with files.locked_for_refit(location):
+        if not (run := _due(ledger)):
+            return
+        table, standings = _refit(location, ledger, run)
+        with table, files.locked(location):
+            with suppress(NoInputError), Table(location.table) as old:
+                check_table(location, ledger, old)
+            # A learner that found no table to build on may have refitted at a later run.
+            if ledger.last_refit() < run.id:
+                _advance(location, ledger, table, ledger.head() or run, standings)
 
 
 def _can_build_on(table: Table, ledger: Ledger, refit: int) -> bool:
@@ -127,48 +123,40 @@ def _can_build_on(table: Table, ledger: Ledger, refit: int) -> bool:
         and table.provenance.refit == refit
         and ledger.stands(run)
         and table.messages == ledger.count_known(run)
+        and bool(table.sorter) == bool(ledger.class_names())
     )
 
 
-def _refit(ledger: Ledger, run: Run) -> tuple[Iterator[bytes], Standings]:
-    """The table, whose model is freed once it is read out, and the standing of each change."""
+def _refit(location: Location, ledger: Ledger, run: Run) -> tuple[Table, Standings]:
+    """The table at this run, in a temporary file, and the standing of each change."""
     # Identities are hashes: their order is a shuffle that does not depend on how mail was fed.
     changes, contents, labels, vouched = ledger.columns(run.id)
     classifier, standings = fit(ledger.contents(contents), labels, ledger.settings(run.id), vouched)
-    return render(classifier, provenance(run, run.id)), dict(zip(changes, standings, strict=True))
-
-
-@contextmanager
-def _draft(location: Location, pieces: Iterable[bytes]) -> Iterator[Table]:
-    with Table(location.table, files.unnamed(location, pieces)) as table:
-        yield table
+    if ledger.count_classes(run.id):
+        known = [change for _, change in sorted(ledger.known(run.id).items())]
+        names = [change.class_name or change.label or "" for change in known]
+        dates = [change.dated or 0 for change in known]
+        add_sorter(
+            classifier, standings, names, dates, lambda some: ledger.cases([known[i] for i in some])
+        )
+    draft = files.unnamed(location, render(classifier, provenance(run, run.id)))
+    return Table(location.table, draft), dict(zip(changes, standings, strict=True))
 
 
 def _advance(
     location: Location, ledger: Ledger, table: Table, head: Run, standings: Standings
 ) -> dict[str, int]:
-    with take_steps(location, ledger, table, head, standings) as pieces:
-        return _publish(location, ledger, pieces, standings, head, table.provenance.refit)
+    """Take the steps to the head, commit the standings, and only then put the table in place.
 
-
-def _publish(
-    location: Location,
-    ledger: Ledger,
-    pieces: Iterable[bytes],
-    standings: Standings,
-    head: Run,
-    refit: int,
-) -> dict[str, int]:
-    """The standings go in just before the table does.
-
-    If we die between the two, it names an older run or refit, and the next writer does this again.
+    After a crash between the last two, the table names an older run, so the next writer repeats it.
     """
-    pieces = with_classes(pieces, ledger, head.id, standings)
-    with files.replacing(location.table, pieces) as draft:
-        with Table(draft) as table:
-            messages = table.messages
-        with ledger.transaction():
-            ledger.record_fit(standings, refit, head.id, messages)
-            if refit == head.id:
-                history.compact(ledger, time.time(), table.settings.keep_days)
-    return table.classes
+    with (
+        take_steps(location, ledger, table, head, standings) as pieces,
+        files.replacing(location.table, pieces) as draft,
+        Table(draft) as new,
+        ledger.transaction(),
+    ):
+        ledger.record_fit(standings, new.provenance.refit, head.id, new.messages)
+        if new.provenance.refit == head.id:
+            history.compact(ledger, time.time(), new.settings.keep_days)
+    return new.classes

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from spamnb.errors import UsageError
 from spamnb.sources.classes import key_of
-from spamnb.store.ledger import Change, Ledger
+from spamnb.store.changes import Change
+from spamnb.store.ledger import Ledger
 from spamnb.store.lesson import Basis, Lesson
 
 SORTED = "sorted"

@@ -7,8 +7,9 @@ from contextlib import suppress
 from spamnb.errors import DataError, NoInputError
 from spamnb.learn.plan import Plan
 from spamnb.models.base import CLASSES, Settings
+from spamnb.store.changes import Change
 from spamnb.store.history import DAY
-from spamnb.store.ledger import Change, Ledger
+from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location
 from spamnb.store.messages import Messages
 from spamnb.store.table import Table

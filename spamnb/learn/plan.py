@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from spamnb.learn import classes
 from spamnb.models.base import CLASSES
 from spamnb.sources import Skipped
-from spamnb.store.ledger import Change
+from spamnb.store.changes import Change
 from spamnb.store.lesson import Basis, Lesson
 
 IN_BOTH = "given as both ham and spam"

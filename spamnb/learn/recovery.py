@@ -8,8 +8,9 @@ from spamnb.errors import DataError, NoInputError, UsageError
 from spamnb.learn.catch_up import catch_up, check_table
 from spamnb.learn.queued import learn_queue
 from spamnb.store import database, files, history
-from spamnb.store.ledger import Ledger, Run, open_ledger
+from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.location import Location, real_path
+from spamnb.store.runs import Run
 from spamnb.store.table import NewerFormatError, Table
 
 

@@ -12,7 +12,8 @@ from spamnb.mail.last_resort import parse_or_header
 from spamnb.mail.message import Message
 from spamnb.models.classifier import Classifier, Verdict
 from spamnb.sources import Item, Skipped, Sources
-from spamnb.store.ledger import Change, open_ledger
+from spamnb.store.changes import Change
+from spamnb.store.ledger import open_ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
 

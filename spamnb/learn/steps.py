@@ -8,28 +8,27 @@ from typing import NamedTuple
 from spamnb.features.tokens import VERSION
 from spamnb.models.base import Case
 from spamnb.models.classifier import Standing
+from spamnb.models.counting.model import CountingModel
 from spamnb.store import files
-from spamnb.store.ledger import Change, Ledger, Run
+from spamnb.store.changes import Change
+from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location
-from spamnb.store.rendering import Printers, splice
+from spamnb.store.rendering import Printer, printer, splice
+from spamnb.store.runs import Run
 from spamnb.store.table import Provenance, Table
 
 # By the number of the change.
 Standings = dict[int, Standing]
 
-# Of tokens. Their rows take some twenty times as much memory.
+# The tokens of one batch of steps. Their rows take some twenty times as much memory.
 _BATCH_BYTES = 2**21
 
 
 class _Step(NamedTuple):
-    """What is taken back, and what is learned. Either may be missing."""
-
-    before: tuple[Change, Case] | None
-    after: tuple[Change, Case] | None
-
-    @property
-    def tokens(self) -> bytes:
-        return b"\n".join(half[1].tokens for half in self if half)
+    change: Change
+    case: Case
+    # Or else it is taken back.
+    is_learned: bool
 
 
 def provenance(run: Run, refit: int) -> Provenance:
@@ -45,21 +44,17 @@ def take_steps(
     made = provenance(head, table.provenance.refit)
     batches = _batches(ledger, ledger.run_with(table.provenance.run) or 0, head.id)
     with ExitStack() as drafts:
-        pieces = _take(table, next(batches), standings, made)
+        pieces = _take(ledger, table, next(batches), standings, made)
         for batch in batches:
             draft = files.unnamed(location, pieces)
             drafts.close()
             table = drafts.enter_context(Table(location.table, draft))
-            pieces = _take(table, batch, standings, made)
+            pieces = _take(ledger, table, batch, standings, made)
         yield pieces
 
 
 def _batches(ledger: Ledger, after: int, upto: int) -> Iterator[list[_Step]]:
     """At least one, even if it is empty."""
-
-    def with_case(change: Change | None) -> tuple[Change, Case] | None:
-        return (change, next(ledger.cases([change]))) if change and change.label else None
-
     last: dict[bytes, Change] = {}
     batch: list[_Step] = []
     size = 0
@@ -69,26 +64,28 @@ def _batches(ledger: Ledger, after: int, upto: int) -> Iterator[list[_Step]]:
             batch, size = [], 0
         before = last.get(change.identity) or ledger.last_change(change.identity, after)
         last[change.identity] = change
-        batch.append(_Step(with_case(before), with_case(change)))
-        size += len(batch[-1].tokens)
+        for each in filter(None, (before, change)):
+            if each.label:
+                batch.append(_Step(each, next(ledger.cases([each])), is_learned=each is change))
+                size += len(batch[-1].case.tokens)
     yield batch
 
 
 def _take(
-    table: Table, steps: list[_Step], standings: Standings, made: Provenance
+    ledger: Ledger, table: Table, steps: list[_Step], standings: Standings, made: Provenance
 ) -> Iterator[bytes]:
-    """A row is printed as of the last step that touched it, so batches leave no trace."""
-    classifier = table.resume(b"\n".join(step.tokens for step in steps))
-    printers: Printers = {}
-    for step in steps:
-        if step.before:
-            change, case = step.before
-            classifier.unlearn(case, change.label or "", standings.get(change.id, change.standing))
-        if step.after:
-            change, case = step.after
-            standings[change.id] = classifier.learn(
-                case, change.label or "", bool(change.is_vouched), bool(change.wrapper)
-            )
-        if rows := classifier.model.rows():
-            printers |= dict.fromkeys(filter(None, step.tokens.split(b"\n")), rows[1])
+    """A row is printed as of the last step that touched it, whatever the batches were."""
+    classifier = table.resume(b"\n".join(step.case.tokens for step in steps))
+    printers: dict[bytes, Printer] = {}
+    for change, case, is_learned in steps:
+        label, name = change.label or "", change.class_name
+        if is_learned:
+            is_vouched, is_attached = bool(change.is_vouched), bool(change.wrapper)
+            standings[change.id] = classifier.learn(case, label, is_vouched, is_attached, name)
+        else:
+            standing = standings.get(change.id) or change.standing
+            classifier.unlearn(case, label, standing, name)
+        if isinstance(classifier.model, CountingModel):
+            tokens = filter(None, case.tokens.split(b"\n"))
+            printers |= dict.fromkeys(tokens, printer(classifier.model))
     return splice(table, classifier, made, printers)

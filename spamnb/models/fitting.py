@@ -1,22 +1,22 @@
 """The refit: a classifier from all cases at once, calibrated on scores of cases held out."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import ExitStack
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import LearningClassifier, Standing
 from spamnb.models.contract import AttributeModel, Model
-from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.model import CountingModel
-from spamnb.models.counting.shelf import Shelf
+from spamnb.models.counting.spill import Spill
 from spamnb.models.doubts import Doubts, find_doubts
 from spamnb.models.kinds import TOKEN_KINDS, model_class
 from spamnb.models.thresholds import calibrate
 
-_FOLDS = 3
 _MOST_ROUNDS = 5
 
 
@@ -30,7 +30,7 @@ class _Fit(NamedTuple):
 def refit_is_due(changes: Mapping[str | None, int], messages: Mapping[str, int]) -> bool:
     """Whether a tenth of the messages, or of one class, has changed since the last refit.
 
-    A small class that grows outruns its thresholds long before it shows in the total.
+    A small class can grow enough to need new thresholds while the total hardly changes.
     """
     counts = [(changes.get(label, 0), count) for label, count in messages.items()]
     counts.append((sum(changes.values()), sum(messages.values())))
@@ -40,13 +40,13 @@ def refit_is_due(changes: Mapping[str | None, int], messages: Mapping[str, int])
 def fit(
     cases: Iterable[Case], labels: Sequence[str], settings: Settings, vouched: Sequence[bool] = ()
 ) -> tuple[LearningClassifier, list[Standing]]:
-    """The classifier and each case's standing. The same cases in the same order give the same.
+    """The classifier and each case's standing. Both depend only on the cases and their order.
 
     `vouched` says of each label whether it is the owner's word, which is never doubted.
     """
     is_spam = [label == "spam" for label in labels]
     vouched = vouched or [False] * len(labels)
-    fit_kind = _fit_counts if settings.kind in TOKEN_KINDS else _fit_attributes
+    fit_kind = fit_counts if settings.kind in TOKEN_KINDS else _fit_attributes
     model, weights, held_out, doubts = fit_kind(cases, is_spam, vouched, settings)
     calibration = Calibration()
     if not settings.classic:
@@ -59,89 +59,83 @@ def fit(
     return LearningClassifier(settings, model, calibration, messages), standings
 
 
-def _fit_counts(
-    cases: Iterable[Case], is_spam: list[bool], vouched: Sequence[bool], settings: Settings
+def fit_counts(
+    cases: Iterable[Case],
+    labels: Sequence[int],
+    vouched: Sequence[bool],
+    settings: Settings,
+    classes: Sequence[str] = (),
 ) -> _Fit:
-    kind: type[CountingModel] = model_class(settings.kind)
-    model = kind(settings, Counts(Vocabulary(min(100 * len(is_spam), 10**6))))
-    with Shelf() as whole, Shelf() as selected:
-        numbered, vocabulary = whole, model.counts.vocabulary
-        numbered.fill(model.numbers(case, add=True) for case in cases)
+    vocabulary = Vocabulary(min(100 * len(labels), 10**6))
+    model: CountingModel = model_class(settings.kind)(settings, vocabulary, classes)
+    with ExitStack() as files:
+        numbered = Spill((model.numbers(case, add=True) for case in cases), files)
         if numbered.overflows:
             vocabulary.shed()
-        if model.selects_tokens(settings):
-            from spamnb.models.counting.top_tokens import keep_informative
+        if settings.selects_tokens:
+            from spamnb.models.tabular.token_selection import keep_informative
 
-            numbered = selected
-            numbered.fill(keep_informative(whole, is_spam, vocabulary.size, settings))
-        fitted = _Fit(model, [1] * len(numbered), [0.0] * len(numbered), Doubts())
-        if len(set(is_spam)) < 2:
-            weights = [model.unscored_weight(numbered[index]) for index in range(len(numbered))]
-            fitted = fitted._replace(weights=weights)
-        elif not settings.classic:
-            fitted = _weigh_in_rounds(model, numbered, is_spam, vouched)
-        for index, weight in enumerate(fitted.weights):
-            if weight:
-                model.count(numbered[index], is_spam[index], weight)
-    return fitted
-
-
-def _weigh_in_rounds(
-    empty: CountingModel, numbered: Shelf, is_spam: list[bool], vouched: Sequence[bool]
-) -> _Fit:
-    """Strays shelter one another, so each round without some of them shows more."""
-    doubts = Doubts()
-    for _ in range(_MOST_ROUNDS):
-        weights, held_out = _weigh(empty, numbered, is_spam, doubts.doubted)
-        earlier, doubts = doubts, find_doubts(held_out, is_spam, vouched, doubts)
-        if doubts.is_close_to(earlier, len(numbered)):
-            break
-    weights = [0 if index in doubts.doubted else weight for index, weight in enumerate(weights)]
-    return _Fit(empty, weights, held_out, doubts)
+            numbered = Spill(keep_informative(numbered, labels, vocabulary.size, settings), files)
+        weights, held_out, doubts = [1] * len(labels), [0.0] * len(labels), Doubts()
+        if len(set(labels)) < 2:
+            weights = list(map(model.unscored_weight, numbered))
+        elif not model.settings.classic:
+            # Mislabelled spam makes similar spam score as ham, so refit without it and repeat.
+            for _ in range(_MOST_ROUNDS):
+                weights, held_out = _weigh(model, numbered, labels, doubts.doubted)
+                earlier, doubts = doubts, find_doubts(held_out, labels, vouched, doubts)
+                if doubts.is_close_to(earlier, len(labels)):
+                    break
+        weights = [0 if index in doubts.doubted else each for index, each in enumerate(weights)]
+        for index, weight in enumerate(weights):
+            model.count(numbered[index], labels[index], weight)
+    return _Fit(model, weights, held_out, doubts)
 
 
 def _weigh(
-    empty: CountingModel, numbered: Shelf, is_spam: list[bool], left_out: Set[int]
+    empty: CountingModel, numbered: Spill, labels: Sequence[int], left_out: Set[int]
 ) -> tuple[list[int], list[float]]:
     """Learn the cases in several orders, and average what each weighed and scored.
 
     Every order is also run backward, so every case comes in the second half of one of the two:
     its score there is held out from a model that knows at least half of the mail.
     """
-    weights, scores = [0] * len(numbered), [0.0] * len(numbered)
-    # Small sets are the noisiest and the cheapest.
-    shuffles = 4 if len(numbered) < 500 else 2 if len(numbered) < 2000 else 1
-    for forward in _orders(is_spam, shuffles):
+    weights, scores = [0] * len(labels), [0.0] * len(labels)
+    # A small set gets more orders, since its weights vary most and it is quick to learn.
+    shuffles = 4 if len(labels) < 500 else 2 if len(labels) < 2000 else 1
+    chance = random.Random(0)
+    for _ in range(shuffles):
+        # The classes are evenly mixed, since a run of one class would skew the weights.
+        forward = interleave(labels, key=lambda _: chance.random())
         middle = len(forward) // 2
         for order, late in ((forward, middle), (forward[::-1], len(forward) - middle)):
-            trial = type(empty)(empty.settings, Counts(empty.counts.vocabulary))
+            trial = type(empty)(empty.settings, empty.counts.vocabulary)
             for position, index in enumerate(order):
                 numbers = numbered[index]
-                score, weight = trial.weigh(numbers, is_spam[index])
+                score, weight = trial.weigh(numbers, labels[index])
                 if index not in left_out:
-                    trial.count(numbers, is_spam[index], weight)
+                    trial.count(numbers, labels[index], weight)
                 weights[index] += weight
                 if position >= late:
                     scores[index] += score / shuffles
-            # Or there would be two while the next is made.
+            # Free its counts before the next trial allocates its own.
             del trial
     return [round(weight / (2 * shuffles)) for weight in weights], scores
 
 
-def _orders(is_spam: list[bool], count: int) -> Iterator[list[int]]:
-    """Fixed shuffles with the classes evenly mixed: a run of one class would skew the weights."""
-    generator = random.Random(0)
-    classes = [[at for at, spam in enumerate(is_spam) if spam == label] for label in (False, True)]
-    for _ in range(count):
-        yield interleave(sorted(members, key=lambda _: generator.random()) for members in classes)
+def interleave(labels: Sequence[Any], key: Callable[[int], float] | None = None) -> list[int]:
+    """The positions with the classes evenly mixed, each in its own order or in that of `key`."""
+    dealt = sorted(range(len(labels)), key=labels.__getitem__)
+    classes = (sorted(members, key=key) for _, members in groupby(dealt, labels.__getitem__))
+    placed = (((at + 0.5) / len(each), it) for each in classes for at, it in enumerate(each))
+    return [position for _, position in sorted(placed)]
 
 
-def interleave(classes: Iterable[Sequence[int]]) -> list[int]:
-    """The members of all classes evenly mixed, each class in its own order."""
-    placed = (
-        ((at + 0.5) / len(each), member) for each in classes for at, member in enumerate(each)
-    )
-    return [member for _, member in sorted(placed)]
+def folds(labels: Sequence[Any], count: int = 3) -> Iterator[tuple[list[int], list[int]]]:
+    """For each fold, the positions to fit and those to test. Every class is dealt evenly."""
+    dealt = sorted(range(len(labels)), key=labels.__getitem__)
+    for fold in range(count):
+        yield [at for rank, at in enumerate(dealt) if rank % count != fold], dealt[fold::count]
 
 
 def _fit_attributes(
@@ -151,17 +145,16 @@ def _fit_attributes(
     cases, doubts = list(given), Doubts()
     if not settings.classic and settings.tokens != "table":
         # These kinds make too many mistakes of their own to judge a label.
-        doubts = _fit_counts(cases, is_spam, vouched, Settings()).doubts
+        doubts = fit_counts(cases, is_spam, vouched, Settings()).doubts
 
     def fit_believed(chosen: Iterable[int]) -> AttributeModel:
         kept = [index for index in chosen if index not in doubts.doubted]
         return kind.fit([cases[i] for i in kept], [is_spam[i] for i in kept], settings)
 
     held_out = [0.0] * len(cases)
-    by_class = sorted(range(len(cases)), key=is_spam.__getitem__)
-    for fold in range(0 if settings.classic else _FOLDS):
-        trial = fit_believed(index for rank, index in enumerate(by_class) if rank % _FOLDS != fold)
-        for index in by_class[fold::_FOLDS]:
+    for kept, tested in () if settings.classic else folds(is_spam):
+        trial = fit_believed(kept)
+        for index in tested:
             held_out[index] = trial.score(cases[index])
     weights = [int(index not in doubts.doubted) for index in range(len(cases))]
     return _Fit(fit_believed(range(len(cases))), weights, held_out, doubts)

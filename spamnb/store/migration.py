@@ -87,7 +87,10 @@ def migrate(database: sqlite3.Connection, found: int, notes: str) -> None:
     """From the format that was `found`, which is 0 for none. `notes` may name a file of 2.0."""
     if found == 1:
         _from_format_1(database)
-    first = ["ALTER TABLE folders RENAME TO swept"]
+    first = [
+        "ALTER TABLE folders RENAME TO swept",
+        "ALTER TABLE changes ADD class_weight INTEGER NOT NULL DEFAULT 0",
+    ]
     if not found:
         first = [*schema.LEARNING, *schema.INDEXES_OF_CHANGES]
     _run(database, *first, *schema.FOLLOWING)

@@ -2,80 +2,96 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from spamnb.models.base import CLASSES
 from spamnb.models.calibration import probability
 from spamnb.models.classifier import Classifier
+from spamnb.models.counting.model import CountingModel
 from spamnb.store._render import render_rows, rows_size
-from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, Provenance, Table
+from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, SORTING_BEGIN, Provenance, Table
+from spamnb.store.table_part import class_keys
 
 _COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"]
+_SORTING_COLUMNS = ["messages with the token", "count by class, where it is not zero"]
 
-
-# For each token, what gives the text of a count of it in a class, and of its probability.
-Printers = dict[bytes, Callable[[bool, int], tuple[bytes, bytes]]]
+# Gives the text of a count in ham or in spam, and of its probability.
+Printer = Callable[[bool, int], tuple[bytes, bytes]]
+# The length of some rows, and their text in pieces.
+_Rows = tuple[int, Iterable[bytes]]
 
 
 def render(classifier: Classifier, provenance: Provenance) -> Iterator[bytes]:
     """The whole file, in pieces."""
-    if counted := classifier.model.rows():
-        return _file(classifier, provenance, rows_size(*counted), render_rows(*counted))
-    return _file(classifier, provenance, 0, [])
+    model, sorter = classifier.model, classifier.sorter
+    rows: list[_Rows] = [(0, []), (0, [])]
+    if isinstance(model, CountingModel):
+        counted = model.counts, printer(model)
+        rows[0] = rows_size(*counted), render_rows(*counted)
+    if sorter and isinstance(sorter.model, CountingModel):
+        vocabulary = sorter.model.counts.vocabulary
+        tokens = sorted(map(vocabulary.token, range(vocabulary.size)))
+        text = b"".join(_class_rows(sorter.model, tokens))
+        rows[1] = _without_last_comma(len(text), [text])
+    return _file(classifier, provenance, rows)
 
 
 def splice(
-    table: Table, classifier: Classifier, provenance: Provenance, printers: Printers
+    table: Table, classifier: Classifier, provenance: Provenance, printers: dict[bytes, Printer]
 ) -> Iterator[bytes]:
-    """The same for a classifier that has gone on from a table: all other rows are copied."""
-    tokens = sorted(printers)
-    rows = []
-    if counted := classifier.model.rows():
-        counts = counted[0]
-        numbers = counts.vocabulary.numbers(b"\n".join(tokens), False)
-        for token, number in zip(tokens, numbers, strict=True):
-            ham, spam = counts.of(number)
-            (a, c), (b, d) = printers[token](False, ham), printers[token](True, spam)
-            rows.append(b'"%s":[%s,%s,%s,%s],\n' % (token, a, b, c, d) if ham or spam else b"")
-    size, pieces = table.rows()
-    places = table.places(tokens)
-    # Rows are moved as if the last had a comma like the rest.
-    if size:
-        places = [(start + (start == size), stop + (stop == size)) for start, stop in places]
-        size, pieces = size + 1, _with_end(pieces, size - 1, b",\n")
-    size += sum(map(len, rows)) - sum(stop - start for start, stop in places)
-    pieces = _with_end(_edited(pieces, places, rows), size - 2, b"\n") if size else iter(())
-    return _file(classifier, provenance, max(0, size - 1), pieces)
+    """The same after steps from a table: rows are copied, but for the tokens of `printers`."""
+    model, sorter, tokens = classifier.model, classifier.sorter, sorted(printers)
+    rows: list[_Rows] = [(0, []), (0, [])]
+    with table.reporting_damage():
+        if isinstance(model, CountingModel):
+            lines = []
+            for token, (ham, spam) in _counts(model, tokens):
+                (a, c), (b, d) = printers[token](False, ham), printers[token](True, spam)
+                lines.append(b'"%s":[%s,%s,%s,%s],\n' % (token, a, b, c, d) if ham or spam else b"")
+            rows[0] = _without_last_comma(*table.parts[0].spliced(tokens, lines))
+        if sorter and isinstance(sorter.model, CountingModel):
+            lines = list(_class_rows(sorter.model, tokens))
+            rows[1] = _without_last_comma(*table.parts[1].spliced(tokens, lines))
+    return _file(classifier, provenance, rows)
 
 
-def _with_end(pieces: Iterable[bytes], size: int, end: bytes) -> Iterator[bytes]:
-    """The first `size` bytes, and then `end`."""
-    for piece in pieces:
-        yield piece[: max(0, size)]
-        size -= len(piece)
-    yield end
+def printer(model: CountingModel) -> Printer:
+    """With the probabilities as they are now, whatever the model learns later."""
+    denominators = model.denominator(0), model.denominator(1)
+
+    def describe(is_spam: bool, units: int) -> tuple[bytes, bytes]:
+        count = units / model.unit
+        share = (count + model.alpha) / denominators[is_spam]
+        return b"%.12g" % count, (b"%.4g" % share).replace(b"e-0", b"e-")
+
+    return describe
 
 
-def _edited(
-    pieces: Iterable[bytes], places: list[tuple[int, int]], rows: list[bytes]
-) -> Iterator[bytes]:
-    """With each row in its place. The places are in order, and may reach over pieces."""
-    index = offset = copied = 0
-    for piece in pieces:
-        parts: list[bytes] = []
-        end = offset + len(piece)
-        while index < len(places) and places[index][0] < end:
-            parts += piece[copied - offset : places[index][0] - offset], rows[index]
-            copied = places[index][1]
-            index += 1
-        yield b"".join([*parts, piece[copied - offset :]])
-        offset, copied = end, max(copied, end)
-    yield b"".join(rows[index:])
+def _counts(model: CountingModel, tokens: list[bytes]) -> Iterator[tuple[bytes, list[int]]]:
+    numbers = model.counts.vocabulary.numbers(b"\n".join(tokens), False)
+    return zip(tokens, map(model.counts.row, numbers), strict=True)
 
 
-def _file(
-    classifier: Classifier, provenance: Provenance, size: int, rows: Iterable[bytes]
-) -> Iterator[bytes]:
-    model, calibration, messages = classifier.model, classifier.calibration, classifier.messages
+def _class_rows(model: CountingModel, tokens: list[bytes]) -> Iterator[bytes]:
+    """Each token's line in a sorter's rows; empty if it is unknown."""
+    keys = class_keys(model.classes)
+    for token, (messages, *counts) in _counts(model, tokens):
+        cells = (b"%s%.12g" % (k, n / model.unit) for k, n in zip(keys, counts, strict=True) if n)
+        yield b'"%s":[%d,{%s}],\n' % (token, messages, b",".join(cells)) if messages else b""
+
+
+def _without_last_comma(size: int, pieces: Iterable[bytes]) -> _Rows:
+    def trimmed(left: int) -> Iterator[bytes]:
+        for piece in pieces:
+            yield piece[: max(0, left)]
+            left -= len(piece)
+        yield b"\n"
+
+    return (size - 1, trimmed(size - 2)) if size else (0, [])
+
+
+def _file(classifier: Classifier, provenance: Provenance, rows: list[_Rows]) -> Iterator[bytes]:
+    calibration, messages, sorter = classifier.calibration, classifier.messages, classifier.sorter
     settings = classifier.settings.stored()
     thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
     header = {
@@ -95,11 +111,23 @@ def _file(
         "learned": provenance.learned,
         "ledger": {"run": provenance.run, "refit": provenance.refit},
         "settings": settings,
-        "parameters": model.parameters(),
+        "parameters": classifier.model.parameters(),
         "columns": _COLUMNS,
-        "table_bytes": size,
     }
-    head = json.dumps(header, indent=1, ensure_ascii=False).removesuffix("\n}") + ","
-    yield head.encode(errors="backslashreplace") + ROWS_BEGIN
+    yield from _part(header, *rows[0])
+    if sorter:
+        yield SORTING_BEGIN
+        header = {
+            "messages": {name: n for name, n in sorted(sorter.messages.items()) if n},
+            "confidence": {"slope": sorter.slope, "sure_above": sorter.sure_above},
+            "parameters": sorter.model.parameters(),
+            "columns": _SORTING_COLUMNS,
+        }
+        yield from _part(header, *rows[1])
+    yield b"}" + ROWS_END if sorter else ROWS_END
+
+
+def _part(header: dict[str, Any], size: int, rows: Iterable[bytes]) -> Iterator[bytes]:
+    text = json.dumps(header | {"table_bytes": size}, indent=1, ensure_ascii=False)
+    yield text.removesuffix("\n}").encode(errors="backslashreplace") + b"," + ROWS_BEGIN
     yield from rows
-    yield ROWS_END

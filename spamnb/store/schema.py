@@ -35,7 +35,8 @@ LEARNING = (
         vouched INTEGER NOT NULL DEFAULT 0,   -- the owner's word, also where the label is NULL
         dated REAL,                           -- the day of the mail itself
         wrapper BLOB,                         -- the identity of the report that it came in
-        class TEXT                            -- of good mail that has one
+        class TEXT,                           -- of good mail that has one
+        class_weight INTEGER NOT NULL DEFAULT 0
     )""",
     "CREATE INDEX changes_by_identity ON changes (identity)",
     "CREATE INDEX changes_by_run ON changes (run)",

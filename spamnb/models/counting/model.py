@@ -1,4 +1,4 @@
-"""What the multinomial and Bernoulli kinds share: counts of tokens, and scores summed from it.
+"""What the multinomial and Bernoulli kinds share: counts of tokens, and scores summed from them.
 
 With `classic`, every message counts once and the score is the textbook's. Otherwise a message
 counts by how wrong the model was about it, and the score is tempered section by section.
@@ -7,60 +7,75 @@ counts by how wrong the model was about it, and the score is tempered section by
 import math
 from abc import abstractmethod
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
-from spamnb.models.base import CLASSES, Case, Evidence, Settings
-from spamnb.models.contract import Model, RowReader, Rows
+from spamnb.models.base import CLASSES, Case, Evidence, Scores, Settings
+from spamnb.models.contract import Model
 from spamnb.models.counting import _weighted as weighted
 from spamnb.models.counting._counts import Counts
+from spamnb.models.counting._vocabulary import Vocabulary
 
 # How `Counts` makes a log ratio of a token's counts: its `alpha`, `shift` and `cases`.
 Ratio = tuple[float, float, tuple[float, float] | None]
 
 
 class CountingModel(Model):
-    """A kind fills in what a token's count is a share of, and the log ratios that follow."""
+    """A kind fills in what a token's count is a share of, and the log ratios that follow.
 
-    def __init__(self, settings: Settings, counts: Counts) -> None:
-        self.settings = settings
-        self.counts = counts
-        self.unit = _unit(settings)
+    A class is scored by comparing its column of counts with the first. In a verdict's model that
+    is ham. In a sorter's it counts all messages, which shifts every class's score alike.
+    """
+
+    # Without `classic`, counts are kept as whole multiples of one over this.
+    unit = weighted.UNIT
+    section_weights = weighted.SECTION_WEIGHTS
+
+    def __init__(self, settings: Settings, vocabulary: Vocabulary, classes: Sequence[str] = ()):
+        """An empty model: a sorter's if it is given `classes`, and else a verdict's."""
+        self.settings, self.sorts, self.classes = settings, bool(classes), classes or CLASSES
+        self.counts = Counts(vocabulary, 0, self.sorts + len(self.classes))
+        # The column of each class.
+        self.columns = {name: self.sorts + label for label, name in enumerate(self.classes)}
+        self.unit = 1 if settings.classic else self.unit
         self.alpha = settings.alpha or (1.0 if settings.classic else weighted.ALPHA)
-        self.section_weights = list(weighted.SECTION_WEIGHTS.values())
-        # The summed weights of the ham and of the spam.
-        self.cases = [0, 0]
+        # By column, the summed weights of the cases.
+        self.cases = [0] * self.counts.width
 
     @abstractmethod
-    def denominators(self) -> tuple[float, float]:
-        """For ham and spam, the D in P(token | class) = (count + alpha) / D."""
+    def denominator(self, column: int) -> float:
+        """The D in P(token | class) = (count + alpha) / D."""
 
     @abstractmethod
-    def ratio(self) -> Ratio:
+    def ratio(self, column: int = 1) -> Ratio:
         """How to tell what a token that is present says."""
 
-    def baseline(self) -> list[Evidence]:
+    def baseline(self, column: int = 1) -> list[Evidence]:
         """What the textbook adds to every score."""
-        return [Evidence("(prior)", math.log(max(self.cases[1], 1) / max(self.cases[0], 1)))]
+        return [Evidence("(prior)", math.log(max(self.cases[column], 1) / max(self.cases[0], 1)))]
 
     def numbers(self, case: Case, add: bool = False) -> "array[int]":
         return self.counts.vocabulary.numbers(case.tokens, add)
 
+    def scores(self, case: Case) -> Scores:
+        numbers = self.numbers(case)
+        return {name: self.score_numbers(numbers, at) for name, at in self.columns.items()}
+
     def score(self, case: Case) -> float:
         return self.score_numbers(self.numbers(case))
 
-    def score_numbers(self, numbers: "array[int]") -> float:
+    def score_numbers(self, numbers: "array[int]", column: int = 1) -> float:
         if self.settings.classic:
-            sums = self.counts.sum_ratios(numbers, *self.ratio())
-            return sum(term.weight for term in self.baseline()) + sum(row[0] for row in sums)
-        return self._most_spam_like(numbers).score()
+            sums = self.counts.sum_ratios(numbers, *self.ratio(column), column)
+            return sum(term.weight for term in self.baseline(column)) + sum(row[0] for row in sums)
+        return self._most_spam_like(numbers).score() if column else 0.0
 
     def _most_spam_like(self, numbers: "array[int]") -> weighted.Reading:
         ratio = self.ratio()
         return weighted.most_spam_like(
             self.counts.sum_ratios(numbers, *ratio),
-            self.section_weights,
+            list(self.section_weights.values()),
             self.cases[0],
             partial(self.counts.strongest_run, numbers, *ratio),
         )
@@ -70,7 +85,7 @@ class CountingModel(Model):
         if self.settings.classic:
             return self.baseline() + self._token_evidence((number, 1.0) for number in numbers)
         reading = self._most_spam_like(numbers)
-        sections = zip(self.section_weights, reading.starts, reading.stops, strict=True)
+        sections = zip(self.section_weights.values(), reading.starts, reading.stops, strict=True)
         terms = self._token_evidence(
             (number, weighted.strength(weight, stop - start))
             for weight, start, stop in sections
@@ -91,81 +106,67 @@ class CountingModel(Model):
         token = self.counts.vocabulary.token
         return [Evidence(token(number).decode(), weight) for number, weight in weights.items()]
 
-    def learn(self, case: Case, is_spam: bool) -> int:
-        if self.selects_tokens(self.settings):
+    def learn(self, case: Case, label: int) -> int:
+        if self.settings.selects_tokens:
             return 0
         numbers = self.numbers(case, add=True)
-        if self.settings.classic or not self.cases[not is_spam]:
+        if self.settings.classic or not self.cases[not label]:
             weight = self.unscored_weight(numbers)
         else:
-            weight = self.weigh(numbers, is_spam)[1]
-        self.count(numbers, is_spam, weight)
+            weight = self.weigh(numbers, label)[1]
+        self.count(numbers, label, weight)
         return weight
 
-    def weigh(self, numbers: "array[int]", is_spam: bool) -> tuple[float, int]:
+    def weigh(self, numbers: "array[int]", is_spam: int) -> tuple[float, int]:
         """The score of a case that is yet to be counted, and the weight that it is due."""
         score = self.score_numbers(numbers)
         return score, weighted.weight(score if is_spam else -score, len(weighted.counted(numbers)))
 
     def unscored_weight(self, numbers: "array[int]") -> int:
-        """The textbook's; or that in a model of one class, whose scores say nothing."""
+        """A case's weight where there is no score to go by: with `classic`, or only one class."""
         return 1 if self.settings.classic else weighted.weight(0, len(weighted.counted(numbers)))
 
-    def unlearn(self, case: Case, is_spam: bool, weight: int) -> None:
-        self.count(self.numbers(case), is_spam, -weight)
+    def unlearn(self, case: Case, label: int, weight: int) -> None:
+        self.count(self.numbers(case), label, -weight)
 
-    def count(self, numbers: "array[int]", is_spam: bool, weight: int) -> None:
+    def count(self, numbers: "array[int]", label: int, weight: int) -> None:
         if weight:
-            self.counts.add(weighted.counted(numbers), is_spam, weight)
-            self.cases[is_spam] += weight
+            self.counts.add(weighted.counted(numbers), self.sorts + label, weight)
+            self.cases[self.sorts + label] += weight
+            if self.sorts:
+                self.counts.add(distinct(numbers), 0, weight)
 
-    @staticmethod
-    def selects_tokens(settings: Settings) -> bool:
-        return settings.min_messages > 1 or settings.top_tokens is not None
+    def by_class(self, by_column: Sequence[float]) -> dict[str, float]:
+        return {name: by_column[at] / self.unit for name, at in self.columns.items()}
+
+    def by_column(self, by_class: dict[str, float]) -> list[float]:
+        return [0.0] * self.sorts + [by_class[name] * self.unit for name in self.classes]
 
     def parameters(self) -> dict[str, Any]:
-        def by_class(ham: int, spam: int) -> dict[str, float]:
-            return {"ham": ham / self.unit, "spam": spam / self.unit}
-
-        sections = dict(zip(weighted.SECTION_WEIGHTS, self.section_weights, strict=True))
         return {
             "alpha": self.alpha,
             "vocabulary": self.counts.known,
-            "message_totals": by_class(*self.cases),
-            "token_totals": by_class(self.counts.ham_total, self.counts.spam_total),
-            **({} if self.settings.classic else {"section_weights": sections}),
+            "message_totals": self.by_class(self.cases),
+            "token_totals": self.by_class(self.counts.totals),
+            **({} if self.settings.classic else {"section_weights": self.section_weights}),
         }
 
-    def rows(self) -> Rows:
-        denominators = self.denominators()
-
-        def describe(is_spam: bool, units: int) -> tuple[bytes, bytes]:
-            count = units / self.unit
-            share = (count + self.alpha) / denominators[is_spam]
-            return b"%.12g" % count, (b"%.4g" % share).replace(b"e-0", b"e-")
-
-        return self.counts, describe
-
-    @classmethod
-    def restore(cls, parameters: dict[str, Any], settings: Settings, read: RowReader) -> Self:
+    def restore(self, parameters: dict[str, Any], counts: Counts) -> None:
         """The totals come from the parameters, so that a case's own rows are enough to score it."""
-        known = int(parameters["vocabulary"])
-        model = cls(settings, read(_unit(settings), known))
-
-        def by_class(name: str) -> list[int]:
-            return [round(parameters[name][label] * model.unit) for label in CLASSES]
-
-        model.alpha = float(parameters["alpha"])
-        if not 0 < model.alpha < math.inf:
+        self.counts, self.alpha = counts, float(parameters["alpha"])
+        if not 0 < self.alpha < math.inf:
             raise ValueError("alpha is out of range")
-        model.cases, model.counts.known = by_class("message_totals"), known
-        model.counts.ham_total, model.counts.spam_total = by_class("token_totals")
-        if not settings.classic:
+        # A sorter from 2.0 has only those totals that its kind scores by.
+        absent = dict.fromkeys(self.classes, 0) if self.sorts else {}
+        self.cases, counts.totals = (
+            list(map(round, self.by_column(parameters.get(name, absent))))
+            for name in ("message_totals", "token_totals")
+        )
+        counts.known = int(parameters["vocabulary"])
+        if not self.settings.classic:
             stored = parameters["section_weights"]
-            model.section_weights = [float(stored[name]) for name in weighted.SECTION_WEIGHTS]
-        return model
+            self.section_weights = {name: float(stored[name]) for name in self.section_weights}
 
 
-def _unit(settings: Settings) -> int:
-    """Counts are kept as whole multiples of one over this."""
-    return 1 if settings.classic else weighted.UNIT
+def distinct(numbers: "array[int]") -> "array[int]":
+    return array("i", dict.fromkeys(numbers))
