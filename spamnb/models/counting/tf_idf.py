@@ -2,7 +2,7 @@
 
 A token counts by its rarity, and each section of a message has a fixed weight (after Rennie, Shih,
 Teevan and Karger, 2003). A message counts by how wrong the model was about it (Su, Zhang, Ling
-and Matwin, 2008). docs/sorting.md has the formulas.
+and Matwin, 2008).
 """
 
 import math
