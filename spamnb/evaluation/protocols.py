@@ -10,7 +10,7 @@ from spamnb.models.base import Case, Evidence, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, LearningClassifier, Standing, Verdict
 from spamnb.models.fitting import fit, folds, interleave, refit_is_due
-from spamnb.models.sorter_fitting import add_sorter, sorter_is_due
+from spamnb.models.sorter_fitting import add_sorter
 
 _EVIDENCE_KEPT = 10
 
@@ -75,7 +75,7 @@ def online(
     """Score each message and then learn it, just as classify and an update naming it would."""
     known: dict[bytes, Example] = {}
     classifier, standings = _fit(known, settings, is_vouched=True)
-    changes, fitted = Counter[str | None](), Counter[str]()
+    changes = Counter[str | None]()
     for example in examples:
         yield from scored(classifier, [example], explain)
         if before := known.get(example.identity):
@@ -87,10 +87,9 @@ def online(
             example.case, example.label, is_vouched=True, class_name=example.truth
         )
         changes[example.label] += 1
-        classes = classifier.sorter.messages if classifier.sorter else Counter()
-        if refit_is_due(changes, classifier.messages) or sorter_is_due(fitted, classes):
+        # An update also refits for each new class, which here would take too long.
+        if refit_is_due(changes, classifier.messages):
             classifier, standings = _fit(known, settings, is_vouched=True)
-            fitted = Counter(each.class_name for each in known.values() if each.class_name)
             changes.clear()
 
 

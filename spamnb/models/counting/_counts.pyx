@@ -1,6 +1,6 @@
 """How often each token was counted in each class, and the sums that scores are made of."""
 
-from libc.math cimport exp, llround, log, log1p
+from libc.math cimport exp, llround, log
 
 from spamnb.models.counting._vocabulary cimport BREAK, Vocabulary, prefetch
 
@@ -61,11 +61,11 @@ cdef class Counts:
         """For each column, the sum of value * log(1 + count / alpha) over the tokens."""
         self.cover_vocabulary()
         cdef double[::1] sums = zeros("d", self.width)
-        cdef Py_ssize_t at, column
+        cdef Py_ssize_t at, column, count
         for at in range(numbers.shape[0]):
-            for column in range(self.width if numbers[at] >= 0 else 0):
-                if count := self.cells[self.width * numbers[at] + column]:
-                    sums[column] += values[at] * log1p(count / alpha)
+            for column in range(self.width if numbers[at] >= 0 and values[at] else 0):
+                count = self.cells[self.width * numbers[at] + column]
+                sums[column] += values[at] * log(1 + count / alpha) if count else 0
         return sums.base
 
     def sum_ratios(self, const int[::1] numbers, double alpha, double shift=0, tuple cases=None, Py_ssize_t column=1):

@@ -9,6 +9,7 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, Self
 
 from spamnb.models.base import Case, Scores, Settings
@@ -63,7 +64,7 @@ class TfIdf(Multinomial):
     ) -> tuple[Self, list[int], dict[int, Scores]]:
         """The model, each case's weight, and scores of cases newer than all that it then knew."""
         least = 1 + (len(cases) > _FEW)
-        having = Counter(token for case in cases for token in _distinct_tokens(case))
+        having = Counter(_tokens_of(cases))
         kept = {t: n for t, n in having.most_common(_MOST_CELLS // len(classes)) if n >= least}
         model = cls(settings, vocabulary := Vocabulary(len(kept)), classes)
         numbers = vocabulary.numbers(b"\n".join(kept), True)
@@ -80,7 +81,7 @@ class TfIdf(Multinomial):
                 held_out[at] = model._of_learned(model.scores(Case(b"\n".join(lines), {})))
             weights += [model.learn(cases[at], labels[at]) for at in batch]
             if stop < len(cases):
-                seen.update(token for at in batch for token in _distinct_tokens(cases[at]))
+                seen.update(_tokens_of(cases[batch.start : stop]))
         return model, weights, held_out
 
     def scores(self, case: Case) -> Scores:
@@ -130,8 +131,9 @@ class TfIdf(Multinomial):
         return {name: scores[name] for name, n in self.by_class(self.cases).items() if n}
 
 
-def _distinct_tokens(case: Case) -> dict[bytes, None]:
-    return dict.fromkeys(token for section in _sections(case) for token in section)
+def _tokens_of(cases: Sequence[Case]) -> Iterator[bytes]:
+    """Each token once for each case that has it."""
+    return chain.from_iterable(dict.fromkeys(chain(*_sections(case))) for case in cases)
 
 
 def _sections(case: Case) -> Iterator[list[bytes]]:
