@@ -1,10 +1,12 @@
 """From a message to a verdict: by the user's rules if one fires, else by the model."""
 
 import os
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NamedTuple
 
 from spamnb.errors import SpamnbError
+from spamnb.mail.bounces import is_bounce, returned_text
 from spamnb.mail.last_resort import parse_or_header
 from spamnb.mail.message import Message
 from spamnb.mail.stamp import class_field, status_value
@@ -102,11 +104,10 @@ class Judge(AbstractContextManager["Judge"]):
             verdict = ruling.rule.verdict
             evidence = (Evidence(ruling.rule.text, verdict.log_odds),) if explain else ()
         else:
-            verdict, evidence = own = self.scorer.score(message, case, explain)
-            is_report = len(message.parts) > 1 and b"x-spam-type" in raw
-            if is_report and (inner := self._score_original(raw, explain)):
-                # Spam can carry good mail inside a report, so take the worse of the two scores.
-                verdict, evidence = max(inner, own, key=lambda each: each[0].log_odds)
+            own = self.scorer.score(message, case, explain, raw)
+            # Spam can carry good mail inside a report or a bounce, so the worse score counts.
+            scores = [*self._score_inside(parsed, own[0], explain), own]
+            verdict, evidence = max(scores, key=lambda each: each[0].log_odds)
         if ruling and (objection := ruling.objection(verdict)):
             return Judgement(objection, message.subject)
         verdict = self.scorer.with_class(verdict, case)
@@ -115,22 +116,31 @@ class Judge(AbstractContextManager["Judge"]):
             verdict = verdict._replace(reason=IN_PART + phrases)
         return Judgement(verdict, message.subject, evidence)
 
-    def _score_original(self, raw: bytes, explain: bool) -> Scored | None:
-        """Score the message inside a report. It may be forged, so ham rules are ignored."""
-        from spamnb.mail.wrapped import original
+    def _score_inside(self, parsed: Parsed, own: Verdict, explain: bool) -> Iterator[Scored]:
+        """Of what a bounce returns, unless it is the owner's; and of the message in a report."""
+        raw, message, _ = parsed
+        is_wanted = own.sender and own.label == "ham"
+        if raw and not is_wanted and is_bounce(message.headers) and (text := returned_text(raw)):
+            _, returned, case = self.tokenize(self.parse(text))
+            yield self.scorer.score(returned, case, explain)
+        if len(message.parts) > 1 and b"x-spam-type" in raw:
+            from spamnb.mail.wrapped import original
 
-        if (inner := original(raw, believes_anyone=True)) is raw:
-            return None
-        _, message, case = self.tokenize(self.parse(inner))
-        ruling = self.rulebook and self.rulebook.apply(inner, message, self.scorer.learned)
+            if (inner := original(raw, believes_anyone=True)) is not raw:
+                yield self._score_original(inner, explain)
+
+    def _score_original(self, raw: bytes, explain: bool) -> Scored:
+        """It may be forged, so ham rules are ignored."""
+        _, message, case = self.tokenize(self.parse(raw))
+        ruling = self.rulebook and self.rulebook.apply(raw, message, self.scorer.learned)
         if ruling and ruling.rule and ruling.rule.label == "spam":
             return ruling.rule.verdict, ()
-        return self.scorer.score(message, case, explain)
+        return self.scorer.score(message, case, explain, raw)
 
 
 def status_of(verdict: Verdict) -> str:
     """The value of X-Spamnb-Status."""
-    label, log_odds, reason, rule, sorting = verdict
+    label, log_odds, reason, rule, _, sorting = verdict
     name = sorting.name if sorting and sorting.is_sure else None
     if sorting and not sorting.has_verdict:
         return class_field(name) if name else 'unsure reason="not sure which class"'

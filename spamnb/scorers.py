@@ -10,7 +10,10 @@ from spamnb.errors import SpamnbError, UsageError
 from spamnb.features.cases import recipe, to_case
 from spamnb.mail.message import Message
 from spamnb.models.base import Case, Evidence
+from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Verdict
+from spamnb.models.contract import Model
+from spamnb.models.trust import may_matter
 from spamnb.store.table import Table
 
 # Begins the reason of a verdict that was given without one of the models, or on part of a message.
@@ -53,17 +56,31 @@ class Single(_Opened):
             raise UsageError(f"{self.table.path} was trained on a sheet, so it needs --table")
         return to_case(message, self.table.settings)
 
-    def score(self, message: Message, case: Case, explain: bool) -> Scored:
-        verdict, evidence = self.score_case(case, explain)
+    def score(self, message: Message, case: Case, explain: bool, raw: bytes = b"") -> Scored:
+        """Without its `raw` bytes, no notice is taken of who wrote it."""
+        verdict, evidence = self.score_case(case, explain, raw)
         return _with_remark(verdict, self._lacking), evidence
 
-    def score_case(self, case: Case, explain: bool) -> Scored:
+    def score_case(self, case: Case, explain: bool, raw: bytes = b"") -> Scored:
         classifier = self.table.classifier_for(case)
         if self._is_site:
             from spamnb.models.blend import for_a_stranger
 
             classifier = for_a_stranger(classifier)
-        return classifier.judge(case), tuple(classifier.explain(case)) if explain else ()
+        scored = classifier.judge(case), tuple(classifier.explain(case)) if explain else ()
+        return self.by_sender(scored, case, raw, classifier.calibration, classifier.model)
+
+    def by_sender(
+        self, scored: Scored, case: Case, raw: bytes, scale: Calibration, model: Model | None = None
+    ) -> Scored:
+        verdict, evidence = scored
+        if not (raw and self.table.senders and (evidence or may_matter(case, verdict.label))):
+            return scored
+        from spamnb.features.origin import origin_of
+
+        case = case._replace(origin=origin_of(raw))
+        verdict = verdict.by_sender(self.table.senders_for(case), case, scale, model)
+        return verdict, (verdict.sender, *evidence) if verdict.sender and evidence else evidence
 
     def with_class(self, verdict: Verdict, case: Case) -> Verdict:
         """If the model has more than two. A site's classes are not its users'."""
@@ -88,15 +105,17 @@ class Blended(Single):
         ours, theirs = table.settings, site.settings
         self._is_alike = recipe(ours) == recipe(theirs) and ours.classic == theirs.classic
 
-    def score(self, message: Message, case: Case, explain: bool) -> Scored:
+    def score(self, message: Message, case: Case, explain: bool, raw: bytes = b"") -> Scored:
         from spamnb.models.blend import blend
 
         site_case = case if self._is_alike else Single(self._site).case_of(message)
         try:
             own = self.table.classifier_for(case)
         except SpamnbError as error:
-            return Single(self._site, True, error).score(message, site_case, explain)
-        return blend(own, case, self._site.classifier_for(site_case), site_case, explain)
+            return Single(self._site, True, error).score(message, site_case, explain, raw)
+        site = self._site.classifier_for(site_case)
+        verdict, evidence, thresholds = blend(own, case, site, site_case, explain)
+        return self.by_sender((verdict, evidence), case, raw, thresholds)
 
 
 class Missing(_Opened):
@@ -115,7 +134,7 @@ class Missing(_Opened):
     def case_of(self, message: Message) -> Case:
         return Case(b"", {})
 
-    def score(self, message: Message, case: Case, explain: bool) -> Scored:
+    def score(self, message: Message, case: Case, explain: bool, raw: bytes = b"") -> Scored:
         raise self.fault.with_traceback(None)
 
     def with_class(self, verdict: Verdict, case: Case) -> Verdict:

@@ -29,6 +29,8 @@ _WHOLE = {
     "(suspected padding)": (TEXT, "harmless text that looks like padding"),
     "(buried pitch)": (TEXT, "a spam-like passage amid harmless text"),
     "(not the usual reading)": (TEXT, "only some mail programs show this text"),
+    "(like your ham)": (TEXT, "it is like good mail that you have taught"),
+    "(like your spam)": (TEXT, "it is like spam that you have taught"),
 }
 _BY_PREFIX = {
     "subject": (SUBJECT, '"{}" in the subject'),
@@ -65,13 +67,15 @@ def is_trick(name: str) -> bool:
 
 def is_word(name: str) -> bool:
     """Whether it is a word of the text, or two."""
-    return name not in _WHOLE and not _split(name)[0]
+    return not _is_phrase(name) and not _split(name)[0]
 
 
 def describe(name: str) -> tuple[str, str]:
     """The part of the message that a token came from, and what it means."""
     if name in _WHOLE:
         return _WHOLE[name]
+    if _is_phrase(name):
+        return SENDER, name[1:-1]
     prefix, value = _split(name)
     if not prefix and (re.search(PAIRED, name) or not name[:1].isalpha()):
         return TEXT, f'"{name}" in the text'
@@ -91,6 +95,11 @@ def describe(name: str) -> tuple[str, str]:
     if prefix.endswith("-shape"):
         return SENDER, f"the {field} field written like {value}"
     return SENDER, f'"{value}" in the {field} field'
+
+
+def _is_phrase(name: str) -> bool:
+    """A term that is no token. Any that is not listed above is about who wrote the message."""
+    return bool(re.fullmatch(r"\([a-z][a-z' ]+\)", name))
 
 
 def _split(name: str) -> tuple[str, str]:

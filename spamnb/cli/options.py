@@ -1,25 +1,25 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spamnb.cli import logins
-from spamnb.cli.output import complain
+from spamnb.cli.output import complain, plain
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
 from spamnb.store.location import Location, locate
 from spamnb.store.privileges import become_user
 
 if TYPE_CHECKING:
-    from spamnb.sources import Sources
+    from spamnb.sources import Source, Sources
     from spamnb.sources.sheets.choices import Choices
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-_TAKE_MANY = ("--spam", "--ham", "--labelled", "--forget")
+_TAKE_MANY = ("--spam", "--ham", "--labelled", "--forget", "--sent")
 
 
 class SourcesCommand(click.Command):
@@ -155,6 +155,20 @@ sources = _all_of(
     columns,
     logins.options,
 )
+skip = click.option(
+    "--skip", metavar="FOLDER", multiple=True, help="Leave this folder unread; may be repeated."
+)
+account = _all_of(
+    path(
+        "--account",
+        "accounts",
+        "All folders of imaps://USER@HOST, or of a Maildir.",
+        "ACCOUNT",
+        multiple=True,
+    ),
+    skip,
+)
+sent = paths("--sent", "Mail that you wrote, to know your correspondents by.")
 settings = _all_of(
     click.option("--classic", is_flag=True, help="The textbook model, and nothing else."),
     click.option(
@@ -197,12 +211,28 @@ def take_sources(options: dict[str, Any], required: bool = True) -> "Sources":
 
     named = {name: options.pop(name) for name in Sources.OPTIONS if name in options}
     choices = take_columns(options)._replace(has_classes=options.pop("has_classes"))
-    given = Sources(**named, choices=choices)
+    accounts, skipped = options.pop("accounts", ()), options.pop("skip", ())
+    if skipped and not accounts:
+        raise UsageError("--skip goes with --account")
+    given = Sources(**named, choices=choices, roles=_folders_of(accounts, skipped))
     if choices.has_classes and not (given.labelled or given.sheet):
         raise UsageError("--classes goes with --labelled or --table; for folders, use --class")
     if required and not given.names:
         raise UsageError("name some mail with --ham, --spam or --labelled, or a --table")
     return given
+
+
+def _folders_of(accounts: Sequence[str], skipped: Sequence[str]) -> "dict[Source, str]":
+    roles: dict[Source, str] = {}
+    asked = click.get_current_context().params
+    for name in accounts:
+        from spamnb.learn.accounts import folders_of
+
+        found, lines = folders_of(asked["location"], name, skipped)
+        roles |= found
+        for line in () if asked.get("quiet", True) else lines:
+            print(plain(line))
+    return roles
 
 
 def chosen(options: dict[str, Any]) -> dict[str, Any]:

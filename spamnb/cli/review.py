@@ -25,6 +25,7 @@ _SKIP = ("k", " ", "\r", "\n")
 
 
 @click.command("review", cls=options.SourcesCommand)
+@options.account
 @options.sources
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @options.model
@@ -35,7 +36,7 @@ def command(location: Location, as_json: bool, **given: Any) -> None:
 
     \b
     Examples:
-      spamnb review --ham ~/Maildir --spam ~/Maildir/.Junk
+      spamnb review --account ~/Maildir
       spamnb review --json --ham inbox.mbox | jq .subject
     """
     sources = options.take_sources(given)

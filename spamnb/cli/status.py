@@ -9,7 +9,7 @@ import click
 
 from spamnb.classify import locate_rules, open_rules
 from spamnb.cli import options
-from spamnb.cli.output import classes, percent, plain
+from spamnb.cli.output import classes, plain
 from spamnb.errors import ConfigError, SpamnbError, UnavailableError
 from spamnb.learn.health import examine
 from spamnb.store.location import Location, locate_base
@@ -109,11 +109,7 @@ def _print_facts(health: dict[str, Any]) -> None:
     for name, file in health["files"].items():
         facts[name.title()] = f"{file['bytes'] / 1e6:.1f} MB, {file['permissions']} {file['owner']}"
     if "kind" in health:
-        messages, thresholds, expected = (
-            health["messages"],
-            health["thresholds"],
-            health["held_out"],
-        )
+        messages, thresholds = health["messages"], health["thresholds"]
         share = messages["spam"] / max(1, sum(messages.values()))
         facts |= {
             "Kind": health["kind"] + ", classic" * health["settings"]["classic"],
@@ -125,11 +121,9 @@ def _print_facts(health: dict[str, Any]) -> None:
             facts["Classes"] = ", ".join(f"{n:,} {name}" for name, n in health["classes"].items())
         if any(health["doubted"].values()):
             facts["Doubted"] = f"{classes(health['doubted'])}; see 'spamnb review'"
-        if expected["ham_lost"] is not None:
-            facts["Expect"] = (
-                f"{percent(expected['ham_lost'])} of ham lost and "
-                f"{percent(expected['spam_caught'])} of spam caught, going by held-out scores"
-            )
+        if health.get("sent"):
+            facts["Sent"] = f"{health['sent']:,}, which show whom you write to"
+        facts |= {"Expect": health["expected"], "To improve": health["advice"]}
     if base := health.get("base"):
         known = f": {classes(base['messages'])}" if "messages" in base else ""
         facts["Site's model"] = f"{base['model']} ({base['chosen_by']}){known}"
@@ -140,7 +134,8 @@ def _print_facts(health: dict[str, Any]) -> None:
     )
     facts["Working"] = "yes" if health["working"] else "no"
     for name, fact in facts.items():
-        print(f"{name:<14}{plain(fact)}")
+        if fact:
+            print(f"{name:<14}{plain(fact)}")
     for problem in health["problems"]:
         print(f"  - {plain(problem)}")
 

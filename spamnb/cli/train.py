@@ -14,7 +14,9 @@ from spamnb.store.location import Location
 
 
 @click.command("train", cls=options.SourcesCommand)
+@options.account
 @options.sources
+@options.sent
 @click.option("--kind", type=click.Choice(KINDS), help="[default: multinomial; --table: network]")
 @options.settings
 @options.ageing
@@ -26,6 +28,7 @@ def command(location: Location, kind: str | None, quiet: bool, **given: Any) -> 
 
     \b
     Examples:
+      spamnb train --account ~/Maildir
       spamnb train --ham ~/Maildir --spam ~/Maildir/.Junk
       spamnb train --ham inbox.mbox archive/*.mbox --spam junk.mbox
       spamnb train --labelled messages.csv --model texts.json

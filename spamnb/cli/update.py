@@ -14,13 +14,16 @@ from spamnb.learn.plan import IN_BOTH
 from spamnb.learn.queued import learn_queue
 from spamnb.learn.runs import Outcome, rename_class, update
 from spamnb.learn.spawn_learner import enqueue
+from spamnb.models.base import CLASSES
 from spamnb.store.location import Location
 
 _MOST_FOLDERS = 10
 
 
 @click.command("update", cls=options.SourcesCommand)
+@options.account
 @options.sources
+@options.sent
 @options.paths("--forget", "Messages to forget.")
 @click.option(
     "--rename-class", "renamed", nargs=2, metavar="OLD NEW", help="To ham, that drops the class."
@@ -44,7 +47,7 @@ def command(
     Examples:
       spamnb update --spam missed.eml
       spamnb update --ham - < wrongly-junked.eml
-      spamnb update --quiet --ham ~/Maildir --spam ~/Maildir/.Junk
+      spamnb update --quiet --account ~/Maildir
       spamnb update --queue --spam - < moved-to-junk.eml
       spamnb update --forget private.eml --purge
     """
@@ -56,7 +59,7 @@ def command(
     if renamed and (sources.names or new_settings or queue or purge):
         raise UsageError("--rename-class cannot be mixed with other changes; run two commands")
     if queue:
-        labels = [label for label, named in sources.by_label.items() if label and named]
+        labels = [label for label, named in sources.by_label.items() if label in CLASSES and named]
         if (
             new_settings
             or dry_run

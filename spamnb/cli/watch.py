@@ -44,8 +44,9 @@ class Terminal:
     "--archive",
     metavar="FOLDER",
     multiple=True,
-    help="Good mail to learn from; may be repeated. [default: the account's Archive]",
+    help="Learn it as good mail, though it would be left out; may be repeated.",
 )
+@options.skip
 @click.option(
     "--sort",
     metavar="FOLDER",

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spamnb.errors import DataError
-from spamnb.models.base import Case, Evidence, Settings
+from spamnb.models.base import Case, Evidence, Grounds, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, LearningClassifier, Standing, Verdict
-from spamnb.models.fitting import fit, folds, interleave, refit_is_due
+from spamnb.models.fitting import fit, folds, refit_is_due
 from spamnb.models.sorter_fitting import add_sorter
+from spamnb.models.trials import interleave
 
 _EVIDENCE_KEPT = 10
 
@@ -28,6 +29,9 @@ class Example(NamedTuple):
     @property
     def truth(self) -> str:
         return self.class_name or self.label
+
+    def grounds(self, is_vouched: bool) -> Grounds:
+        return Grounds.of(is_vouched, False, False, self.dated)
 
 
 class Trial(NamedTuple):
@@ -81,10 +85,11 @@ def online(
         if before := known.get(example.identity):
             if before.truth == example.truth:
                 continue
-            classifier.unlearn(before.case, before.label, standings[before.identity], before.truth)
+            standing, grounds = standings[before.identity], before.grounds(True)
+            classifier.unlearn(before.case, before.label, standing, grounds, before.truth)
         known[example.identity] = example
         standings[example.identity] = classifier.learn(
-            example.case, example.label, is_vouched=True, class_name=example.truth
+            example.case, example.label, example.grounds(True), example.truth
         )
         changes[example.label] += 1
         # An update also refits for each new class, which here would take too long.
@@ -130,7 +135,7 @@ def scored(classifier: Classifier, examples: Iterable[Example], explain: bool) -
     """An example that has a class is left out if the classifier has learned no classes."""
     learned, has_verdict = sum(classifier.messages.values()), bool(classifier.messages["spam"])
     for example in examples:
-        verdict, evidence = classifier.judge(example.case), []
+        verdict, evidence = classifier.verdict(example.case), []
         if example.class_name:
             if not classifier.sorter:
                 continue
@@ -145,7 +150,7 @@ def _fit(
 ) -> tuple[LearningClassifier, dict[bytes, Standing]]:
     examples = [known[key] for key in sorted(known)]
     cases, labels = [e.case for e in examples], [e.label for e in examples]
-    classifier, standings = fit(cases, labels, settings, [is_vouched] * len(cases))
+    classifier, standings = fit(cases, labels, settings, [e.grounds(is_vouched) for e in examples])
     if examples and examples[0].class_name:
         names, dates = [e.truth for e in examples], [e.dated for e in examples]
         add_sorter(classifier, standings, names, dates, lambda some: [cases[at] for at in some])

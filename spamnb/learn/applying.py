@@ -10,7 +10,7 @@ from spamnb.errors import SpamnbError, WriteError
 from spamnb.features.cases import recipe
 from spamnb.learn import spawn_learner
 from spamnb.learn.catch_up import bring_up_to_date, catch_up, check_table
-from spamnb.learn.dropping import aged_out, spam_thrown_out
+from spamnb.learn.dropping import aged_out, thrown_out
 from spamnb.learn.plan import Plan
 from spamnb.learn.sweep import Sweep
 from spamnb.models.base import Settings
@@ -129,7 +129,7 @@ def _plan(location: Location, ledger: Ledger, lessons: list[Lesson], now: float)
     plan = Plan(
         lessons, ledger.latest_of(keys), ledger.purged(), made_by, now, ledger.class_names()
     )
-    plan.drop(spam_thrown_out(location, ledger), "trashed")
+    plan.drop(thrown_out(location, ledger), "trashed")
     return plan
 
 

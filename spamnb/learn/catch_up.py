@@ -130,8 +130,9 @@ def _can_build_on(table: Table, ledger: Ledger, refit: int) -> bool:
 def _refit(location: Location, ledger: Ledger, run: Run) -> tuple[Table, Standings]:
     """The table at this run, in a temporary file, and the standing of each change."""
     # Identities are hashes: their order is a shuffle that does not depend on how mail was fed.
-    changes, contents, labels, vouched = ledger.columns(run.id)
-    classifier, standings = fit(ledger.contents(contents), labels, ledger.settings(run.id), vouched)
+    changes, contents, labels, grounds, sent = ledger.columns(run.id)
+    cases, settings = ledger.contents(contents), ledger.settings(run.id)
+    classifier, standings = fit(cases, labels, settings, grounds, ledger.contents(sent))
     if ledger.count_classes(run.id):
         known = [change for _, change in sorted(ledger.known(run.id).items())]
         names = [change.class_name or change.label or "" for change in known]

@@ -1,4 +1,4 @@
-"""What an update drops unasked: old mail, and spam that was learned as ham and then trashed."""
+"""What an update drops unasked: old mail, and ham that was trashed and may have been spam."""
 
 import math
 from collections import Counter
@@ -42,34 +42,30 @@ def aged_out(
     return found
 
 
-def spam_thrown_out(location: Location, ledger: Ledger) -> list[Change]:
-    """The trashed ham that looks like spam. People throw good mail away too, and that stays."""
+def thrown_out(location: Location, ledger: Ledger) -> list[Change]:
+    """The trashed ham that may have been spam. What is clearly good mail stays."""
     store = Messages(ledger.database)
     trashed = store.trashed()
     changes = ledger.latest_of({each.identity for each in trashed if each.identity}).values()
     ham = [change for change in changes if change.label == "ham" and not change.is_vouched]
-    spam = _unlike_ham(location, ledger, ham) if ham and not ledger.settings().classic else []
-    dropped = {change.identity for change in spam}
+    doubtful = (
+        _not_clearly_ham(location, ledger, ham) if ham and not ledger.settings().classic else []
+    )
+    dropped = {change.identity for change in doubtful}
     for message in trashed:
         # What is forgotten is learned again if it comes back.
         state = "due" if message.identity in dropped else message.state
         store.set(message, is_trashed=False, state=state)
-    return spam
+    return doubtful
 
 
-def _unlike_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
+def _not_clearly_ham(location: Location, ledger: Ledger, trashed: list[Change]) -> list[Change]:
     """Judge them with all of them unlearned, or copies of one spam would look like known ham."""
     with suppress(DataError, NoInputError), Table(location.table) as table:
         if not ledger.table_is_behind(table.provenance.run):
             classifier = table.resume()
             for change, case in zip(trashed, ledger.cases(trashed), strict=True):
-                classifier.unlearn(case, "ham", change.standing)
-            # With most of its ham taken out, a model is no judge of ham. Nor is
-            # "unsure" enough: that would forget the very ham that is hardest to tell.
-            if classifier.messages["ham"] >= len(trashed) and not classifier.missing_class():
-                return [
-                    change
-                    for change, case in zip(trashed, ledger.cases(trashed), strict=True)
-                    if classifier.judge(case).log_odds > 0
-                ]
-    return [change for change in trashed if change.is_doubted]
+                classifier.unlearn(case, "ham", change.standing, change.grounds)
+            pairs = zip(trashed, ledger.cases(trashed), strict=True)
+            return [change for change, case in pairs if classifier.verdict(case).label != "ham"]
+    return trashed

@@ -29,7 +29,7 @@ def infer(
 
     The copies come oldest first. `listed` has the sides whose folders have just been listed.
     """
-    live = [copy for copy in copies if copy.side]
+    live = _telling(copies)
     if not live:
         # A copy that is marked as deleted when it is first found is not read.
         is_trashed = any(
@@ -47,6 +47,17 @@ def infer(
     if len(added) == 1 and not (event and event.kind == MOVED):
         events.append(Event(FLAGGED, added.pop()))
     return after._replace(keywords=" ".join(sorted(keywords)), absence=""), events
+
+
+def _telling(copies: Sequence[Copy]) -> list[Copy]:
+    """A folder of all mail may also show Junk and the trash, and people file what they sent."""
+    roles = {copy.role for copy in copies if not copy.is_deleted}
+    return [
+        copy
+        for copy in copies
+        if copy.side and not (copy.side == "ham" and "sent" in roles)
+        if not (copy.role == "all" and roles & {"junk", "trash", "unsure"})
+    ]
 
 
 def _settle(

@@ -11,7 +11,7 @@ from functools import cache
 from spamnb.errors import DataError, NoInputError, SpamnbError
 from spamnb.learn.events import ARRIVED, FLAGGED, MOVED, NOT_GIVEN, TRASHED, Event, infer
 from spamnb.learn.intake import awaits_review, with_handles
-from spamnb.models.base import CLASSES
+from spamnb.models.base import CLASSES, SENT
 from spamnb.sources import open_source
 from spamnb.store.copies import Copies, Copy
 from spamnb.store.lesson import Basis, Lesson
@@ -33,7 +33,11 @@ Stamps = Collection[tuple[str, str | None]]
 
 
 def follow(
-    store: Messages, changed: list[Message], listed: Mapping[str, str | None], now: float
+    store: Messages,
+    changed: list[Message],
+    listed: Mapping[str, str | None],
+    now: float,
+    learns_trash: bool = True,
 ) -> None:
     """Bring these up to date, for the caller to save. `listed` has the side of each path
     that was just listed.
@@ -58,17 +62,21 @@ def follow(
             message.place, events = infer(message.place, copies, listed.values(), now)
             for event in events:
                 _react(message, event, was)
-            _conclude(message, was, signs(message.account))
+            if not message.place.absence:
+                _conclude(message, was, signs(message.account))
+            elif learns_trash or message.account:
+                _if_deleted_unopened(message)
             message.has_changed, message.followed = False, now
 
 
 def _conclude(message: Message, was: str | None, signs: Stamps) -> None:
     """What follows from where it lies now, and from how it came."""
-    if not message.live:
-        return
     side, in_inbox = message.place.side, [copy for copy in message.live if copy.role == "inbox"]
     if side and not was and not message.is_word and (message.stamped, side) in signs:
-        _set_lesson(message, side, Basis.HINT)
+        _set_lesson(message, side, _basis_of_move(message, side, "ham", is_certain=False))
+    if message.is_deleted:
+        # It has come back from the trash.
+        _set_lesson(message, side if side in CLASSES else None, Basis.PLACE)
     if message.is_old and not (message.account or signs):
         # It may be from before the filter was set up, and then says nothing of delivery.
         message.first_side = None
@@ -81,14 +89,32 @@ def _conclude(message: Message, was: str | None, signs: Stamps) -> None:
         message.is_new = False
 
 
+def _if_deleted_unopened(message: Message) -> None:
+    """Such mail may be spam. What came from Junk or Sent has its label already."""
+    is_unopened = message.in_trash and not any(copy.is_read for copy in message.copies)
+    if is_unopened and message.label in (None, "ham") and not message.is_word:
+        _set_lesson(message, "spam", Basis.PLACE)
+        message.is_deleted, message.is_trashed, message.is_new = True, False, False
+
+
+def _basis_of_move(message: Message, label: str, was: str | None, is_certain: bool) -> Basis:
+    """Providers move unopened mail to Junk by themselves, long after they delivered it."""
+    if (was, label) == ("ham", "spam") and not any(copy.is_read for copy in message.live):
+        return Basis.PLACE
+    return Basis.WORD if is_certain else Basis.HINT
+
+
 def _react(message: Message, event: Event, was: str | None) -> None:
     """`was` is the side on which it lay before."""
     kind, label = event.kind, event.label if event.label in CLASSES else None
     message.is_trashed = kind == TRASHED and (message.label, message.state) == ("ham", "taught")
-    if kind == MOVED:
+    if SENT in (event.label, message.label) and label != "spam":
+        if message.label != SENT:
+            _set_lesson(message, SENT, Basis.PLACE)
+    elif kind == MOVED:
         message.is_placed = message.is_new = False
         if label:
-            _set_lesson(message, label, Basis.WORD if event.is_certain else Basis.HINT)
+            _set_lesson(message, label, _basis_of_move(message, label, was, event.is_certain))
     elif kind == ARRIVED and event.label == was:
         # Only its class has changed.
         message.state = "due"
@@ -105,6 +131,7 @@ def _react(message: Message, event: Event, was: str | None) -> None:
 
 def _set_lesson(message: Message, label: str | None, basis: Basis) -> None:
     message.label, message.basis, message.state = label, basis, "due"
+    message.is_deleted = False
 
 
 def _checked(
@@ -159,7 +186,9 @@ def signs_of_a_move(arrivals: Iterable[tuple[str, str | None]]) -> Stamps:
 
 def is_settled(message: Message) -> bool:
     """Whether the owner has spoken, or else it lies on one side only."""
-    if message.is_word:
+    if message.is_word or message.is_deleted:
+        return bool(message.to_learn_from)
+    if message.label == SENT:
         return bool(message.live)
     return not message.place.split and any(c.side == message.place.side for c in message.live)
 
@@ -171,6 +200,10 @@ def is_held_back(message: Message) -> bool:
     """
     if message.is_word or message.run is not None or not (message.stamped or message.verdict):
         return False
+    # Our own verdict does not put mail in the trash, nor take it from the inbox to Junk later.
+    is_moved = message.first_side == "ham" and message.label == "spam" and not message.is_placed
+    if message.is_deleted or is_moved:
+        return False
     return awaits_review(any(copy.is_read for copy in message.live), message.arrived)
 
 
@@ -180,6 +213,7 @@ def lesson_of(message: Message, read: Lesson) -> Lesson:
         label=message.label,
         basis=Basis.RENEWAL if message.state == "taught" else message.basis,
         class_name=message.place.class_name or None if message.label == "ham" else None,
+        is_deleted=bool(message.is_deleted),
         message=message.id,
         former=read.former or (message.former if message.former != read.identity else None),
     )

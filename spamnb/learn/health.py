@@ -11,6 +11,7 @@ from typing import Any
 from spamnb.errors import SpamnbError
 from spamnb.features.tokens import VERSION
 from spamnb.learn.catch_up import check_table
+from spamnb.learn.promise import advice, expectation
 from spamnb.models.base import CLASSES
 from spamnb.models.calibration import Calibration, probability
 from spamnb.safe_open import folders_above
@@ -92,6 +93,8 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
             "ham": probability(calibration.ham_threshold),
         },
         "held_out": {"ham_lost": calibration.ham_lost, "spam_caught": calibration.spam_caught},
+        "expected": expectation(table),
+        "advice": advice(table),
         "working": not classifier.missing_class() and not _catches_little(calibration),
         "problems": [
             *(_ignorance(table) if is_alone else ()),
@@ -107,7 +110,7 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
         with open_ledger(location) as ledger:
             check_table(location, ledger, table)
             health["can_learn"] = not (_unwritable(location) or health["queue"]["stuck"])
-            health["doubted"] = ledger.count_doubted()
+            health["doubted"], health["sent"] = ledger.count_doubted(), ledger.count_sent()
             health["runs"] = [
                 {
                     "run": run.id,
@@ -162,7 +165,7 @@ def _catches_little(calibration: Calibration) -> bool:
 def _ignorance(table: Table) -> Iterator[str]:
     """The problems that come of knowing too little, which a site's model would solve."""
     if _catches_little(table.calibration):
-        yield "it catches next to no spam; give it more mail, and check the labels with 'review'"
+        yield f"it catches next to no spam; {advice(table)}"
     for label, count in table.messages.items():
         if not count:
             yield f"it has learned no {label}, so every verdict is unsure; use 'update --{label}'"

@@ -5,20 +5,23 @@ import json
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from spamnb.errors import DataError, UsageError
 from spamnb.features.cases import row_to_case, to_case
+from spamnb.features.origin import origin_of
 from spamnb.guard import Stages, guarded
 from spamnb.learn.recognizing import traits_of
 from spamnb.mail import wrapped
 from spamnb.mail.arrival import day_of
+from spamnb.mail.bounces import is_bounce
+from spamnb.mail.fields import raw_fields
 from spamnb.mail.identity import identity, split
 from spamnb.mail.last_resort import parse_or_header
 from spamnb.mail.message import Message
 from spamnb.mail.mime import parse
 from spamnb.mail.route import is_from_outside
-from spamnb.models.base import Case, Settings
+from spamnb.models.base import SENT, Case, Settings
 from spamnb.sources import Item, Skipped, Sources
 from spamnb.sources.classes import label_and_class
 from spamnb.store.history import DAY
@@ -29,6 +32,12 @@ _REVIEW_TIME = 3 * DAY
 AWAITING_REVIEW = "waiting to be reviewed (unread, and filed by our own verdict)"
 # Wraps the stream of results, to show progress.
 Progress = Callable[[Iterator[Any]], Iterable[Any]]
+
+
+class Parsed(NamedTuple):
+    raw: bytes
+    message: Message
+    is_text: bool
 
 
 def read_lessons(
@@ -117,7 +126,7 @@ def studying(settings: Settings, taught: Container[tuple[bytes, str]] = ()) -> S
     One in a folder is not tokenized if its identity and label are among those `taught`.
     """
 
-    def read(item: Item) -> tuple[Lesson, Message | None] | Skipped:
+    def read(item: Item) -> tuple[Lesson, Parsed | None] | Skipped:
         outer, raw = item.read(), unwrapped(item)
         head, body = split(raw, item.is_text)
         if not head and not body.strip():
@@ -136,23 +145,28 @@ def studying(settings: Settings, taught: Container[tuple[bytes, str]] = ()) -> S
             waits=bool(traits.stamped) and awaits_review(item.is_read, item.arrived),
             traits=traits._replace(identity=key),
             former=None if raw is outer else identity(*split(outer)),
-            is_hearsay=bool(reported) and is_from_outside(head),
+            is_hearsay=bool(reported) and (is_from_outside(head) or is_bounce(raw_fields(head)[0])),
         )
+        if item.label == SENT:
+            return lesson._replace(content=pack(Case(b"", {}, origin_of(raw, is_sent=True)))), None
         if not item.label or (item.folder and (key, item.label) in taught):
             return lesson, None
         if reported:
             lesson = lesson._replace(attached=tuple(inside(lesson, each) for each in reported))
-        return lesson, parse_or_header(raw, item.is_text, item.failure)[1]
+        return lesson, Parsed(*parse_or_header(raw, item.is_text, item.failure), item.is_text)
 
     def inside(report: Lesson, raw: bytes) -> Lesson:
         key = identity(*split(raw))
-        return filled(report._replace(identity=key, wrapper=report.identity), parse(raw))
+        lesson = report._replace(identity=key, wrapper=report.identity)
+        return filled(lesson, Parsed(raw, parse(raw), False))
 
-    def filled(lesson: Lesson, message: Message | None) -> Lesson:
-        if not message:
+    def filled(lesson: Lesson, parsed: Parsed | None) -> Lesson:
+        if not parsed:
             return lesson
-        subject = (message.subject or message.text)[:80]
-        return lesson._replace(content=pack(to_case(message, settings)), subject=subject)
+        raw, message, is_text = parsed
+        origin = None if is_text else origin_of(raw)
+        content = pack(to_case(message, settings)._replace(origin=origin))
+        return lesson._replace(content=content, subject=(message.subject or message.text)[:80])
 
     return read, lambda parsed: filled(*parsed)
 

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from spamnb.learn import classes
-from spamnb.models.base import CLASSES
+from spamnb.models.base import CLASSES, SENT
 from spamnb.sources import Skipped
 from spamnb.store.changes import Change
 from spamnb.store.lesson import Basis, Lesson
 
 IN_BOTH = "given as both ham and spam"
 ALREADY_KNOWN = "already known"
+_LABELS = (*CLASSES, SENT)
 _LEFT = "left as corrected, forgotten or aged out"
 # Beside "learned" and "moved". What is "replaced" is a wrapper, or what a wrapper had taught.
 _PHRASES = {
@@ -62,6 +63,9 @@ class Plan:
 
     def _consider(self, copies: list[Lesson]) -> None:
         """They are the lessons of one message. Only those with the strongest basis count."""
+        if any(copy.label == SENT for copy in copies):
+            # Gmail keeps sent mail among all the rest.
+            copies = [copy for copy in copies if copy.label == SENT or copy.is_vouched]
         lesson = max(copies, key=lambda copy: (copy.basis, bool(copy.content)))
         known = self._known_as(lesson)
         before = known[0] if known else self._latest.get(lesson.identity)
@@ -83,17 +87,21 @@ class Plan:
             self.done += (copy for copy in copies if copy.message)
         is_word = lesson.is_vouched and not lesson.is_hearsay
         agrees = bool(before and before.label == lesson.label)
-        if counts and (not agrees or (is_word and not all(c.is_vouched for c in known))):
+        is_firmer = is_word and not all(change.is_vouched for change in known)
+        is_firmer |= any(change.is_deleted for change in known) and not lesson.is_deleted
+        if counts and (not agrees or is_firmer):
             action = "confirmed" if agrees else "moved" if known else "learned"
             if self._teach(_as_step(lesson, action, is_word, self._now), known):
                 return
         if before and lesson.content and any(self._is_stale(c, lesson) for c in known):
             step = _as_step(lesson, "renewed", before.is_vouched, before.learned)
-            if self._teach(step._replace(label=before.label), known):
+            if self._teach(step._replace(label=before.label, is_deleted=before.is_deleted), known):
                 return
         self.unchanged[ALREADY_KNOWN if agrees else _LEFT] += 1
 
     def _is_stale(self, change: Change, lesson: Lesson) -> bool:
+        if SENT in (change.label, lesson.label):
+            return False
         return change.recipe != self._recipe or change.identity == lesson.former
 
     def _known_as(self, lesson: Lesson) -> list[Change]:
@@ -114,7 +122,7 @@ class Plan:
             taught = [
                 lesson._replace(identity=c.identity, wrapper=c.wrapper, dated=c.dated)
                 for c in known
-                if c.recipe == self._recipe
+                if c.recipe == lesson.recipe(self._recipe)
             ]
         steps = [each for each in taught if not each.wrapper or self._is_open_to(each)]
         for change in known if taught else ():
@@ -174,10 +182,10 @@ class Plan:
         phrases = (
             ["learned " + (" and " if len(learned) < 3 else ", ").join(learned)] if learned else []
         )
-        phrases += [f"moved {counts['moved', c]:,} to {c}" for c in CLASSES if counts["moved", c]]
+        phrases += [f"moved {counts['moved', c]:,} to {c}" for c in _LABELS if counts["moved", c]]
         phrases += classes.phrases(self._steps.values())
         for action, phrase in _PHRASES.items():
-            if total := sum(counts[action, label] for label in (*CLASSES, None)):
+            if total := sum(counts[action, label] for label in (*_LABELS, None)):
                 phrases.append(phrase.format(total))
         replaced = counts["replaced", None]
         return ", ".join(phrases) or (f"replaced {replaced:,}" if replaced else "")

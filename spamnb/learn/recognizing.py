@@ -1,12 +1,13 @@
 """Telling which message each new copy is."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from functools import cache
+from zlib import crc32
 
 from spamnb.mail.arrival import verdict_on
 from spamnb.mail.identity import identity, split_mail, with_lf
+from spamnb.mail.stamp import field_values
 from spamnb.sources import Item
 from spamnb.sources.account import GLANCE_BYTES
 from spamnb.store.accounts import AccountNotes, account_names
@@ -30,18 +31,21 @@ def traits_of(item: Item, parts: tuple[bytes, bytes] | None = None) -> Traits:
     # Little enough of the body that a glance holds it, whatever the line ends.
     key = identity(head, with_lf(body[:GLANCE_BYTES])[: GLANCE_BYTES // 3]) if item.handle else None
     stamped = "" if item.is_text else verdict_on(raw)
-    return Traits(key, _mark(head), None, item.size, item.arrived, stamped)
+    sender = crc32(_sender(head)) if item.handle else 0
+    return Traits(key, _mark(head), None, item.size, item.arrived, stamped, sender)
+
+
+def _sender(head: bytes) -> bytes:
+    """Its mailing list, or else its address. Many senders change the name before it."""
+    [value, *_] = field_values(head, b"list-id") or field_values(head, b"from") or [b""]
+    return value.rpartition(b"<")[2].strip().lower()
 
 
 def _mark(head: bytes) -> bytes | None:
     """Of one delivery. A sender can repeat a Message-ID, but not what the last server wrote."""
-
-    def values(names: bytes) -> list[bytes]:
-        return re.findall(rb"(?i)\n(?:%s):(.*(?:\n[ \t].*)*)" % names, b"\n" + head)
-
-    if not (number := values(b"message-id")):
+    if not (number := field_values(head, b"message-id")):
         return None
-    rest = values(b"received") or sorted(values(b"from|date|subject"))
+    rest = field_values(head, b"received") or sorted(field_values(head, b"(?:from|date|subject)"))
     return hashlib.sha256(b"".join(b"".join(number + rest).split())).digest()[:16]
 
 
@@ -73,7 +77,11 @@ def recognize(store: Messages, found: list[tuple[Copy, Traits]], began: float) -
             is_early = copy.found == "first" or not notes or arrived < int(notes.started)
             message.is_old = is_early and copy.found != "singly"
             message.is_new = copy.role == "inbox" and not (is_early or index.has_mark(copy, traits))
-            message.size, message.stamped = traits.size, traits.stamped
+            message.size, message.stamped, message.sender = (
+                traits.size,
+                traits.stamped,
+                traits.sender,
+            )
         message.arrived = max(message.arrived, traits.arrived or 0)
         message.account = message.account or copy.folder.account
         message.key, message.mark = traits.key or message.key, traits.mark

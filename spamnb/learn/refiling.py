@@ -28,7 +28,7 @@ def refile(
     if is_url(item.folder):
         return _on_the_server(location, sources, item, label, identity)
     if not item.path or not any(
-        isinstance(s, Maildir) and s.folder == item.folder for s in sources.mail
+        isinstance(s, Maildir) and s.folder == item.folder for s in sources.mail + sources.trash
     ):
         return None
     for target in sources.by_label[label]:
@@ -49,7 +49,11 @@ def _on_the_server(
     """Where none was given, the account's own Junk or inbox will do."""
     from spamnb.sources.imap.folder import ImapFolder
 
-    home = next(s for s in sources.mail if isinstance(s, ImapFolder) and s.folder == item.folder)
+    home = next(
+        s
+        for s in sources.mail + sources.trash
+        if isinstance(s, ImapFolder) and s.folder == item.folder
+    )
     account, role = home.account, "junk" if label == "spam" else "inbox"
     try:
         roles = account.folders()

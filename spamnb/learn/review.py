@@ -1,5 +1,6 @@
 """What the owner should look at: doubted labels, the unsure pile, and what is held back."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from spamnb.errors import DataError, UsageError
@@ -10,8 +11,10 @@ from spamnb.learn.runs import current_settings, teach
 from spamnb.mail.arrival import verdict_on
 from spamnb.mail.last_resort import parse_or_header
 from spamnb.mail.message import Message
+from spamnb.models.base import SENT
 from spamnb.models.classifier import Classifier, Verdict
 from spamnb.sources import Item, Skipped, Sources
+from spamnb.sources.given import unopened_as_spam
 from spamnb.store.changes import Change
 from spamnb.store.ledger import open_ledger
 from spamnb.store.location import Location
@@ -47,16 +50,27 @@ def review(
 
     def examine(item: Item) -> Finding | None:
         key = identify(item)
-        return None if key in settled else _finding(item, known.get(key), classifier)
+        change = known.get(key)
+        is_in_trash = any(item.folder == each.folder for each in sources.trash)
+        if key in settled or (is_in_trash and not (change and change.is_doubted)):
+            return None
+        return _finding(item, change, classifier)
 
     results = [
         # The item as it was listed, which may be without its bytes.
         result._replace(item=item) if isinstance(result, Finding) else result
-        for item, result in progress(guarded([examine], sources.read()))
+        for item, result in progress(guarded([examine], _mail_of(sources)))
     ]
     findings = [result for result in results if isinstance(result, Finding)]
     skipped = [result for result in results if isinstance(result, Skipped)]
     return sorted(findings, key=lambda finding: -finding.doubt), skipped
+
+
+def _mail_of(sources: Sources) -> Iterator[Item | Skipped]:
+    yield from sources.read(lambda item: isinstance(item, Skipped) or item.label != SENT)
+    for trash in sources.trash:
+        items = map(unopened_as_spam, trash.items())
+        yield from trash.fetch(item for item in items if isinstance(item, Item) and item.label)
 
 
 def _finding(item: Item, change: Change | None, classifier: Classifier) -> Finding | None:
@@ -71,7 +85,9 @@ def _finding(item: Item, change: Change | None, classifier: Classifier) -> Findi
         message = parse()
         verdict = classifier.judge(to_case(message, classifier.settings))
     other = "spam" if item.label == "ham" else "ham"
-    if change and change.is_doubted and change.label == item.label:
+    if change and change.is_doubted and change.is_deleted:
+        why = "deleted unopened: it may be good mail, so not counted"
+    elif change and change.is_doubted and change.label == item.label:
         why = f"doubted: more like {other}, so not counted"
     elif verdict.label == other:
         why = f"looks like {other}"

@@ -9,6 +9,7 @@ from spamnb.features.tokens import VERSION
 from spamnb.models.base import Case
 from spamnb.models.classifier import Standing
 from spamnb.models.counting.model import CountingModel
+from spamnb.models.senders import keys_of
 from spamnb.store import files
 from spamnb.store.changes import Change
 from spamnb.store.ledger import Ledger
@@ -22,6 +23,8 @@ Standings = dict[int, Standing]
 
 # The tokens of one batch of steps. Their rows take some twenty times as much memory.
 _BATCH_BYTES = 2**21
+# About what the keys of its sender add to each.
+_KEYS_BYTES = 500
 
 
 class _Step(NamedTuple):
@@ -67,7 +70,7 @@ def _batches(ledger: Ledger, after: int, upto: int) -> Iterator[list[_Step]]:
         for each in filter(None, (before, change)):
             if each.label:
                 batch.append(_Step(each, next(ledger.cases([each])), is_learned=each is change))
-                size += len(batch[-1].case.tokens)
+                size += len(batch[-1].case.tokens) + _KEYS_BYTES
     yield batch
 
 
@@ -75,17 +78,17 @@ def _take(
     ledger: Ledger, table: Table, steps: list[_Step], standings: Standings, made: Provenance
 ) -> Iterator[bytes]:
     """A row is printed as of the last step that touched it, whatever the batches were."""
-    classifier = table.resume(b"\n".join(step.case.tokens for step in steps))
+    keys = b"\n".join(keys_of(step.case) for step in steps)
+    classifier = table.resume(b"\n".join(step.case.tokens for step in steps), keys)
     printers: dict[bytes, Printer] = {}
     for change, case, is_learned in steps:
         label, name = change.label or "", change.class_name
         if is_learned:
-            is_vouched, is_attached = bool(change.is_vouched), bool(change.wrapper)
-            standings[change.id] = classifier.learn(case, label, is_vouched, is_attached, name)
+            standings[change.id] = classifier.learn(case, label, change.grounds, name)
         else:
             standing = standings.get(change.id) or change.standing
-            classifier.unlearn(case, label, standing, name)
+            classifier.unlearn(case, label, standing, change.grounds, name)
         if isinstance(classifier.model, CountingModel):
             tokens = filter(None, case.tokens.split(b"\n"))
             printers |= dict.fromkeys(tokens, printer(classifier.model))
-    return splice(table, classifier, made, printers)
+    return splice(table, classifier, made, printers, keys)

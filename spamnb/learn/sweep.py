@@ -16,8 +16,9 @@ from spamnb.learn.following import follow, is_held_back, is_settled, lesson_of
 from spamnb.learn.intake import Progress, handle_in_file, read_lessons, studying
 from spamnb.learn.plan import ALREADY_KNOWN, IN_BOTH
 from spamnb.learn.recognizing import listed, new_copies, recognize
-from spamnb.models.base import Settings
+from spamnb.models.base import SENT, Settings
 from spamnb.sources import Item, Skipped, Sources
+from spamnb.sources.given import unopened_as_spam
 from spamnb.sources.mailboxes.maildir import home_of
 from spamnb.store.copies import SORTED, Copies, Copy, Folder, Listed, class_in, side_of
 from spamnb.store.ledger import Ledger
@@ -26,6 +27,7 @@ from spamnb.store.messages import Message, Messages
 
 # Less mail than this is quicker to tokenize than it is to find out which of it is known.
 _LITTLE_BYTES = 2**18
+_ROLES = {"ham": "archive", "spam": "junk", "sent": "sent"}
 
 
 class Sweep:
@@ -70,7 +72,7 @@ class Sweep:
                 self.skipped.append(lesson)
             else:
                 self._take(item, lesson)
-        if ledger and not self._settings.classic:
+        if (ledger or sources.trash) and not self._settings.classic:
             self._read_the_trash()
 
     def _must_read(self, item: Item | Skipped, role: str | None = None) -> bool:
@@ -115,7 +117,7 @@ class Sweep:
         for role in filter(None, (folder and folder.role, earlier)):
             if side_of(role) == label and not (class_name and class_in(role)):
                 return role
-        return "junk" if label == "spam" else "archive"
+        return self._sources.roles.get(path) or _ROLES[label]
 
     def _take(self, item: Item, lesson: Lesson) -> None:
         if not (item.folder and self._role_of(item.folder, item.label, None, None)):
@@ -142,16 +144,17 @@ class Sweep:
 
     def _read_the_trash(self) -> None:
         """What is not found there merely stays learned, so nothing that goes wrong is reported."""
-        near = (pair for each in self._sources.by_label["ham"] for pair in each.neighbours())
-        bins = {source.folder: source for source, role in near if role == "trash"}
-        for path, source in bins.items():
+        for path, source in {each.folder: each for each in self._sources.bins()}.items():
             if path and path not in self.listings and path not in self._sources.folders():
                 with suppress(SpamnbError):
                     new = [item for item in source.items() if self._must_read(item, "trash")]
                     self.listings.setdefault(path, {})
+                    if self._sources.trash:
+                        new = [unopened_as_spam(item) for item in new]
                     for item, lesson in guarded(studying(self._settings), source.fetch(iter(new))):
                         if isinstance(lesson, Lesson):
                             self._read[path, item.handle] = lesson
+                            self.unchanged[ALREADY_KNOWN] += bool(lesson.label)
 
     def follow(self, ledger: Ledger, now: float) -> list[Lesson]:
         """Record what was found, and give the lessons that are due. It needs a transaction."""
@@ -164,7 +167,7 @@ class Sweep:
         changed = {each.id: each for each in store.changed() if each.account in accounts}
         changed |= {each.id: each for each in recognize(store, found, now)}
         sides = dict.fromkeys(self.listings) | self._sources.folders()
-        follow(store, list(changed.values()), sides, now)
+        follow(store, list(changed.values()), sides, now, bool(self._sources.trash))
         made_by = recipe(self._settings)
         messages = {each.id: each for each in store.to_sweep(folders, made_by)} | changed
         lessons = [it for each in messages.values() for it in self._due(each, made_by)]
@@ -196,13 +199,15 @@ class Sweep:
         return folders
 
     def _due(self, message: Message, made_by: str) -> Iterator[Lesson]:
-        copies = [copy for copy in message.live if copy.folder.path in self.listings]
+        copies = [copy for copy in message.to_learn_from if copy.folder.path in self.listings]
         is_taught = message.state == "taught" and message.recipe == made_by
         is_disputed = {"ham", "spam"} <= {copy.side for copy in copies} and message.place.split
         if not copies or (not is_disputed and (is_taught or not message.label)):
             return
         self.unchanged[ALREADY_KNOWN] -= len(copies)
         read = [self._read[place] for place in map(_place, copies) if place in self._read]
+        # Only a message that was read as sent mail has its recipients, and only that no tokens.
+        read = [it for it in read if (it.label == SENT) == (message.label == SENT)]
         if is_disputed and not (message.is_word or message.is_placed):
             names = [it.name for it in read] or [copy.folder.path for copy in copies]
             self.skipped.append(Skipped(" and ".join(names[:2]), IN_BOTH, is_fault=True))

@@ -7,9 +7,9 @@ Anyone can send either form with good mail inside, in the hope that we learn it 
 import re
 
 from spamnb import limits
+from spamnb.mail import bounces
 from spamnb.mail.fields import Fields, decoded, first, raw_fields
 from spamnb.mail.identity import split
-from spamnb.mail.message import Part
 from spamnb.mail.parts import Node, Tree
 from spamnb.mail.route import is_from_outside
 
@@ -58,19 +58,24 @@ def _report_safe(raw: bytes) -> tuple[bytes, bool]:
 
 
 def reported(raw: bytes) -> list[bytes]:
-    """The messages attached to a report of spam; none if it is a bounce or has a pitch of its own.
+    """The messages attached to a report of spam; none if it has a pitch of its own.
 
     Spam can carry good mail as a decoy, so what surrounds the messages must be a mere note.
     """
     inner, is_true_to_form = _report_safe(raw)
     if inner:
         return [original(inner, believes_anyone=True)] if is_true_to_form else []
+    if bounces.is_bounce(_fields_of(raw)):
+        # Its notice is the same as that of a real bounce, and must not be learned as spam.
+        returned = bounces.returned_text(raw)
+        return [returned] if returned and bounces.has_plain_notice(raw) else []
     if not (b"/rfc822" in raw or b"/RFC822" in raw or b".eml" in raw):
         return []
     fields, root = _opened(raw)
-    leaves = [] if root.declared or _is_bounce(fields) else _leaves(root)
+    leaves = [] if root.declared else bounces.leaves(root)
     attached, notes = [], []
-    for node, (kind, _, _, name) in leaves if len(leaves) <= limits.PARTS else ():
+    for node in leaves if len(leaves) <= limits.PARTS else ():
+        kind, name = node.kind, node.declared.filename if node.declared else ""
         is_eml = kind == "application/octet-stream" and name.lower().endswith(".eml")
         if kind == "message/rfc822" or is_eml:
             attached.append(original(node.decoded(), believes_anyone=True))
@@ -111,15 +116,6 @@ def _sender(fields: Fields) -> str:
     return found[0] if found else ""
 
 
-def _is_bounce(fields: Fields) -> bool:
-    return bool(
-        re.search("(?i)delivery-status|disposition-notif", first(fields, "content-type"))
-        or re.search("(?i)mailer-daemon|postmaster@", first(fields, "from"))
-        or first(fields, "return-path").strip() == "<>"
-        or first(fields, "auto-submitted").lower().startswith("auto-replied")
-    )
-
-
 def _opened(raw: bytes) -> tuple[Fields, Node]:
     head, body = split(raw)
     fields = raw_fields(head)[0]
@@ -128,10 +124,3 @@ def _opened(raw: bytes) -> tuple[Fields, Node]:
 
 def _fields_of(raw: bytes) -> Fields:
     return raw_fields(split(raw)[0])[0]
-
-
-def _leaves(node: Node) -> list[tuple[Node, Part]]:
-    """An attached message counts as one."""
-    if node.declared:
-        return [(node, node.declared)]
-    return [leaf for child in node.children for leaf in _leaves(child)]

@@ -5,10 +5,62 @@ from typing import Any, NamedTuple
 
 # The classes of a verdict, indexed by `is_spam`.
 CLASSES = ("ham", "spam")
+# The label of mail that the owner wrote. Only its header is learned.
+SENT = "sent"
 
 Attributes = Mapping[str, float | str]
 # The log probability of each class, up to a constant.
 Scores = dict[str, float]
+
+
+class Origin(NamedTuple):
+    """Who a message is from. Addresses, Message-IDs and servers are hashes."""
+
+    address: str = ""
+    # The registered name of the address's host, as example.co.kr.
+    site: str = ""
+    # The next four are what the topmost Authentication-Results says. The proof is OWN if the site
+    # is behind the message, or else stands for another signer, or is empty.
+    proof: str = ""
+    signers: Sequence[str] = ()
+    is_signed: bool = False
+    has_failed: bool = False
+    # Who seems to have written that field, if it lies where the sender could have.
+    server: str = ""
+    # It has a signature, checked or not.
+    claims_signature: bool = False
+    # The Message-IDs that it answers or returns, and for a bounce, the sites that they went to.
+    cites: Sequence[str] = ()
+    returned_to: Sequence[str] = ()
+    # That of the mailing list that it came through.
+    list_site: str = ""
+    # Only for sent mail: its Message-ID, and the addresses and sites that it went to.
+    number: str = ""
+    recipients: Sequence[str] = ()
+    sent_to: Sequence[str] = ()
+
+    def unproven(self) -> "Origin":
+        return self._replace(proof="", signers=(), is_signed=False)
+
+
+OWN = "own"
+
+
+class Grounds(NamedTuple):
+    """What a label rests on, beside where the message lies."""
+
+    # It is the owner's word, which is never doubted.
+    is_vouched: bool = False
+    # The message was deleted unopened.
+    is_deleted: bool = False
+    # It came attached to a report.
+    is_attached: bool = False
+    # The day of the mail, counted from 1970; or 0.
+    day: int = 0
+
+    @classmethod
+    def of(cls, vouched: int, deleted: int, attached: int, dated: float | None) -> "Grounds":
+        return cls(bool(vouched), bool(deleted), bool(attached), int((dated or 0) // 86_400))
 
 
 class Case(NamedTuple):
@@ -18,6 +70,7 @@ class Case(NamedTuple):
     tokens: bytes
     # Numbers and categories by name; any may be missing. Empty for kinds that count only tokens.
     attributes: Attributes
+    origin: Origin | None = None
 
 
 class Evidence(NamedTuple):
@@ -69,6 +122,10 @@ class Settings(NamedTuple):
     @property
     def is_of_mail(self) -> bool:
         return not self.from_sheet and self.tokens != "table"
+
+    @property
+    def knows_senders(self) -> bool:
+        return not self.classic and self.tokens != "table"
 
     @property
     def selects_tokens(self) -> bool:

@@ -4,6 +4,7 @@ The constants were fitted to benchmarks/site_models.py.
 """
 
 from spamnb.models.base import CLASSES, Case, Evidence
+from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, Verdict
 from spamnb.models.counting.likeness import likeness
 from spamnb.models.counting.model import CountingModel
@@ -33,10 +34,13 @@ def for_a_stranger(site: Classifier) -> Classifier:
 
 def blend(
     own: Classifier, case: Case, site: Classifier, site_case: Case, explain: bool = False
-) -> tuple[Verdict, tuple[Evidence, ...]]:
-    """A weighted mean of the two log odds, drawn toward the user's word on mail like this."""
+) -> tuple[Verdict, tuple[Evidence, ...], Calibration]:
+    """A weighted mean of the two log odds, drawn toward the user's word on mail like this.
+
+    Also gives the thresholds.
+    """
     if site.missing_class():
-        return own.judge(case), tuple(own.explain(case)) if explain else ()
+        return own.judge(case), tuple(own.explain(case)) if explain else (), own.calibration
     site, share = for_a_stranger(site), own_share(own.messages)
     log_odds, terms = 0.0, dict[str, float]()
     for classifier, its_case, part in ((site, site_case, 1 - share), (own, case, share)):
@@ -63,9 +67,9 @@ def blend(
             log_odds += pull * gap
             terms[f"(like your {CLASSES[is_spam]})"] = pull * gap
 
-    label = "spam" if log_odds > upper else "ham" if log_odds <= lower else "unsure"
+    both = Calibration(spam_threshold=upper, ham_threshold=lower)
     evidence = sorted(map(Evidence._make, terms.items()), key=lambda term: -abs(term.weight))
-    return Verdict(label, log_odds), tuple(evidence) if explain else ()
+    return Verdict(both.label(log_odds), log_odds), tuple(evidence) if explain else (), both
 
 
 def own_share(messages: dict[str, int]) -> float:

@@ -21,7 +21,7 @@ class Calibration(NamedTuple):
     # In log odds: spam above the one, ham at or below the other.
     spam_threshold: float = 0.0
     ham_threshold: float = 0.0
-    # What those thresholds are expected to do, going by the held-out scores.
+    # What those thresholds are expected to do, going by the held-out scores. The first is a bound.
     ham_lost: float | None = None
     spam_caught: float | None = None
     # The log odds past which a label is doubted, until the next refit.
@@ -30,6 +30,11 @@ class Calibration(NamedTuple):
 
     def log_odds(self, score: float) -> float:
         return self.slope * score + self.offset
+
+    def label(self, log_odds: float) -> str:
+        if log_odds > self.spam_threshold:
+            return "spam"
+        return "ham" if log_odds <= self.ham_threshold else "unsure"
 
     def doubts(self, label: str, log_odds: float) -> bool:
         if label == "ham":

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from spamnb.models.base import CLASSES, Case, Evidence, Settings, Sorting
+from spamnb.models.base import CLASSES, SENT, Case, Evidence, Grounds, Settings, Sorting
 from spamnb.models.calibration import Calibration, probability
 from spamnb.models.contract import Model
+from spamnb.models.senders import Senders
 from spamnb.models.sorter import Sorter
+from spamnb.models.trust import cannot_tell, who_wrote
 
 
 class Verdict(NamedTuple):
@@ -16,6 +18,8 @@ class Verdict(NamedTuple):
     reason: str | None = None
     # The user's rule that decided.
     rule: str | None = None
+    # What was made of who wrote it, as a term of its evidence.
+    sender: Evidence | None = None
     sorting: Sorting | None = None
 
     @property
@@ -29,6 +33,17 @@ class Verdict(NamedTuple):
             return self.label, self.probability
         name, probabilities, is_sure, _ = self.sorting
         return name if is_sure else "unsure", probabilities[name]
+
+    def by_sender(
+        self, senders: Senders | None, case: Case, scale: Calibration, model: Model | None = None
+    ) -> "Verdict":
+        """With what is known of who wrote it. A `model` is the one that gave the log odds."""
+        term = senders and not self.reason and who_wrote(senders, case, self.log_odds, scale, model)
+        if not term:
+            return self
+        # Rounding must not leave it on the wrong side of the threshold that it was moved to.
+        log_odds = self.log_odds + term.weight
+        return Verdict(scale.label(log_odds - 1e-9), log_odds, sender=term)
 
     def sorted_by(self, sorter: Sorter, case: Case, has_verdict: bool) -> "Verdict":
         """With the case's class. A model without spam has no verdict, unless a rule gave one."""
@@ -56,6 +71,7 @@ class Classifier:
 
     # For more than two classes, where whoever made the classifier needs them.
     sorter: Sorter | None = None
+    senders: Senders | None = None
 
     def __init__(
         self, settings: Settings, model: Model, calibration: Calibration, messages: dict[str, int]
@@ -77,10 +93,12 @@ class Classifier:
             return Verdict("unsure", 0.0, f"the model has learned no {missing} yet")
         return self.verdict_at(self.calibration.log_odds(self.model.score(case)))
 
+    def verdict(self, case: Case) -> Verdict:
+        """With who wrote it, for a classifier that has its senders."""
+        return self.judge(case).by_sender(self.senders, case, self.calibration, self.model)
+
     def verdict_at(self, log_odds: float) -> Verdict:
-        if log_odds > self.calibration.spam_threshold:
-            return Verdict("spam", log_odds)
-        return Verdict("ham" if log_odds <= self.calibration.ham_threshold else "unsure", log_odds)
+        return Verdict(self.calibration.label(log_odds), log_odds)
 
     def explain(self, case: Case) -> list[Evidence]:
         """The terms that add up to the log odds, strongest first."""
@@ -97,29 +115,41 @@ class LearningClassifier(Classifier):
     """Also takes steps between refits, so it belongs to whoever fitted or resumed it."""
 
     def learn(
-        self,
-        case: Case,
-        label: str,
-        is_vouched: bool = False,
-        is_attached: bool = False,
-        class_name: str | None = None,
+        self, case: Case, label: str, grounds: Grounds = Grounds(), class_name: str | None = None
     ) -> Standing:
         """Take one step. A label that the owner has vouched for is never doubted.
 
         A spammer may attach good mail so that it is learned as spam. So a message that came
         attached, and looks like ham, is doubted until the next refit.
         """
+        if self.senders:
+            self.senders.count(case, label, grounds)
+        if label == SENT:
+            return Standing(0, 0.0)
         log_odds = self.judge(case).log_odds
         self.messages[label] += 1
-        is_suspect = self.calibration.doubts(label, log_odds) or (is_attached and log_odds < 0)
-        is_doubted = is_suspect and not is_vouched
+        is_suspect = self.calibration.doubts(label, log_odds)
+        is_suspect |= grounds.is_attached and log_odds < 0
+        if grounds.is_deleted and self.senders:
+            is_suspect |= log_odds <= self.calibration.ham_threshold
+            is_suspect |= cannot_tell(self.senders, case.origin)
+        is_doubted = is_suspect and not grounds.is_vouched
         weight = 0 if is_doubted else self.model.learn(case, label == "spam")
         in_class = self.sorter.learn(case, class_name or label, is_doubted) if self.sorter else 0
         return Standing(weight, log_odds, is_doubted, in_class)
 
     def unlearn(
-        self, case: Case, label: str, standing: Standing, class_name: str | None = None
+        self,
+        case: Case,
+        label: str,
+        standing: Standing,
+        grounds: Grounds = Grounds(),
+        class_name: str | None = None,
     ) -> None:
+        if self.senders:
+            self.senders.count(case, label, grounds, -1)
+        if label == SENT:
+            return
         self.messages[label] -= 1
         if standing.weight:
             self.model.unlearn(case, label == "spam", standing.weight)

@@ -24,8 +24,8 @@ _HARD_IF_RARE = 0.25, 10
 # messages make similar ones score like the other class.
 _HARD_IF_ASTRAY = 0.45
 # A stray that is learned does more harm than a true label left out, so doubt this many standard
-# errors more than the estimate.
-_ERRORS = 2.5
+# errors more than the estimate, but no more than this share of the class.
+_ERRORS, _MOST_MORE = 2.5, 0.01
 # Nothing is doubted that lies further than this from the middle toward its own class's median.
 _DEEPEST = 0.2
 
@@ -37,6 +37,8 @@ class Doubts(NamedTuple):
     doubted: frozenset[int] = frozenset()
     # Those of them that are thought to be wrong. The others are still used to set the thresholds.
     strays: frozenset[int] = frozenset()
+    # Deleted mail that may be of either class. It is among the strays, but shows nothing of them.
+    untold: frozenset[int] = frozenset()
 
     def is_close_to(self, other: "Doubts", cases: int) -> bool:
         """Whether learning again without these in place of those would change little."""
@@ -79,11 +81,12 @@ def find_doubts(
     scores: Sequence[float], is_spam: Sequence[int], vouched: Sequence[bool], earlier: Doubts
 ) -> Doubts:
     """From the scores of models that left out the `earlier` doubts."""
-    rising = sorted(range(len(scores)), key=scores.__getitem__)
+    rising = sorted(set(range(len(scores))) - earlier.untold, key=lambda at: (scores[at], at))
+    untold = earlier.untold
     ham, spam = ([i for i in rising if is_spam[i] == label] for label in (False, True))
     true_ham, true_spam = ([i for i in each if i not in earlier.strays] for each in (ham, spam))
     if not true_ham or not true_spam:
-        return Doubts()
+        return Doubts(untold, untold, untold)
     low, high = (scores[each[len(each) // 2]] for each in (true_ham, true_spam))
 
     def side(own: list[int], other: list[int], sign: int) -> _Side:
@@ -102,8 +105,9 @@ def find_doubts(
         lost = opposite.count_strays()
         expected = this.count_strays(_HARD_IF_ASTRAY * (lost / (lost + len(opposite.filed))) ** 2)
         strays += this.highest(expected)
-        doubted += this.highest(expected + min(expected / 2, _ERRORS * math.sqrt(expected)))
-    return Doubts(frozenset(doubted), frozenset(strays))
+        more = min(expected / 2, _ERRORS * math.sqrt(expected), _MOST_MORE * len(this.suspects))
+        doubted += this.highest(expected + more)
+    return Doubts(untold.union(doubted), untold.union(strays), untold)
 
 
 def _above(level: float, rising: list[float]) -> int:

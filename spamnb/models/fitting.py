@@ -1,12 +1,10 @@
 """The refit: a classifier from all cases at once, calibrated on scores of cases held out."""
 
-import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from itertools import groupby
 from typing import Any, NamedTuple
 
-from spamnb.models.base import CLASSES, Case, Settings
+from spamnb.models.base import CLASSES, SENT, Case, Grounds, Origin, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import LearningClassifier, Standing
 from spamnb.models.contract import AttributeModel, Model
@@ -15,7 +13,10 @@ from spamnb.models.counting.model import CountingModel
 from spamnb.models.counting.spill import Spill
 from spamnb.models.doubts import Doubts, find_doubts
 from spamnb.models.kinds import TOKEN_KINDS, model_class
-from spamnb.models.thresholds import calibrate
+from spamnb.models.senders import Senders
+from spamnb.models.thresholds import HeldOut, calibrate, start_of_tail
+from spamnb.models.trials import as_strangers, weigh
+from spamnb.models.trust import cannot_tell
 
 _MOST_ROUNDS = 5
 
@@ -23,7 +24,7 @@ _MOST_ROUNDS = 5
 class _Fit(NamedTuple):
     model: Model
     weights: list[int]
-    held_out: Sequence[float]
+    held_out: HeldOut
     doubts: Doubts
 
 
@@ -38,34 +39,70 @@ def refit_is_due(changes: Mapping[str | None, int], messages: Mapping[str, int])
 
 
 def fit(
-    cases: Iterable[Case], labels: Sequence[str], settings: Settings, vouched: Sequence[bool] = ()
+    cases: Iterable[Case],
+    labels: Sequence[str],
+    settings: Settings,
+    grounds: Sequence[Grounds] = (),
+    sent: Iterable[Case] = (),
 ) -> tuple[LearningClassifier, list[Standing]]:
-    """The classifier and each case's standing. Both depend only on the cases and their order.
-
-    `vouched` says of each label whether it is the owner's word, which is never doubted.
-    """
+    """The classifier and each case's standing. Both depend only on the cases and their order."""
     is_spam = [label == "spam" for label in labels]
-    vouched = vouched or [False] * len(labels)
+    background = _Background(labels, grounds or [Grounds()] * len(labels), settings, sent)
     fit_kind = fit_counts if settings.kind in TOKEN_KINDS else _fit_attributes
-    model, weights, held_out, doubts = fit_kind(cases, is_spam, vouched, settings)
+    cases = background.noting(cases)
+    model, weights, held_out, doubts = fit_kind(cases, is_spam, background, settings)
     calibration = Calibration()
     if not settings.classic:
         calibration = calibrate(held_out, is_spam, doubts, settings)
     standings = [
         Standing(weight, calibration.log_odds(score), index in doubts.doubted)
-        for index, (weight, score) in enumerate(zip(weights, held_out, strict=True))
+        for index, (weight, score) in enumerate(zip(weights, held_out.usual, strict=True))
     ]
     messages = {label: labels.count(label) for label in CLASSES}
-    return LearningClassifier(settings, model, calibration, messages), standings
+    classifier = LearningClassifier(settings, model, calibration, messages)
+    classifier.senders = background.senders if settings.knows_senders else None
+    return classifier, standings
+
+
+class _Background:
+    """What a fit needs to know beside tokens and labels. It is filled in as the cases go by."""
+
+    def __init__(
+        self,
+        labels: Sequence[str],
+        grounds: Sequence[Grounds],
+        settings: Settings,
+        sent: Iterable[Case],
+    ) -> None:
+        self._labels, self.grounds = labels, grounds
+        self.senders = Senders(settings, Vocabulary())
+        self.addresses: list[str] = []
+        self._deleted: dict[int, Origin | None] = {}
+        for case in sent:
+            self.senders.count(case, SENT, Grounds())
+
+    def noting(self, cases: Iterable[Case]) -> Iterator[Case]:
+        for index, case in enumerate(cases):
+            self.senders.count(case, self._labels[index], self.grounds[index])
+            self.addresses.append(case.origin.address if case.origin else "")
+            if self.grounds[index].is_deleted:
+                self._deleted[index] = case.origin
+            yield case
+
+    def first_doubts(self) -> Doubts:
+        deleted = self._deleted.items()
+        untold = frozenset(at for at, origin in deleted if cannot_tell(self.senders, origin))
+        return Doubts(untold, untold, untold)
 
 
 def fit_counts(
     cases: Iterable[Case],
     labels: Sequence[int],
-    vouched: Sequence[bool],
+    background: _Background | None,
     settings: Settings,
     classes: Sequence[str] = (),
 ) -> _Fit:
+    """Without a `background`, every label is believed and every case counts once."""
     vocabulary = Vocabulary(min(100 * len(labels), 10**6))
     model: CountingModel = model_class(settings.kind)(settings, vocabulary, classes)
     with ExitStack() as files:
@@ -76,59 +113,46 @@ def fit_counts(
             from spamnb.models.tabular.token_selection import keep_informative
 
             numbered = Spill(keep_informative(numbered, labels, vocabulary.size, settings), files)
-        weights, held_out, doubts = [1] * len(labels), [0.0] * len(labels), Doubts()
-        if len(set(labels)) < 2:
+        weights, usual, doubts = [1] * len(labels), [0.0] * len(labels), Doubts()
+        strange = usual
+        if background and not settings.classic:
+            doubts = background.first_doubts()
+        if len({label for at, label in enumerate(labels) if at not in doubts.doubted}) < 2:
             weights = list(map(model.unscored_weight, numbered))
-        elif not model.settings.classic:
+        elif background and not settings.classic:
+            doubts = _without_ham_like(model, numbered, labels, background, doubts)
+            vouched = [each.is_vouched for each in background.grounds]
             # Mislabelled spam makes similar spam score as ham, so refit without it and repeat.
             for _ in range(_MOST_ROUNDS):
-                weights, held_out = _weigh(model, numbered, labels, doubts.doubted)
-                earlier, doubts = doubts, find_doubts(held_out, labels, vouched, doubts)
+                weights, usual = weigh(model, numbered, labels, doubts.doubted)
+                earlier, doubts = doubts, find_doubts(usual, labels, vouched, doubts)
                 if doubts.is_close_to(earlier, len(labels)):
                     break
+            senders, days = background.addresses, [each.day for each in background.grounds]
+            strange = as_strangers(model, numbered, labels, doubts.doubted, senders, days)
         weights = [0 if index in doubts.doubted else each for index, each in enumerate(weights)]
         for index, weight in enumerate(weights):
             model.count(numbered[index], labels[index], weight)
-    return _Fit(model, weights, held_out, doubts)
+    return _Fit(model, weights, HeldOut(usual, strange), doubts)
 
 
-def _weigh(
-    empty: CountingModel, numbered: Spill, labels: Sequence[int], left_out: Set[int]
-) -> tuple[list[int], list[float]]:
-    """Learn the cases in several orders, and average what each weighed and scored.
-
-    Every order is also run backward, so every case comes in the second half of one of the two:
-    its score there is held out from a model that knows at least half of the mail.
-    """
-    weights, scores = [0] * len(labels), [0.0] * len(labels)
-    # A small set gets more orders, since its weights vary most and it is quick to learn.
-    shuffles = 4 if len(labels) < 500 else 2 if len(labels) < 2000 else 1
-    chance = random.Random(0)
-    for _ in range(shuffles):
-        # The classes are evenly mixed, since a run of one class would skew the weights.
-        forward = interleave(labels, key=lambda _: chance.random())
-        middle = len(forward) // 2
-        for order, late in ((forward, middle), (forward[::-1], len(forward) - middle)):
-            trial = type(empty)(empty.settings, empty.counts.vocabulary)
-            for position, index in enumerate(order):
-                numbers = numbered[index]
-                score, weight = trial.weigh(numbers, labels[index])
-                if index not in left_out:
-                    trial.count(numbers, labels[index], weight)
-                weights[index] += weight
-                if position >= late:
-                    scores[index] += score / shuffles
-            # Free its counts before the next trial allocates its own.
-            del trial
-    return [round(weight / (2 * shuffles)) for weight in weights], scores
-
-
-def interleave(labels: Sequence[Any], key: Callable[[int], float] | None = None) -> list[int]:
-    """The positions with the classes evenly mixed, each in its own order or in that of `key`."""
-    dealt = sorted(range(len(labels)), key=labels.__getitem__)
-    classes = (sorted(members, key=key) for _, members in groupby(dealt, labels.__getitem__))
-    placed = (((at + 0.5) / len(each), it) for each in classes for at, it in enumerate(each))
-    return [position for _, position in sorted(placed)]
+def _without_ham_like(
+    model: CountingModel,
+    numbered: Spill,
+    labels: Sequence[int],
+    background: _Background,
+    doubts: Doubts,
+) -> Doubts:
+    """What was deleted unopened is believed only if it is unlike nearly all of the ham."""
+    deleted = [at for at, each in enumerate(background.grounds) if each.is_deleted]
+    if not deleted:
+        return doubts
+    scores = weigh(model, numbered, labels, doubts.untold)[1]
+    level = start_of_tail(
+        sorted(x for x, is_spam in zip(scores, labels, strict=True) if not is_spam)
+    )
+    untold = doubts.untold.union(at for at in deleted if scores[at] <= level)
+    return Doubts(untold, untold, untold)
 
 
 def folds(labels: Sequence[Any], count: int = 3) -> Iterator[tuple[list[int], list[int]]]:
@@ -139,13 +163,13 @@ def folds(labels: Sequence[Any], count: int = 3) -> Iterator[tuple[list[int], li
 
 
 def _fit_attributes(
-    given: Iterable[Case], is_spam: list[bool], vouched: Sequence[bool], settings: Settings
+    given: Iterable[Case], is_spam: list[bool], background: _Background, settings: Settings
 ) -> _Fit:
     kind: type[AttributeModel] = model_class(settings.kind)
     cases, doubts = list(given), Doubts()
     if not settings.classic and settings.tokens != "table":
         # These kinds make too many mistakes of their own to judge a label.
-        doubts = fit_counts(cases, is_spam, vouched, Settings()).doubts
+        doubts = fit_counts(cases, is_spam, background, Settings()).doubts
 
     def fit_believed(chosen: Iterable[int]) -> AttributeModel:
         kept = [index for index in chosen if index not in doubts.doubted]
@@ -157,4 +181,4 @@ def _fit_attributes(
         for index in tested:
             held_out[index] = trial.score(cases[index])
     weights = [int(index not in doubts.doubted) for index in range(len(cases))]
-    return _Fit(fit_believed(range(len(cases))), weights, held_out, doubts)
+    return _Fit(fit_believed(range(len(cases))), weights, HeldOut(held_out, held_out), doubts)

@@ -71,7 +71,7 @@ def fit_classes(
     if kind is TfIdf:
         return TfIdf.fit_in_order(cases, labels, settings, classes)
     if settings.kind in TOKEN_KINDS:
-        return *fit_counts(cases, labels, (), settings, classes)[:2], {}
+        return *fit_counts(cases, labels, None, settings, classes)[:2], {}
     return kind.fit(cases, labels, settings, classes), [1] * len(cases), {}
 
 

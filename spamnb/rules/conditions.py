@@ -10,13 +10,13 @@ from spamnb.features.attributes import attributes
 from spamnb.features.tokens import tokenize
 from spamnb.mail.charsets import to_text
 from spamnb.mail.fields import header_and_body
+from spamnb.mail.header_syntax import addresses, is_within
 from spamnb.mail.message import Message
+from spamnb.mail.signatures import Signatures, signatures
 from spamnb.mail.stamp import field_values
 from spamnb.models import clauses
 from spamnb.models.base import Attributes
-from spamnb.rules.header_syntax import addresses, is_within
 from spamnb.rules.patterns import Pattern, Searcher
-from spamnb.rules.signatures import Signatures, signatures
 
 # Characters, of all the fields of one name. On longer text, `regex` overruns its time-out.
 _SEARCHED = 20_000

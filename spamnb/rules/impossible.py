@@ -9,10 +9,10 @@ from functools import cache
 
 from spamnb.features._words import TokenWriter
 from spamnb.features.attributes import DESCRIPTIONS, attributes
+from spamnb.mail.header_syntax import ascii_domain
 from spamnb.mail.mime import parse
 from spamnb.models.base import Attributes
 from spamnb.models.clauses import Condition, quote, token_set
-from spamnb.rules.header_syntax import ascii_domain
 
 _PREFIXES_OF_WORDS = ("", "subject:", "from:", "from-name:", "to:", "cc:", "reply-to:")
 

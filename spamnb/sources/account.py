@@ -67,9 +67,14 @@ class Account(Protocol):
 
     # The same however the account was spelled, and enough to open it again.
     name: str
+    # Lies between the title of a folder and that of one inside it.
+    separator: str
 
     def folders(self) -> dict[str, str | None]:
-        """Each folder with its role: inbox, junk, archive, trash or None. The inbox is first."""
+        """Each folder with its role, or None if it is not to be read. The inbox is first.
+
+        The roles are inbox, junk, trash, sent, all, and archive for any other that holds good mail.
+        """
 
     def resolve(self, name: str) -> str:
         """The folder that a person means by this, whether or not it exists yet."""

@@ -1,7 +1,7 @@
 """From the paths that a command is given to its sources, each under its label."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # More files than this under one label come from a glob, and nobody has looked at each.
 MOST_NAMED = 20
+_LABELS = {"junk": "spam", "sent": "sent"}
 
 
 def open_source(path: str, with_junk: bool = False, choices: Choices = UNSAID) -> Source:
@@ -47,7 +48,7 @@ def open_account(name: str) -> "Account":
 
     address = parse_url(name)
     if address.folder not in ("", "INBOX"):
-        raise UsageError(f"watch takes a whole account; write {address.account}")
+        raise UsageError(f"this takes a whole account; write {address.account}")
     return ImapAccount(address)
 
 
@@ -60,7 +61,10 @@ def read_path(path: str, with_junk: bool = False) -> Iterator[Item | Skipped]:
 class Sources:
     """All that one command learns from: mail, or one sheet of attributes."""
 
-    OPTIONS = ("ham", "spam", "forget", "labelled", "sheet", "spam_label", "unreviewed", "classes")
+    OPTIONS = (
+        *("ham", "spam", "sent", "forget", "labelled", "sheet", "classes"),
+        *("spam_label", "unreviewed"),
+    )
 
     def __init__(
         self,
@@ -73,8 +77,13 @@ class Sources:
         unreviewed: bool = False,
         choices: Choices = UNSAID,
         classes: Iterable[tuple[str, str | Source]] = (),
+        sent: Iterable[str | Source] = (),
+        roles: Mapping[Source, str] = {},
     ) -> None:
-        """`spam_label` is what `labelled` calls spam; `unreviewed` holds no new mail back."""
+        """`spam_label` is what `labelled` calls spam; `unreviewed` holds no new mail back.
+
+        `roles` has the folders of whole accounts. One that is also named is read as it is named.
+        """
         self.choices = choices
         self.labelled = [_labelled(path, spam_label, choices) for path in labelled]
         self.by_label: dict[str | None, list[Source]] = {
@@ -82,7 +91,7 @@ class Sources:
                 open_source(it, label != "ham", choices) if isinstance(it, str) else it
                 for it in given
             ]
-            for label, given in (("ham", ham), ("spam", spam), (None, forget))
+            for label, given in (("ham", ham), ("spam", spam), ("sent", sent), (None, forget))
         }
         self.class_names: dict[Source, str | None] = {}
         for name, it in classes:
@@ -90,9 +99,16 @@ class Sources:
             source = open_source(it, label != "ham", choices) if isinstance(it, str) else it
             self.by_label[label].append(source)
             self.class_names[source] = class_name
+        named = self.folders()
+        roles = {source: role for source, role in roles.items() if source.folder not in named}
+        self.roles = {source.folder: role for source, role in roles.items()}
+        self.trash = [source for source, role in roles.items() if role == "trash"]
+        for source in (source for source in roles if source not in self.trash):
+            self.by_label[_LABELS.get(roles[source], "ham")].append(source)
         self.has_classes = choices.has_classes or any(self.class_names.values())
         self.forget, self.sheet, self.unreviewed = self.by_label[None], sheet, unreviewed
-        self.mail = [*self.by_label["spam"], *self.by_label["ham"], *self.labelled, *self.forget]
+        self.mail = [*self.by_label["spam"], *self.by_label["ham"], *self.by_label["sent"]]
+        self.mail += [*self.labelled, *self.forget]
         self.names = [source.name for source in self.mail] + ([sheet] if sheet else [])
         if sheet and self.mail:
             raise UsageError("a model learns from mail or from one --table, not from both")
@@ -113,7 +129,7 @@ class Sources:
     def read(
         self, is_wanted: Callable[[Item | Skipped], bool] | None = None
     ) -> Iterator[Item | Skipped]:
-        """Each message with its label: labelled ones, then ham, then spam."""
+        """Each message with its label: labelled ones, then ham, spam and sent mail."""
         for labelled in self.labelled:
             yield from filter(is_wanted, labelled.items())
         for label, sources in self.by_label.items():
@@ -126,9 +142,17 @@ class Sources:
         """Those that were given, with their labels."""
         return {s.folder: label for label, each in self.by_label.items() for s in each if s.folder}
 
+    def bins(self) -> list[Source]:
+        """The trash of whole accounts, or else that beside the folders of good mail."""
+        near = (pair for each in self._named("ham") for pair in each.neighbours())
+        return self.trash + [source for source, role in near if role == "trash"]
+
+    def _named(self, label: str) -> list[Source]:
+        return [source for source in self.by_label[label] if source.folder not in self.roles]
+
     def unread(self) -> list[str]:
         """The names of subfolders that were not given, and may hold mail worth learning."""
-        given, sources = self.folders(), self.by_label["ham"] + self.by_label["spam"]
+        given, sources = self.folders(), self._named("ham") + self._named("spam")
         return [
             source.name
             for each in sources
@@ -140,6 +164,11 @@ class Sources:
         cause = next((skip for skip in skipped if skip.is_fault), None) or next(iter(skipped), None)
         detail = f" ({cause.name}: {cause.reason})" if cause else ""
         return DataError(f"found no messages to use in {', '.join(self.names)}{detail}")
+
+
+def unopened_as_spam(item: Item | Skipped) -> Item | Skipped:
+    """Of a message in the trash."""
+    return item._replace(label="spam") if isinstance(item, Item) and not item.is_read else item
 
 
 def _labelled(path: str, spam_label: str | None, choices: Choices) -> Source:
@@ -155,7 +184,7 @@ def _under(
     for item in items:
         if isinstance(item, Skipped):
             yield item
-        elif is_named and not item.folder:
+        elif is_named and not item.folder and label != "sent":
             yield item._replace(label=label, class_name=class_name, is_vouched=True)
         else:
             yield item._replace(label=label, class_name=class_name)

@@ -5,15 +5,16 @@ import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
-from spamnb.models.base import CLASSES
+from spamnb.models.base import CLASSES, SENT, Grounds
 from spamnb.models.classifier import Standing
 from spamnb.store.database import in_parts
 from spamnb.store.runs import NOW, Runs
 
 _CHANGES = """SELECT changes.id, changes.identity, label, content, learned, recipe,
-    vouched, wrapper, dated, class, weight, log_odds, doubted, class_weight
+    vouched, wrapper, dated, class, weight, log_odds, doubted, class_weight, deleted
     FROM changes LEFT JOIN contents ON contents.id = content WHERE """
 # The changes that say how things stand. It takes the number of the last train. The plus keeps
 # SQLite from the index of runs, which would lead it through nearly all changes.
@@ -39,10 +40,25 @@ class Change(NamedTuple):
     log_odds: float
     is_doubted: bool
     class_weight: int
+    is_deleted: bool
 
     @property
     def standing(self) -> Standing:
         return Standing(self.weight, self.log_odds, bool(self.is_doubted), self.class_weight)
+
+    @property
+    def grounds(self) -> Grounds:
+        return Grounds.of(self.is_vouched, self.is_deleted, bool(self.wrapper), self.dated)
+
+
+class Columns(NamedTuple):
+    """Of each ham and spam; and the contents of the sent mail."""
+
+    changes: "array[int]"
+    contents: "array[int]"
+    labels: list[str]
+    grounds: list[Grounds]
+    sent: "array[int]"
 
 
 class Changes(Runs):
@@ -66,22 +82,24 @@ class Changes(Runs):
         }
 
     def known(self, upto: int = NOW) -> dict[bytes, Change]:
-        """The messages that the model holds, by identity."""
-        return {identity: change for identity, change in self.latest(upto).items() if change.label}
+        """The ham and spam that the model holds, by identity."""
+        return {key: change for key, change in self.latest(upto).items() if change.label in CLASSES}
 
-    def columns(self, upto: int) -> tuple["array[int]", "array[int]", list[str], list[bool]]:
-        """The same in little memory, by identity: change, content, label, and whether vouched."""
-        query = """SELECT id, content, label, vouched, max(run) FROM changes
+    def columns(self, upto: int) -> Columns:
+        """The same in little memory, in the order of the identities."""
+        query = """SELECT id, content, label, vouched, deleted, dated, max(run) FROM changes
             WHERE +run BETWEEN ? AND ? GROUP BY identity ORDER BY identity"""
-        changes, contents, labels, vouched = array("q"), array("q"), [], []
+        found, shared = Columns(array("q"), array("q"), [], [], array("q")), cache(Grounds.of)
         rows = self.execute(query, (self.last_train(upto), upto))
-        for change, content, label, is_vouched, _ in rows:
-            if label:
-                changes.append(change)
-                contents.append(content or 0)
-                labels.append(sys.intern(label))
-                vouched.append(bool(is_vouched))
-        return changes, contents, labels, vouched
+        for change, content, label, is_vouched, is_deleted, dated, _ in rows:
+            if label == SENT:
+                found.sent.append(content or 0)
+            elif label:
+                found.changes.append(change)
+                found.contents.append(content or 0)
+                found.labels.append(sys.intern(label))
+                found.grounds.append(shared(is_vouched, is_deleted, False, dated))
+        return found
 
     def vouched(self) -> list[Change]:
         """All that the owner has said, and that still stands."""
@@ -122,7 +140,10 @@ class Changes(Runs):
         for label, before, count in self.execute(query, (train, counted + 1, upto)):
             counts[label] += count
             counts[before] -= count
-        return {label: count for label, count in counts.items() if label}
+        return {label: counts[label] for label in CLASSES}
+
+    def count_sent(self) -> int:
+        return len(self._standing("label = ?", self.last_train(), SENT))
 
     def class_names(self) -> list[str]:
         """The classes beside ham and spam."""

@@ -10,7 +10,13 @@ from typing import Any, NamedTuple
 from spamnb.store.database import Tables, in_parts
 
 # What it says of a message that it lies in a folder of each role. The trash says nothing.
-_SIDES = {"inbox": "ham", "archive": "ham", "junk": "spam", "unsure": "unsure"}
+# "archive" is any folder in which the owner keeps mail, and "all" one that shows all mail.
+_SIDES = {
+    **dict.fromkeys(("inbox", "archive", "all"), "ham"),
+    "junk": "spam",
+    "unsure": "unsure",
+    "sent": "sent",
+}
 # Before its class, the role of a folder that good mail is sorted into.
 SORTED = "class "
 
@@ -79,7 +85,7 @@ class Copy(NamedTuple):
 
     @property
     def side(self) -> str | None:
-        """What its place says of it: "ham", "spam", "unsure" or nothing."""
+        """What its place says of it: "ham", "spam", "unsure", "sent" or nothing."""
         return None if self.is_deleted else side_of(self.role)
 
 

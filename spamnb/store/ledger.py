@@ -8,7 +8,7 @@ from operator import attrgetter
 from spamnb.models.base import Case
 from spamnb.models.classifier import Standing
 from spamnb.store.changes import Change, Changes
-from spamnb.store.database import connect, in_parts
+from spamnb.store.database import connect, in_parts, storable
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
 from spamnb.store.packing import unpack
@@ -23,28 +23,26 @@ class Ledger(Changes):
     def contents(self, numbers: Sequence[int]) -> Iterator[Case]:
         """Read a few at a time, so that a long refit does not lock out other learners."""
         for wanted, marks in in_parts(numbers):
-            query = f"SELECT id, attributes, tokens FROM contents WHERE id IN ({marks})"
+            query = f"SELECT id, attributes, tokens, origin FROM contents WHERE id IN ({marks})"
             found = {row[0]: row[1:] for row in self.execute(query, wanted)}
-            yield from unpack(found.get(number, (None, b"lost")) for number in wanted)
+            yield from unpack(found.get(number, (None, b"lost", None)) for number in wanted)
 
     def add_lessons(self, run: int, recipe: str, lessons: Iterable[Lesson]) -> None:
         """A change for each, and its case unless an earlier run has stored that."""
         lessons = sorted(lessons, key=attrgetter("identity"))
         self.database.executemany(
-            "INSERT OR IGNORE INTO contents VALUES (NULL, ?, ?, ?, ?)",
-            ((each.identity, recipe, *each.content) for each in lessons if each.content),
+            "INSERT OR IGNORE INTO contents VALUES (NULL, ?, ?, ?, ?, ?)",
+            ((it.identity, it.recipe(recipe), *it.content) for it in lessons if it.content),
         )
         stored = attrgetter("identity", "label", "learned", "is_vouched", "wrapper", "dated")
+        more = attrgetter("class_name", "is_deleted")
         self.database.executemany(
-            """INSERT INTO changes
-            (identity, label, learned, vouched, wrapper, dated, source, run, class, content)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?10, coalesce(
+            """INSERT INTO changes (identity, label, learned, vouched, wrapper, dated, source, run,
+                class, deleted, content)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?10, ?11, coalesce(
                 (SELECT id FROM contents WHERE identity = ?1 AND recipe = ?9 AND ?2 NOT NULL),
                 (SELECT max(id) FROM contents WHERE identity = ?1 AND ?2 NOT NULL)))""",
-            (
-                (*stored(it), it.name.encode(errors="replace").decode(), run, recipe, it.class_name)
-                for it in lessons
-            ),
+            ((*stored(it), storable(it.name), run, it.recipe(recipe), *more(it)) for it in lessons),
         )
 
     def record_fit(

@@ -3,6 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from spamnb.models.base import SENT
 from spamnb.store.packing import Content
 
 
@@ -34,6 +35,8 @@ class Traits(NamedTuple):
     arrived: float | None
     # The verdict in our header, if delivery added one.
     stamped: str
+    # The same for all mail from one address, or through one mailing list.
+    sender: int = 0
 
 
 class Lesson(NamedTuple):
@@ -51,6 +54,8 @@ class Lesson(NamedTuple):
     # Its age, by its header where that has a date.
     dated: float | None = None
     is_row: bool = False
+    # It is spam only in that it was deleted unopened.
+    is_deleted: bool = False
     # It is new, unread and has our header, so where it lies may be only our own verdict.
     waits: bool = False
     # For one that lies in a folder, `message` is its number in the ledger.
@@ -71,3 +76,7 @@ class Lesson(NamedTuple):
     @property
     def is_vouched(self) -> bool:
         return self.basis >= Basis.HINT
+
+    def recipe(self, usual: str) -> str:
+        """How its content is made. Sent mail has no tokens, so it is stored apart."""
+        return SENT if self.label == SENT else usual

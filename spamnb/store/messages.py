@@ -16,7 +16,7 @@ UNKNOWN = "?"
 class Place(NamedTuple):
     """Where a message lay when it was last followed."""
 
-    # "ham", "spam" or "unsure". It stays while the message has no copy, or has some on two sides.
+    # As `Copy.side`. It stays while the message has no copy, or has some on two sides.
     side: str | None = None
     # That of the folder that it has been sorted into, by anyone.
     class_name: str = ""
@@ -60,7 +60,8 @@ class Message:
     # What the model is to learn, and on what grounds.
     label: str | None = None
     basis: int = Basis.PLACE
-    # The lesson is "due", "taught" or "undone". The last run and tokenizer that taught it follow.
+    # The lesson is "due", "taught", "undone", or "spare" if there was no room for so much old mail.
+    # The last run and tokenizer that taught it follow.
     state: str = "due"
     run: int | None = None
     recipe: str = ""
@@ -69,6 +70,10 @@ class Message:
     # Whether its copies have changed since it was last followed, and when that was.
     has_changed: bool = True
     followed: float = 0
+    # As in `Traits`.
+    sender: int = 0
+    # Its label is spam only because it lies unopened in the trash.
+    is_deleted: bool = False
     place: Place = Place()  # noqa: RUF009
     # In the order in which they were found.
     copies: list[Copy] = field(default_factory=list)
@@ -82,13 +87,26 @@ class Message:
         """Its copies that are not in the trash, nor marked as deleted."""
         return [copy for copy in self.copies if copy.side]
 
+    @property
+    def in_trash(self) -> list[Copy]:
+        return [copy for copy in self.copies if copy.role == "trash" and not copy.is_deleted]
+
+    @property
+    def to_learn_from(self) -> list[Copy]:
+        return self.in_trash if self.is_deleted else self.live
+
 
 _OWN = [each.name for each in fields(Message)][:-2]
 _COLUMNS = [*_OWN, *Place._fields]
 _IN_FOLDERS = "EXISTS (SELECT 1 FROM copies WHERE message = messages.id AND +folder IN ({}))"
 # It takes the recipe of the model's tokens.
-_UNTAUGHT = "label NOT NULL AND (state = 'due' OR recipe != ?1)"
+_UNTAUGHT = "label NOT NULL AND (state IN ('due', 'spare') OR recipe != ?1)"
 _MOVING = "SELECT message FROM moves WHERE state IN ('planned', 'stopped', 'begun')"
+# It takes the account and the size of the largest message. Only the header of sent mail is read.
+_FITS = "account = ?2 AND (size <= ?3 OR label = 'sent') AND (absence = '' OR is_deleted)"
+_IS_OLD = f"is_old AND NOT is_placed AND basis < {Basis.HINT:d}"
+# Within a folder, each sender's newest so many come before anyone's next so many.
+_IN_TURN = 20
 
 
 class Messages(Tables):
@@ -157,19 +175,40 @@ class Messages(Tables):
         query = "SELECT identity, label FROM messages WHERE state = 'taught' AND recipe = ?"
         return frozenset(self.execute(query, (recipe,)))
 
-    def to_watch(self, account: int, recipe: str, newest: int, largest: int) -> list[Message]:
-        """Those whose lesson is due and that will stay where they are, newest first.
+    def to_watch(self, account: int, recipe: str, largest: int) -> list[Message]:
+        """Those whose lesson is due and that will stay where they are, newest first."""
+        condition = f"""{_UNTAUGHT} AND state != 'spare' AND NOT is_new AND (
+            account = ?2 AND absence = '' AND basis >= {Basis.HINT:d}
+            OR {_FITS} AND id NOT IN ({_MOVING})) ORDER BY arrived DESC, id DESC"""
+        return self._where(condition, recipe, account, largest)
 
-        Of old mail, only the `newest` of each label are learned from where they lie.
+    def share_out(self, account: int, most: int, largest: int) -> None:
+        """Leave only so many old messages of each label to be learned.
+
+        The folders take turns, so that a busy one does not fill the model, and so do the senders.
         """
-        latest = """SELECT id FROM messages WHERE account = ?2 AND label = '{}' AND is_old
-            AND size <= ?4 ORDER BY arrived DESC, id DESC LIMIT ?3"""
-        condition = f"""account = ?2 AND {_UNTAUGHT} AND NOT is_new AND absence = '' AND (
-            basis >= {Basis.HINT:d} OR size <= ?4 AND id NOT IN ({_MOVING}) AND (
-                is_placed OR NOT is_old OR run NOT NULL AND state = 'taught'
-                OR id IN ({latest.format("ham")}) OR id IN ({latest.format("spam")})))
-            ORDER BY arrived DESC, id DESC"""
-        return self._where(condition, recipe, account, newest, largest)
+        old = f"{_FITS} AND {_IS_OLD} AND label NOT NULL"
+        due = f"SELECT 1 FROM messages WHERE {old} AND state = 'due' AND NOT split AND ?1"
+        if not self.value(due, most, account, largest):
+            return
+        query = f"""WITH old AS (
+                SELECT id, label, sender, arrived, (SELECT folder FROM copies
+                    WHERE message = messages.id ORDER BY role = 'all', id) AS folder
+                FROM messages WHERE {old}),
+            by_sender AS (SELECT *, (row_number() OVER (PARTITION BY label, folder, sender
+                ORDER BY arrived DESC, id DESC) - 1) / {_IN_TURN} AS round FROM old),
+            by_folder AS (SELECT *, row_number() OVER (PARTITION BY label, folder
+                ORDER BY round, arrived DESC, id DESC) AS turn FROM by_sender),
+            ranked AS (SELECT id, row_number() OVER (PARTITION BY label
+                ORDER BY turn, arrived DESC, id DESC) AS place FROM by_folder)
+            UPDATE messages SET state = 'spare'
+            WHERE state = 'due' AND id IN (SELECT id FROM ranked WHERE place > ?1)"""
+        self.execute(query, (most, account, largest))
+
+    def make_room(self, account: int) -> None:
+        """More old mail may be learned than when it was last shared out."""
+        query = "UPDATE messages SET state = 'due' WHERE account = ? AND state = 'spare'"
+        self.execute(query, (account,))
 
     def record_lessons(self, lessons: Iterable[Lesson], run: int, recipe: str) -> None:
         query = """UPDATE messages SET state = 'taught', run = ?, recipe = ?, identity = ?,

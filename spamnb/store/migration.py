@@ -52,8 +52,8 @@ _FROM_NOTES = (
             ({_HELD.format("vouched AND changes.label IS NOT old.label")}), 0)) THEN 4 ELSE 1 END,
         CASE WHEN is_taught AND ({_HELD.format("1")}) THEN 'taught' ELSE 'due' END,
         ({_HELD.format("run")}), '', trash = 'due', 1, arrived,
-        side, class_name, '?', since, 0, split, CASE WHEN trash != '' THEN 'trashed' ELSE '' END
-        FROM old_messages old""",
+        side, class_name, '?', since, 0, split, CASE WHEN trash != '' THEN 'trashed' ELSE '' END,
+        0, 0 FROM old_messages old""",
     "INSERT INTO moves SELECT * FROM old_moves",
 )
 # Where a folder was both watched and swept, what `watch` knew of it is kept.
@@ -90,6 +90,8 @@ def migrate(database: sqlite3.Connection, found: int, notes: str) -> None:
     first = [
         "ALTER TABLE folders RENAME TO swept",
         "ALTER TABLE changes ADD class_weight INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE changes ADD deleted INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE contents ADD origin TEXT",
     ]
     if not found:
         first = [*schema.LEARNING, *schema.INDEXES_OF_CHANGES]

@@ -8,51 +8,71 @@ from spamnb.models.base import CLASSES
 from spamnb.models.calibration import probability
 from spamnb.models.classifier import Classifier
 from spamnb.models.counting.model import CountingModel
+from spamnb.models.senders import Senders
 from spamnb.store._render import render_rows, rows_size
-from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, SORTING_BEGIN, Provenance, Table
+from spamnb.store.table import FORMAT, ROWS_BEGIN, ROWS_END, Provenance, Table, beginning_of
 from spamnb.store.table_part import class_keys
 
 _COLUMNS = ["count in ham", "count in spam", "P(token | ham)", "P(token | spam)"]
 _SORTING_COLUMNS = ["messages with the token", "count by class, where it is not zero"]
+_BY_SENDER = ["messages with the key", "how many were dealt with in each way"]
 
 # Gives the text of a count in ham or in spam, and of its probability.
 Printer = Callable[[bool, int], tuple[bytes, bytes]]
 # The length of some rows, and their text in pieces.
 _Rows = tuple[int, Iterable[bytes]]
+_Counted = CountingModel | Senders
 
 
 def render(classifier: Classifier, provenance: Provenance) -> Iterator[bytes]:
     """The whole file, in pieces."""
-    model, sorter = classifier.model, classifier.sorter
-    rows: list[_Rows] = [(0, []), (0, [])]
+    model, rows = classifier.model, dict[str, _Rows]()
     if isinstance(model, CountingModel):
         counted = model.counts, printer(model)
-        rows[0] = rows_size(*counted), render_rows(*counted)
-    if sorter and isinstance(sorter.model, CountingModel):
-        vocabulary = sorter.model.counts.vocabulary
+        rows[""] = rows_size(*counted), render_rows(*counted)
+    for name, by_class in _by_class(classifier).items():
+        vocabulary = by_class.counts.vocabulary
         tokens = sorted(map(vocabulary.token, range(vocabulary.size)))
-        text = b"".join(_class_rows(sorter.model, tokens))
-        rows[1] = _without_last_comma(len(text), [text])
+        text = b"".join(_class_rows(by_class, tokens))
+        rows[name] = _without_last_comma(len(text), [text])
     return _file(classifier, provenance, rows)
 
 
 def splice(
-    table: Table, classifier: Classifier, provenance: Provenance, printers: dict[bytes, Printer]
+    table: Table,
+    classifier: Classifier,
+    provenance: Provenance,
+    printers: dict[bytes, Printer],
+    keys: bytes,
 ) -> Iterator[bytes]:
-    """The same after steps from a table: rows are copied, but for the tokens of `printers`."""
-    model, sorter, tokens = classifier.model, classifier.sorter, sorted(printers)
-    rows: list[_Rows] = [(0, []), (0, [])]
+    """The same after steps from a table.
+
+    Rows are copied, but for the tokens of `printers` and for these keys of senders.
+    """
+    model, tokens, rows = classifier.model, sorted(printers), dict[str, _Rows]()
     with table.reporting_damage():
         if isinstance(model, CountingModel):
             lines = []
             for token, (ham, spam) in _counts(model, tokens):
                 (a, c), (b, d) = printers[token](False, ham), printers[token](True, spam)
                 lines.append(b'"%s":[%s,%s,%s,%s],\n' % (token, a, b, c, d) if ham or spam else b"")
-            rows[0] = _without_last_comma(*table.parts[0].spliced(tokens, lines))
-        if sorter and isinstance(sorter.model, CountingModel):
-            lines = list(_class_rows(sorter.model, tokens))
-            rows[1] = _without_last_comma(*table.parts[1].spliced(tokens, lines))
+            rows[""] = _without_last_comma(*table.parts[0].spliced(tokens, lines))
+        for name, by_class in _by_class(classifier).items():
+            part, changed = table.parts[-1], tokens
+            if name == "senders" and table.senders:
+                part, changed = table.senders, sorted(set(keys.splitlines()) - {b""})
+            lines = list(_class_rows(by_class, changed))
+            rows[name] = _without_last_comma(*part.spliced(changed, lines))
     return _file(classifier, provenance, rows)
+
+
+def _by_class(classifier: Classifier) -> dict[str, _Counted]:
+    """The further parts that have rows."""
+    parts = {
+        "senders": classifier.senders,
+        "sorting": classifier.sorter and classifier.sorter.model,
+    }
+    return {name: part for name, part in parts.items() if isinstance(part, _Counted)}
 
 
 def printer(model: CountingModel) -> Printer:
@@ -67,13 +87,13 @@ def printer(model: CountingModel) -> Printer:
     return describe
 
 
-def _counts(model: CountingModel, tokens: list[bytes]) -> Iterator[tuple[bytes, list[int]]]:
+def _counts(model: _Counted, tokens: list[bytes]) -> Iterator[tuple[bytes, list[int]]]:
     numbers = model.counts.vocabulary.numbers(b"\n".join(tokens), False)
     return zip(tokens, map(model.counts.row, numbers), strict=True)
 
 
-def _class_rows(model: CountingModel, tokens: list[bytes]) -> Iterator[bytes]:
-    """Each token's line in a sorter's rows; empty if it is unknown."""
+def _class_rows(model: _Counted, tokens: list[bytes]) -> Iterator[bytes]:
+    """Each token's line in such a part; empty if it is unknown."""
     keys = class_keys(model.classes)
     for token, (messages, *counts) in _counts(model, tokens):
         cells = (b"%s%.12g" % (k, n / model.unit) for k, n in zip(keys, counts, strict=True) if n)
@@ -90,7 +110,9 @@ def _without_last_comma(size: int, pieces: Iterable[bytes]) -> _Rows:
     return (size - 1, trimmed(size - 2)) if size else (0, [])
 
 
-def _file(classifier: Classifier, provenance: Provenance, rows: list[_Rows]) -> Iterator[bytes]:
+def _file(
+    classifier: Classifier, provenance: Provenance, rows: dict[str, _Rows]
+) -> Iterator[bytes]:
     calibration, messages, sorter = classifier.calibration, classifier.messages, classifier.sorter
     settings = classifier.settings.stored()
     thresholds = {"spam": calibration.spam_threshold, "ham": calibration.ham_threshold}
@@ -114,17 +136,23 @@ def _file(classifier: Classifier, provenance: Provenance, rows: list[_Rows]) -> 
         "parameters": classifier.model.parameters(),
         "columns": _COLUMNS,
     }
-    yield from _part(header, *rows[0])
+    more: dict[str, dict[str, Any]] = {}
+    if classifier.senders:
+        more["senders"] = {"parameters": classifier.senders.parameters(), "columns": _BY_SENDER}
     if sorter:
-        yield SORTING_BEGIN
-        header = {
+        more["sorting"] = {
             "messages": {name: n for name, n in sorted(sorter.messages.items()) if n},
             "confidence": {"slope": sorter.slope, "sure_above": sorter.sure_above},
             "parameters": sorter.model.parameters(),
             "columns": _SORTING_COLUMNS,
         }
-        yield from _part(header, *rows[1])
-    yield b"}" + ROWS_END if sorter else ROWS_END
+    yield from _part(header, *rows.get("", (0, [])))
+    closing = b""
+    for name, header in more.items():
+        yield closing + beginning_of(name)
+        yield from _part(header, *rows.get(name, (0, [])))
+        closing = b"}"
+    yield closing + ROWS_END
 
 
 def _part(header: dict[str, Any], size: int, rows: Iterable[bytes]) -> Iterator[bytes]:

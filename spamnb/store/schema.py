@@ -25,7 +25,7 @@ LEARNING = (
         id INTEGER PRIMARY KEY,
         run INTEGER NOT NULL,
         identity BLOB NOT NULL,
-        label TEXT,                           -- NULL when forgotten or aged out
+        label TEXT,                           -- 'ham', 'spam', 'sent', or NULL once it is dropped
         content INTEGER,
         learned REAL NOT NULL,
         source TEXT NOT NULL,
@@ -36,7 +36,8 @@ LEARNING = (
         dated REAL,                           -- the day of the mail itself
         wrapper BLOB,                         -- the identity of the report that it came in
         class TEXT,                           -- of good mail that has one
-        class_weight INTEGER NOT NULL DEFAULT 0
+        class_weight INTEGER NOT NULL DEFAULT 0,
+        deleted INTEGER NOT NULL DEFAULT 0    -- it is spam only in that it was deleted unopened
     )""",
     "CREATE INDEX changes_by_identity ON changes (identity)",
     "CREATE INDEX changes_by_run ON changes (run)",
@@ -47,6 +48,7 @@ LEARNING = (
         recipe TEXT NOT NULL,                 -- the tokenizer and its version
         attributes TEXT,                      -- JSON
         tokens BLOB NOT NULL,                 -- Zstandard
+        origin TEXT,                          -- JSON
         UNIQUE (identity, recipe)
     )""",
 )
@@ -86,7 +88,8 @@ FOLLOWING = (
         label TEXT, basis INTEGER, state TEXT, run INTEGER, recipe TEXT DEFAULT '',
         is_trashed INTEGER DEFAULT 0, has_changed INTEGER DEFAULT 0, followed REAL,
         side TEXT, class_name TEXT DEFAULT '', keywords TEXT, since INTEGER DEFAULT 0,
-        copies INTEGER DEFAULT 0, split REAL DEFAULT 0, absence TEXT DEFAULT ''
+        copies INTEGER DEFAULT 0, split REAL DEFAULT 0, absence TEXT DEFAULT '',
+        sender INTEGER DEFAULT 0, is_deleted INTEGER DEFAULT 0
     )""",
     "CREATE INDEX messages_by_key ON messages (key) WHERE key NOT NULL",
     "CREATE INDEX messages_by_mark ON messages (mark) WHERE mark NOT NULL",

@@ -6,13 +6,14 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 from spamnb.errors import DataError, NoInputError
 from spamnb.models.base import CLASSES, Case, Settings
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Classifier, LearningClassifier, Verdict
 from spamnb.models.kinds import model_class
+from spamnb.models.senders import Senders, keys_of
 from spamnb.models.sorter import Sorter, sorter_class
 from spamnb.store.table_part import Part
 
@@ -20,8 +21,8 @@ FORMAT = 2
 
 ROWS_BEGIN = b'\n "table": {\n'
 ROWS_END = b"}}\n"
-# With more than two classes, this comes in place of ROWS_END. A second header and its rows follow.
-SORTING_BEGIN = b'},\n "sorting": '
+# Further parts may follow the rows, in this order. Each has a header and rows of its own.
+MORE_PARTS = ("senders", "sorting")
 _EMPTY = Case(b"", {})
 # What a damaged header or row can make the code that reads it raise.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -50,6 +51,7 @@ class Table:
         self.path = path
         # Its model has no rows: `sort` and `resume` add them.
         self.sorter: Sorter | None = None
+        self.senders: Part | None = None
         try:
             self._file = open(path if descriptor is None else descriptor, "rb", 0)  # noqa: SIM115
         except FileNotFoundError:
@@ -78,12 +80,22 @@ class Table:
     def classifier_for(self, case: Case | None) -> Classifier:
         """A classifier for the verdict on this case alone."""
         with self.reporting_damage():
-            model = self.parts[0].model_for(case)
+            model = self.parts[0].model_for(case and (lambda: case.tokens))
         return Classifier(self.settings, model, self.calibration, dict(self.messages))
 
     def load(self) -> Classifier:
         """The same for any case, read once. It outlives the open file."""
+        if self.senders:
+            with self.reporting_damage():
+                self.senders.model_for()
         return self.classifier_for(None)
+
+    def senders_for(self, case: Case) -> Senders | None:
+        """What is known of who wrote this case."""
+        if not (self.senders and case.origin):
+            return None
+        with self.reporting_damage():
+            return cast(Senders, self.senders.model_for(lambda: keys_of(case)))
 
     @property
     def classes(self) -> dict[str, int]:
@@ -95,14 +107,16 @@ class Table:
         if not self.sorter:
             return verdict
         with self.reporting_damage():
-            sorter = self.sorter._replace(model=self.parts[1].model_for(case))
+            sorter = self.sorter._replace(model=self.parts[1].model_for(lambda: case.tokens))
             return verdict.sorted_by(sorter, case, has_verdict)
 
-    def resume(self, tokens: bytes | None = None) -> LearningClassifier:
-        """The caller's own classifier and sorter, for any case or only those of these tokens."""
+    def resume(self, tokens: bytes | None = None, keys: bytes | None = None) -> LearningClassifier:
+        """The caller's own classifier, for any case or only those of these tokens and keys."""
         with self.reporting_damage():
             models = [part.resume(tokens) for part in self.parts]
+            senders = self.senders.resume(keys) if self.senders else None
         own = LearningClassifier(self.settings, models[0], self.calibration, dict(self.messages))
+        own.senders = senders
         if self.sorter:
             own.sorter = self.sorter._replace(model=models[1], messages=Counter(self.classes))
         return own
@@ -124,13 +138,15 @@ class Table:
     def _open(self) -> None:
         self.size = os.fstat(self._file.fileno()).st_size
         header, rows = self._header_at(0)
-        sorting_rows, end, expected = range(0), rows.stop, ROWS_END
-        if self._read(len(SORTING_BEGIN), end) == SORTING_BEGIN and header["format"] <= FORMAT:
-            header["sorting"], sorting_rows = self._header_at(end + len(SORTING_BEGIN))
-            end, expected = sorting_rows.stop, b"}" + ROWS_END
-        self.is_reformatted = self._read(len(expected) + 1, end) != expected
+        end, closing, more = rows.stop, b"", {}
+        for name in MORE_PARTS:
+            begin = closing + beginning_of(name)
+            if self._read(len(begin), end) == begin and header["format"] <= FORMAT:
+                header[name], more[name] = self._header_at(end + len(begin))
+                end, closing = more[name].stop, b"}"
+        self.is_reformatted = self._read(len(closing + ROWS_END) + 1, end) != closing + ROWS_END
         if self.is_reformatted:
-            header, rows, sorting_rows = json.loads(self._read(self.size, 0)), range(0), range(0)
+            header, rows, more = json.loads(self._read(self.size, 0)), range(0), {}
         if header["format"] > FORMAT:
             raise NewerFormatError(f"{self.path} was written by a newer spamnb; upgrade to read it")
         self.settings = settings = Settings(kind=header["kind"], **header["settings"])
@@ -142,11 +158,14 @@ class Table:
         self.parts = [Part(self._file, header, rows, model_class(settings.kind), settings)]
         # So that damaged parameters show at once.
         self.classifier_for(_EMPTY)
+        if "senders" in header:
+            rows = more.get("senders", range(0))
+            self.senders = Part(self._file, header["senders"], rows, Senders, settings)
         if "sorting" in header:
-            header = header["sorting"]
-            self.parts += [Part(self._file, header, sorting_rows, sorter_class(settings), settings)]
+            header, rows = header["sorting"], more.get("sorting", range(0))
+            self.parts += [Part(self._file, header, rows, sorter_class(settings), settings)]
             messages = Counter(header["messages"])
-            self.sorter = Sorter(self.parts[1].model_for(_EMPTY), messages, **header["confidence"])
+            self.sorter = Sorter(self.parts[1].model_for(bytes), messages, **header["confidence"])
             self.sorter.sort(_EMPTY, "unsure", None)
 
     @contextmanager
@@ -158,6 +177,11 @@ class Table:
                 f"{self.path} is damaged or is not a spamnb model; "
                 "run 'spamnb repair' to rebuild it from its ledger, or train again"
             ) from error
+
+
+def beginning_of(part: str) -> bytes:
+    """What lies between the rows before it and its header."""
+    return b'},\n "%s": ' % part.encode()
 
 
 def file_state(path: str) -> tuple[int, ...] | None:

@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, starmap
-from typing import IO, Any, cast
+from typing import IO, Any
 
-from spamnb.models.base import Case, Settings
-from spamnb.models.contract import Model
+from spamnb.models.base import Settings
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.counting.model import CountingModel
+from spamnb.models.senders import Senders
 from spamnb.store import _rows
 
 # Searching for one message's tokens costs about as much as loading this many bytes of rows.
@@ -20,14 +20,14 @@ _as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",",
 
 
 class Part:
-    """The verdict's model, or a sorter's. Damage raises whatever the code that meets it does."""
+    """The verdict's model, a sorter's, or the senders. Damage raises whatever code meets it."""
 
     def __init__(
         self, file: IO[bytes], header: dict[str, Any], rows: range, kind: Any, settings: Settings
     ) -> None:
         self._file, self._header, self.rows = file, header, rows
         self._kind, self._settings, self._searches = kind, settings, 0
-        self._classes: list[str] = []
+        self._classes: Sequence[str] = Senders.classes if kind is Senders else []
         if "confidence" in header and issubclass(kind, CountingModel):
             totals = header["parameters"]
             self._classes = sorted(totals.get("message_totals") or totals["token_totals"])
@@ -35,18 +35,20 @@ class Part:
         # With no rows to search, the whole model is read at once.
         self._whole = None if rows else self._read(None)
 
-    def model_for(self, case: Case | None = None) -> Model:
-        """For this case alone, or else for any. Only the first few are looked up in the file."""
+    def model_for(self, tokens: Callable[[], bytes] | None = None) -> Any:
+        """For one case's tokens, or else for any. Only the first few are looked up in the file."""
         self._searches += 1
-        if case and not self._whole and (self._searches - 8) * _BYTES_PER_SEARCH <= len(self.rows):
-            return self._read(case.tokens)
+        is_early = (self._searches - 8) * _BYTES_PER_SEARCH <= len(self.rows)
+        if tokens and is_early and not self._whole:
+            return self._read(tokens())
         self._whole = self._whole or self._read(None)
         return self._whole
 
-    def resume(self, tokens: bytes | None) -> Model:
+    def resume(self, tokens: bytes | None) -> Any:
         """The caller's own model, to learn on from any case, or only those of these tokens."""
         # The textbook's Bernoulli score has a term for every token that is absent.
-        needs_all = self._settings.kind == "bernoulli" and (self._settings.classic or self._classes)
+        is_bernoulli = self._settings.kind == "bernoulli" and self._kind is not Senders
+        needs_all = is_bernoulli and (self._settings.classic or self._classes)
         return self._read(None if needs_all or not self.rows else tokens)
 
     def spliced(self, tokens: list[bytes], lines: list[bytes]) -> tuple[int, Iterator[bytes]]:
@@ -79,12 +81,12 @@ class Part:
         counts = _as_json(row) if self._keys else f"[{row[0]:.2f},{row[1]:.2f},"
         return f'"{token}":{counts}\n'.encode()
 
-    def _read(self, tokens: bytes | None) -> Model:
+    def _read(self, tokens: bytes | None) -> Any:
         """With the rows of these tokens, or else with all."""
         parameters = self._header["parameters"]
-        if not issubclass(self._kind, CountingModel):
-            return cast(Model, self._kind(parameters, self._settings))
-        model: CountingModel = self._kind(self._settings, Vocabulary(0), self._classes)
+        if not issubclass(self._kind, CountingModel | Senders):
+            return self._kind(parameters, self._settings)
+        model = self._kind(self._settings, Vocabulary(0), self._classes)
         if tokens is not None:
             counts = _rows.search(self._file.fileno(), *self._ends, tokens, model.unit, self._keys)
         else:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from spamnb.classify import Judge
 from spamnb.errors import NoInputError
+from spamnb.features.origin import origin_of
 from spamnb.learn.intake import identify, unwrapped
+from spamnb.models.base import Case, Origin
 from spamnb.models.classifier import Verdict
 from spamnb.rules.rulebook import Rulebook
 from spamnb.scorers import open_model
@@ -32,6 +34,7 @@ class Arrival(NamedTuple):
     identity: bytes | None = None
     # It came in a filter's report, so its identity is that of only a part of it.
     is_wrapped: bool = False
+    origin: Origin | None = None
 
 
 class Filer:
@@ -83,7 +86,9 @@ class Filer:
             known = None
         if known and known.log_odds and not (verdict.rule or verdict.reason):
             # Having been learned as ham, it would speak for itself.
-            verdict = judge.scorer.table.load().verdict_at(known.log_odds)
+            table, case = judge.scorer.table, Case(b"", {}, arrival.origin)
+            verdict = table.load().verdict_at(known.log_odds)
+            verdict = verdict.by_sender(table.senders_for(case), case, table.calibration)
         target = None if known and known.is_vouched else self._destination(verdict, judge)
         if is_asked and target != "junk":
             return
@@ -137,7 +142,9 @@ class Filer:
             if item.failure:
                 return arrival
             return arrival._replace(
-                identity=identify(item), is_wrapped=unwrapped(item) != item.data
+                identity=identify(item),
+                is_wrapped=unwrapped(item) != item.data,
+                origin=origin_of(parsed.raw),
             )
 
         for message, result in self._reader.work_on([examine], wanted, abridged):

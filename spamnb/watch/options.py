@@ -10,6 +10,7 @@ class WatchOptions(NamedTuple):
     # Folders as the user named them, in place of those that would be found.
     junk: str | None = None
     archive: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
     unsure: str | None = None
     sort: tuple[str, ...] = ()
     # How many messages of each class the first run learns.

@@ -26,9 +26,10 @@ class MailReader:
         # The roles of the folders that could not be read.
         self.unread: set[str] = set()
 
-    def own_copies(self, message: Message) -> list[Copy]:
-        """Its live copies in the watched folders. A sweep may have found others elsewhere."""
-        return [c for c in message.live if c.folder.account and c.folder.name in self.roles]
+    def own_copies(self, message: Message, copies: list[Copy] | None = None) -> list[Copy]:
+        """Of its live copies, or of these, those in the watched folders. A sweep may know more."""
+        copies = message.live if copies is None else copies
+        return [c for c in copies if c.folder.account and c.folder.name in self.roles]
 
     def work_on(
         self, stages: Stages, wanted: Wanted, abridged: bool = False

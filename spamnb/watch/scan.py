@@ -8,6 +8,7 @@ from spamnb.learn.recognizing import listed, new_copies, recognize
 from spamnb.models.base import CLASSES
 from spamnb.sources.account import IN_THE_TRASH, Account, Cursor
 from spamnb.sources.classes import class_named
+from spamnb.sources.whole_account import skipped
 from spamnb.store.accounts import AccountNotes
 from spamnb.store.copies import SORTED, Copies, Folder, class_in, side_of
 from spamnb.store.messages import Messages
@@ -17,6 +18,8 @@ from spamnb.watch.reader import MailReader
 
 # So many in Junk are followed, whatever is learned: any old spam may be rescued.
 _IN_JUNK = 20_000
+# Of the folders of kept mail, so many times as much is listed as is learned, and so much of each.
+_LISTED_TIMES, _IN_ANY_FOLDER = 3, 100
 _AT_A_TIME = 1000
 
 
@@ -50,12 +53,13 @@ def find_folders(
             if class_in(role) and folder not in there:
                 troubles.append(f"{account.name} has no folder {name} to sort into")
             roles[folder] = role
-    chosen = set(roles.values())
-    roles = {name: role for name, role in there.items() if role and role not in chosen} | roles
     # Unsure mail may still lie where an earlier run put it.
     for earlier in watched_folders(notes).values():
         if earlier.role == "unsure":
             roles.setdefault(earlier.name, earlier.role)
+    left_out = skipped(account, options.skip, must_exist=not notes.started)
+    left_out |= {name for name, role in there.items() if role == "junk" and options.junk}
+    roles = {name: role for name, role in there.items() if role and name not in left_out} | roles
     return {name: role for name, role in roles.items() if name in there}
 
 
@@ -63,7 +67,9 @@ def list_folders(reader: MailReader, notes: AccountNotes, newest: int) -> None:
     """The inbox comes last, so that mail on its way there is seen twice rather than as new."""
     copies, before, now = Copies(notes.database), watched_folders(notes), time.time()
     goes_further, newest = newest > notes.newest, max(newest, notes.newest)
-    depths = {"junk": max(_IN_JUNK, newest), "trash": IN_THE_TRASH}
+    kept = max(1, list(reader.roles.values()).count("archive"))
+    share = min(newest, max(_IN_ANY_FOLDER, _LISTED_TIMES * newest // kept))
+    depths = {"junk": max(_IN_JUNK, newest), "trash": IN_THE_TRASH, "archive": share}
     listings = []
     for name, role in sorted(reader.roles.items(), key=lambda pair: pair[1] == "inbox"):
         old, cursor = before.get(name), None
@@ -86,6 +92,7 @@ def list_folders(reader: MailReader, notes: AccountNotes, newest: int) -> None:
             copies.record_listing(folder, listing, found)
         if goes_further or not notes.started:
             notes.set(newest=newest, started=notes.started or now)
+            Messages(notes.database).make_room(notes.id)
 
 
 def glance_at_new_mail(

@@ -7,10 +7,13 @@ from spamnb.features.cases import recipe
 from spamnb.learn.following import is_held_back, is_settled, lesson_of
 from spamnb.learn.intake import studying
 from spamnb.learn.runs import current_settings, teach
+from spamnb.models.base import SENT, Settings
 from spamnb.sources import Skipped
 from spamnb.store.accounts import AccountNotes
+from spamnb.store.copies import Copy
+from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
-from spamnb.store.messages import Messages
+from spamnb.store.messages import Message, Messages
 from spamnb.watch.options import Output
 from spamnb.watch.reader import LARGE_BYTES, MailReader
 
@@ -21,11 +24,13 @@ _AT_A_TIME = 1000
 def learn(location: Location, reader: MailReader, notes: AccountNotes, output: Output) -> None:
     """In equal batches, so that the last is as large as any, and is followed by a refit."""
     store, settings = Messages(notes.database), current_settings(location)
+    store.share_out(notes.id, notes.newest, LARGE_BYTES)
     due = [
         (message, copies[-1])
-        for message in store.to_watch(notes.id, recipe(settings), notes.newest, LARGE_BYTES)
+        for message in store.to_watch(notes.id, recipe(settings), LARGE_BYTES)
         if is_settled(message) and not is_held_back(message)
-        if (copies := reader.own_copies(message))
+        if not (settings.classic and message.is_deleted)
+        if (copies := reader.own_copies(message, message.to_learn_from))
     ]
     # With no lesson, a run still looks at the trash, and brings back a table that was lost.
     has_other_work = bool(store.trashed()) or not os.path.exists(location.table)
@@ -34,7 +39,7 @@ def learn(location: Location, reader: MailReader, notes: AccountNotes, output: O
     def teach_all() -> Iterator[None]:
         for number in range(batches):
             lessons = []
-            for message, read in reader.work_on(studying(settings), due[number::batches]):
+            for message, read in _studied(reader, settings, due[number::batches]):
                 if isinstance(read, Skipped):
                     output.warn(f"cannot learn {read.name}: {read.reason}")
                     store.set(message, state="taught", recipe=recipe(settings))
@@ -47,3 +52,12 @@ def learn(location: Location, reader: MailReader, notes: AccountNotes, output: O
 
     for _ in output.progress(teach_all(), "Learning", len(due)):
         pass
+
+
+def _studied(
+    reader: MailReader, settings: Settings, due: list[tuple[Message, Copy]]
+) -> Iterator[tuple[Message, Lesson | Skipped]]:
+    """Of sent mail only the header is needed, so large attachments are not fetched."""
+    large = {m.id: (m, copy) for m, copy in due if m.label == SENT and m.size > LARGE_BYTES}
+    yield from reader.work_on(studying(settings), large.values(), abridged=True)
+    yield from reader.work_on(studying(settings), (it for it in due if it[0].id not in large))

@@ -1,6 +1,7 @@
 """One pass over an account, and the loop that repeats it."""
 
 import os
+import shlex
 import shutil
 import time
 from collections.abc import Collection, Iterator
@@ -14,6 +15,7 @@ from spamnb.learn.following import follow
 from spamnb.learn.health import examine
 from spamnb.learn.refiling import finish_refilings
 from spamnb.sources.account import Account, BusyError, UntrustedError
+from spamnb.sources.whole_account import describe
 from spamnb.store import account_locks, database
 from spamnb.store.accounts import AccountNotes
 from spamnb.store.copies import side_of
@@ -31,6 +33,8 @@ from spamnb.watch.teaching import learn
 
 # The longest between passes: as a rule, before a first retry, and after half a move.
 _PASS_SECONDS, _RETRY_SECONDS, _SOON_SECONDS = 600, 30, 2
+# A pass lists every folder, so an idle account with many gets fewer.
+_SECONDS_A_FOLDER, _LONGEST_WAIT = 150, 3000
 _FIRST_DELAY, _LONGEST_DELAY = 1, 300
 
 
@@ -43,6 +47,7 @@ class Watcher:
         # The number under which it logs its moves, once it has made one.
         self.run = 0
         self._began = 0.0
+        self._folders = 0
         # A message was found in two folders. The other half of its move will not wake IDLE.
         self._saw_half_a_move = False
 
@@ -65,6 +70,7 @@ class Watcher:
         with self._pass() as (location, notes), noting_pass(notes, troubles):
             rulebook = sound_rules(options.rules, notes, troubles)
             roles = scan.find_folders(account, options, notes, troubles)
+            self._folders = len(roles)
             reader = MailReader(account, roles, troubles)
             filer = Filer(location, rulebook, reader, options, output)
             mover = Mover(reader, notes, options, output, self.run)
@@ -93,6 +99,8 @@ class Watcher:
             last_time = {account.resolve(folder.name): folder.role for folder in earlier}
             roles = scan.find_folders(account, self._options, notes, troubles)
             there = account.folders()
+            # The options of the last pass may have left some folders out.
+            roles = {name: role for name, role in roles.items() if role in ("inbox", "junk")}
             roles |= {name: role for name, role in last_time.items() if name in there}
             reader = MailReader(account, roles, troubles)
             mover = Mover(reader, notes, self._options, self._output, self.run)
@@ -141,16 +149,18 @@ class Watcher:
 
     def _introduce(self, location: Location, roles: dict[str, str]) -> None:
         say, health = self._output.say, examine(location)[0]
-        names = ", ".join(f"{self._account.title(name)} ({role})" for name, role in roles.items())
-        say(f"Folders: {names}.")
+        for line in describe(self._account, dict.fromkeys(self._account.folders()) | roles):
+            say(line)
         say("The model has {ham:,} ham and {spam:,} spam.".format(**health["messages"]))
-        caught, lost = map(health.get("held_out", {}).get, ("spam_caught", "ham_lost"))
         if not all(health["messages"].values()):
             say("It moves nothing until it has learned both. Move spam to Junk as it comes.")
-        elif caught is not None:
-            say(f"Expect {caught:.0%} of spam caught and {lost:.2%} of ham lost.")
+        elif expected := health.get("expected"):
+            say(f"Expect {expected}.")
+        if advice := health.get("advice"):
+            say(f"{advice[0].upper()}{advice[1:]}.")
         if doubted := sum(health["doubted"].values()):
-            say(f"{doubted:,} seem to lie in the wrong folder; see them with 'spamnb review'.")
+            command = f"spamnb review --account {shlex.quote(self._account.name)}"
+            say(f"{doubted:,} may be in the wrong folder, or cannot be told. See: {command}")
         say("Mail that is here already stays where it is, unless you run watch with --backlog.")
 
     def for_ever(self, backlog: bool, burst: str | None) -> NoReturn:
@@ -168,9 +178,8 @@ class Watcher:
                     self._output.say(greeting)
                     greeting = ""
                 retry = min(2 * retry or _RETRY_SECONDS, _PASS_SECONDS) if troubles else 0
-                self._account.wait(
-                    _SOON_SECONDS if self._saw_half_a_move else retry or _PASS_SECONDS
-                )
+                usual = min(max(_PASS_SECONDS, _SECONDS_A_FOLDER * self._folders), _LONGEST_WAIT)
+                self._account.wait(_SOON_SECONDS if self._saw_half_a_move else retry or usual)
                 delay = 0
             except Exception as error:
                 if _is_final(error, has_worked):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 
 from imapclient import DELETED, IMAPClient  # type: ignore[import-untyped]
 
@@ -35,6 +35,7 @@ class ImapAccount:
 
     def __init__(self, address: Address) -> None:
         self.address, self.name = address, address.account
+        self.separator = "/"
         # A caller with another way to the server replaces this.
         self.connect = log_in
         self._connection = Connection(address, lambda: self.connect(address))
@@ -49,8 +50,13 @@ class ImapAccount:
         self._connection.close()
 
     def folders(self) -> dict[str, str | None]:
-        self._connection.names = self._connection.ask(names.list_folders)
+        self._connection.names = self._connection.ask(partial(names.list_folders, self._namespaces))
+        self.separator = self._connection.names.separator
         return dict(self._connection.names.roles)
+
+    @cached_property
+    def _namespaces(self) -> dict[str, bool]:
+        return self._connection.ask(names.namespaces)
 
     def resolve(self, name: str) -> str:
         if not self._connection.names.is_listed:
@@ -58,7 +64,7 @@ class ImapAccount:
         known = self._connection.names
         if found := known.find(name):
             return found
-        prefix = self._connection.ask(names.own_prefix)
+        prefix = next((prefix for prefix, is_own in self._namespaces.items() if is_own), "")
         return prefix + name.replace("/", known.separator).removeprefix(prefix)
 
     def title(self, folder: str) -> str:
@@ -108,7 +114,8 @@ class ImapAccount:
 
     def _item(self, folder: str, handle: str, flags: list[bytes]) -> Item:
         keywords = labels_of(flag.decode("latin-1") for flag in flags)
-        state = handle, b"\\seen" in flags, b"\\deleted" in flags, keywords
+        # Gmail shows drafts among all mail.
+        state = handle, b"\\seen" in flags, b"\\deleted" in flags or b"\\draft" in flags, keywords
         return Item(
             self.name_of(folder, handle), None, None, False, self.path_of(folder), None, *state
         )

@@ -70,7 +70,7 @@ class ImapFolder(Source):
         return [
             (ImapFolder(self.account.address._replace(folder=name), IN_THE_TRASH), role)
             for name, role in self.account.folders().items()
-            if role == "trash" or (role, self.mailbox) == ("archive", "INBOX")
+            if role == "trash" or (role in ("archive", "all") and self.mailbox == "INBOX")
         ]
 
 

@@ -1,23 +1,24 @@
 """The folders of an IMAP account: what each is for, and how people spell them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from imapclient import IMAPClient, imap_utf7  # type: ignore[import-untyped]
 
 from spamnb.sources.imap import failures, replies
-from spamnb.sources.mailboxes.roles import fold, role_of
+from spamnb.sources.mailboxes.roles import fold, role_by_path, role_of
 
-# RFC 6154. The last four are listed so that no name can give them a role.
+# RFC 6154 and 8457. The first that a folder has counts.
 _SPECIAL_USES = {
-    b"\\junk": "junk",
-    b"\\archive": "archive",
-    b"\\trash": "trash",
-    b"\\all": None,
     b"\\flagged": None,
-    b"\\sent": None,
+    b"\\important": None,
     b"\\drafts": None,
+    b"\\all": "all",
+    b"\\junk": "junk",
+    b"\\trash": "trash",
+    b"\\sent": "sent",
+    b"\\archive": "archive",
 }
 _NO_MAIL = {b"\\noselect", b"\\nonexistent"}
 _PARENTS = ("", "inbox", "[gmail]", "[google mail]")
@@ -26,8 +27,12 @@ _LISTED = rb'(?i)\(([^)]*)\) +(?:NIL|"\\?(.?)") +(?:"((?:[^"\\]|\\.)*)"|(\S+))'
 
 
 class Names:
-    def __init__(self, listed: Iterable[tuple[Iterable[bytes], bytes | None, bytes]]) -> None:
-        """From the reply to LIST."""
+    def __init__(
+        self,
+        listed: Iterable[tuple[Iterable[bytes], bytes | None, bytes]],
+        namespaces: Mapping[str, bool] = {},
+    ) -> None:
+        """From the reply to LIST. `namespaces` tells for each prefix whether it is the user's."""
         self.separator = "/"
         self.roles: dict[str, str | None] = {"INBOX": "inbox"}
         self._spellings: dict[str, bytes] = {}
@@ -37,16 +42,25 @@ class Names:
             self._spellings[name] = spelling
             uses = {flag.lower() for flag in flags}
             between = (separator or b"/").decode("latin-1")
+            prefixes = [each for each in namespaces if (name + between).startswith(each)]
             if name.upper() == "INBOX":
                 self.separator = between
-            elif not uses & _NO_MAIL:
-                special = [role for use, role in _SPECIAL_USES.items() if use in uses]
-                self.roles[name] = None if None in special else next(iter(special), None)
+            elif uses & _NO_MAIL:
+                continue
+            elif prefixes and not namespaces[max(prefixes, key=len)]:
+                self.roles[name] = None
+            elif special := [role for use, role in _SPECIAL_USES.items() if use in uses]:
+                self.roles[name] = special[0]
+            else:
+                self.roles[name] = role_by_path(name.split(between))
                 parent, _, leaf = name.rpartition(between)
-                if not special and parent.lower() in _PARENTS:
+                if parent.lower() in _PARENTS:
                     by_name[name] = role_of(leaf)
-        unclaimed = {"junk", "archive", "trash"}.difference(self.roles.values())
+        unclaimed = {"junk", "trash"}.difference(self.roles.values())
         self.roles |= {name: role for name, role in sorted(by_name.items()) if role in unclaimed}
+        # What lies inside Junk or the trash is no good mail, whatever those are called.
+        bins = [name + self.separator for name, it in self.roles.items() if it in ("junk", "trash")]
+        self.roles |= {name: None for name in self.roles if name.startswith(tuple(bins))}
 
     @property
     def is_listed(self) -> bool:
@@ -68,7 +82,7 @@ class Names:
         return None
 
 
-def list_folders(client: IMAPClient) -> Names:
+def list_folders(namespaces: Mapping[str, bool], client: IMAPClient) -> Names:
     replies.send(client, "LIST", '""', '"*"')
     listed = []
     for first, *_ in replies.take(client, "LIST"):
@@ -81,16 +95,20 @@ def list_folders(client: IMAPClient) -> Names:
                 listed.append((found[1].split(), found[2], name))
     if not listed:
         raise IMAPClient.Error("LIST failed: the server sent no folders; try again")
-    return Names(listed)
+    return Names(listed, namespaces)
 
 
-def own_prefix(client: IMAPClient) -> str:
-    """What the names of the user's own folders start with, such as "INBOX."."""
+def namespaces(client: IMAPClient) -> dict[str, bool]:
+    """What the names of folders start with, and whether those are the user's own (RFC 2342)."""
     if client.has_capability("NAMESPACE"):
         with failures.despite_refusal():
             replies.send(client, "NAMESPACE")
-    found = re.match(rb'\(\("([^"]*)"', b"".join(replies.lines(client, "NAMESPACE")))
-    return _decoded(found[1]) if found else ""
+    groups = re.findall(rb"(?i)NIL|\(\(.*?\)\)", b"".join(replies.lines(client, "NAMESPACE")))
+    found: dict[str, bool] = {}
+    for place, group in enumerate(groups):
+        for prefix in re.findall(rb'\("([^"]*)"', group):
+            found.setdefault(_decoded(prefix), not place)
+    return found
 
 
 def _decoded(spelling: bytes) -> str:

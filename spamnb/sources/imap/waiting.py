@@ -12,6 +12,8 @@ from spamnb.sources.imap.connection import Connection, State
 
 # In seconds, between looks at the inbox where there is no IDLE, and at the other folders.
 _INBOX_SECONDS, _OTHERS_SECONDS = 5, 30
+# Where there are many folders, a round of them takes longer.
+_SECONDS_A_FOLDER = 5
 # Providers without CONDSTORE throttle busy clients. This keeps a day under 5,000 commands.
 _SLOW_SECONDS_A_FOLDER = 40
 # How often IDLE looks at the wall clock, which jumps when a laptop wakes.
@@ -24,10 +26,11 @@ def wait(connection: Connection, surveyed: dict[str, State], seconds: float) -> 
     start = last_round = time.time()
     others = [folder for folder in surveyed if folder != "INBOX"]
     has = connection.ask(lambda client: client.capabilities())
-    inbox_seconds, round_seconds = _INBOX_SECONDS, _OTHERS_SECONDS
+    inbox_seconds = _INBOX_SECONDS
+    round_seconds = max(_OTHERS_SECONDS, _SECONDS_A_FOLDER * len(others))
     if b"CONDSTORE" not in has:
         round_seconds = _SLOW_SECONDS_A_FOLDER * max(3, len(others))
-        inbox_seconds = round_seconds // 2
+        inbox_seconds = 3 * _SLOW_SECONDS_A_FOLDER // 2
     can_idle = b"IDLE" in has
     while start <= (now := time.time()) < start + seconds:
         due = ["INBOX"]

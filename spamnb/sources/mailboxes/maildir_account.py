@@ -1,6 +1,7 @@
 """A Maildir with the folders inside or beside it, as Dovecot or mbsync lays them out."""
 
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,12 +18,13 @@ from spamnb.sources.mailboxes.maildir import (
     parts_of,
 )
 from spamnb.sources.mailboxes.maildir_moves import move_file
-from spamnb.sources.mailboxes.roles import decoded, fold, role_of_file
+from spamnb.sources.mailboxes.roles import decoded, fold, role_by_path, role_of_file
 from spamnb.sources.source import Item, Skipped
 
 # A folder may change again within the same tick of its file system's clock.
 _SETTLING_SECONDS = 2
 _POLL_SECONDS = 0.5
+_PARENTS = {"inbox", "[gmail]", "[google mail]"}
 
 
 class MaildirAccount:
@@ -38,6 +40,7 @@ class MaildirAccount:
         has_dots = any("/." in each[len(self.name) :] for each in maildirs_in(self.name))
         is_one_of_many = name.upper() == "INBOX" and not has_dots
         self._root, self._dot = (parent, "") if is_one_of_many else (self.name, ".")
+        self.separator = self._dot or "/"
         self._items: dict[str, dict[str, Item]] = {}
         # Those that a person has named, which may lie anywhere.
         self._named: set[str] = set()
@@ -49,13 +52,23 @@ class MaildirAccount:
 
     def folders(self) -> dict[str, str | None]:
         found: dict[str, str | None] = {self.name: "inbox"}
-        gmail = (os.path.join(self._root, name) for name in ("[Gmail]", "[Google Mail]"))
-        for parent in (self._root, *gmail, self.name):
-            for path in maildirs_in(parent):
-                role = role_of_file(os.path.basename(path).removeprefix("."))
-                role = role if role in ("junk", "archive", "trash") else None
-                found.setdefault(os.path.realpath(path), role)
+        for path in self._walk(self._root):
+            names = re.split("[./]", self.title(path))
+            role = role_of_file(os.path.basename(path).removeprefix("."))
+            is_on_top = {name.lower() for name in names[:-1]} <= _PARENTS
+            is_shared = os.path.exists(os.path.join(path, "dovecot-shared")) or os.path.islink(path)
+            if role not in ("junk", "trash") or not is_on_top:
+                role = None if is_shared else role_by_path(names)
+            found.setdefault(os.path.realpath(path), role)
         return found | {path: found.get(path) for path in self._named if is_maildir(path)}
+
+    def _walk(self, parent: str) -> Iterator[str]:
+        """The Maildirs at any depth, since mbsync nests them. No link is followed further."""
+        yield from maildirs_in(parent)
+        with suppress(OSError), os.scandir(parent) as entries:
+            inside = [each for each in entries if each.name not in ("cur", "new", "tmp")]
+            for path in sorted(it.path for it in inside if it.is_dir(follow_symlinks=False)):
+                yield from self._walk(path)
 
     def resolve(self, name: str) -> str:
         for folder in self.folders():

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 # The names that Outlook, Gmail, Apple Mail, Thunderbird and webmail providers give, in lower case.
@@ -70,11 +71,29 @@ _NAMES = {
 }
 # What stores put around a folder's own name: "INBOX.Junk", "Junk-1", "Junk.mbox.gz".
 _AFFIXES = r"(?i)^(inbox|\[gmail\]|\[google mail\])\.|(-\d)?(\.(mbox|mbx|sbd|gz|bz2|xz|zst|lz4))*$"
+# Folders for suspect mail, for other people's, and those of a groupware server that hold no mail.
+_NOT_KEPT = re.compile(
+    "spam|junk|phish|quarantin|unsure|스팸|피싱|광고|迷惑|垃圾|спам|^(?:#|(?:shared|public|user"
+    "|otherusers|sharedfolders|publicfolders|calendar|contacts|tasks|journal|notes|syncissues"
+    "|rssfeeds|conversationhistory|virtual|일정|연락처|작업|메모)$)"
+)
 
 
 def role_of(name: str) -> str | None:
     """Junk, trash, sent, draft, archive, chat or received; None for a name of the user's own."""
     return _roles().get(fold(name))
+
+
+def role_by_path(names: Iterable[str]) -> str | None:
+    """Of a folder that is neither the account's Junk nor its trash, from its name and its parents'.
+
+    It is "archive" if it holds good mail, "sent", or None if it may hold spam or is not of mail.
+    """
+    folded = [fold(name) for name in names]
+    roles = {_roles().get(name) for name in folded}
+    if roles & {"junk", "trash", "draft", "chat"} or any(map(_NOT_KEPT.search, folded)):
+        return None
+    return "sent" if "sent" in roles else "archive"
 
 
 def names_of(role: str) -> list[str]:

@@ -4,13 +4,17 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from spamnb.mail.header_syntax import ascii_domain, skeleton, unquote
 from spamnb.mail.stamp import field_values, header_of
-from spamnb.rules.header_syntax import ascii_domain, skeleton, unquote
 
 # These are matched against a skeleton, where comments and quoted strings can say nothing.
 _SERVER = r"(?a)\s*+(\S++)(?:\s++1)?\s*+"
 _DKIM = r"(?ai)\s*+dkim\s*+(?:/\s*+1\s*+)?=\s*+([a-z]++)"
 _PROPERTY = r"\s++([\w-]++(?:\s*+\.\s*+[\w-]++)?)\s*+=\s*+(\S++)"
+_CONFIRMED = (
+    r"(?a)(?:^|;)\s*+(?:spf|dmarc)=pass\s[^;]{0,200}?"
+    r"\b(?:smtp\.mailfrom|header\.from)=(?:[^\s;@]*+@)?([\w.-]++)(?![^\s;])"
+)
 # What ends a value in that field, plain or quoted-printable.
 _PUNCTUATION = rb'(?i)[\0- ()"\\]|=(?:[01][0-9a-f]|2[0289]|3b|5c)'
 # A hop from the receiving server to the mailbox, in which no sender takes part.
@@ -25,6 +29,17 @@ class Signatures(NamedTuple):
     doubtful: frozenset[str] = frozenset()
     # Whether any other domain is known not to have signed.
     is_complete: bool = False
+
+
+class Checks(NamedTuple):
+    """What the topmost field says, whoever wrote it."""
+
+    server: str
+    is_beyond_the_sender: bool
+    # The domains whose signatures passed, and those that SPF or DMARC confirmed.
+    signers: list[str]
+    confirmed: list[str]
+    has_failed: bool
 
 
 class _Result(NamedTuple):
@@ -56,6 +71,18 @@ def signatures(raw: bytes, trusted: Mapping[str, bool]) -> Signatures:
         frozenset(domain for domains in passes for domain in domains),
         all(passes) and not any(word == "temperror" for word, _ in results),
     )
+
+
+def checks(head: bytes) -> Checks:
+    field = b"".join(field_values(head, b"authentication-results")[:1])
+    server, results = _read(field)
+    bare = (skeleton(field.decode(errors="replace")) or ("", []))[0].lower()
+    signers = [domains[0] for word, domains in results if word == "pass" and domains]
+    confirmed = re.findall(_CONFIRMED, bare)
+    if any(map(_could_dictate_a_result, field_values(head, b"dkim-signature"))):
+        signers, confirmed = [], []
+    has_failed = bool(re.search(r"(?:^|;)\s*+(?:spf|dmarc)=(?:soft)?fail", bare))
+    return Checks(server, _is_beyond_the_sender(head), signers, confirmed, has_failed)
 
 
 def _is_beyond_the_sender(head: bytes) -> bool:
