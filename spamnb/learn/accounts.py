@@ -9,7 +9,7 @@ from spamnb.sources.account import IN_THE_TRASH
 from spamnb.sources.given import open_account
 from spamnb.sources.imap.address import is_url, parse_url
 from spamnb.sources.whole_account import describe, skipped
-from spamnb.store.copies import Copies
+from spamnb.store.copies import OLD_JUNK, Copies
 from spamnb.store.ledger import open_ledger
 from spamnb.store.location import Location
 
@@ -27,8 +27,8 @@ def folders_of(
     with suppress(DataError), open_ledger(location) as ledger:
         watched = {path: it.role for path, it in Copies(ledger.database).folders().items()}
     roles = {it: watched.get(account.path_of(it)) or role for it, role in account.folders().items()}
-    roles |= dict.fromkeys(skipped(account, skip))
-    roles |= {folder: None for folder, role in roles.items() if role == "unsure"}
+    roles |= dict.fromkeys(skipped(account, roles, skip))
+    roles |= {folder: None for folder, role in roles.items() if role in ("unsure", OLD_JUNK)}
 
     def source(folder: str) -> Source:
         if is_url(name) and roles[folder] == "trash":

@@ -66,6 +66,9 @@ def _not_clearly_ham(location: Location, ledger: Ledger, trashed: list[Change]) 
             classifier = table.resume()
             for change, case in zip(trashed, ledger.cases(trashed), strict=True):
                 classifier.unlearn(case, "ham", change.standing, change.grounds)
+            # Someone who throws out most of their ham is clearing up.
+            if classifier.messages["ham"] < len(trashed):
+                return [change for change in trashed if change.is_doubted]
             pairs = zip(trashed, ledger.cases(trashed), strict=True)
             return [change for change, case in pairs if classifier.verdict(case).label != "ham"]
     return trashed

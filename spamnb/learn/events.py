@@ -42,6 +42,11 @@ def infer(
     # A second delivery is not the owner's doing, so where it lies says nothing.
     placed = [copy for copy in live if copy.found != "again"]
     after, event = _settle(before, placed, listed, now) if placed else (before, None)
+    if after.since != before.since:
+        # Nor is a copy that was passed over any news when the others have gone.
+        after = after._replace(
+            since=max(after.since, *(c.id for c in copies if c.role == "all"), 0)
+        )
     events = [event] if event else []
     # A keyword that comes with a move is the mail program's echo of it, or is left from before.
     if len(added) == 1 and not (event and event.kind == MOVED):

@@ -13,7 +13,7 @@ from spamnb.learn.events import ARRIVED, FLAGGED, MOVED, NOT_GIVEN, TRASHED, Eve
 from spamnb.learn.intake import awaits_review, with_handles
 from spamnb.models.base import CLASSES, SENT
 from spamnb.sources import open_source
-from spamnb.store.copies import Copies, Copy
+from spamnb.store.copies import OLD_JUNK, Copies, Copy, Folder
 from spamnb.store.lesson import Basis, Lesson
 from spamnb.store.messages import Message, Messages
 from spamnb.store.moves import MoveLog
@@ -27,6 +27,8 @@ _FEWEST_FILED = 3
 _MOST_UNSTAMPED, _UNSTAMPED_SHARE = 5, 0.05
 # The share of each verdict that lies where delivery would put it.
 _FILED_SHARE = 0.7
+# More than anyone rescues into a new folder between two passes.
+_MOST_RESCUED = 10
 
 # Pairs of the verdict in a message's header and the side that it lies on.
 Stamps = Collection[tuple[str, str | None]]
@@ -37,7 +39,7 @@ def follow(
     changed: list[Message],
     listed: Mapping[str, str | None],
     now: float,
-    learns_trash: bool = True,
+    is_whole_account: bool = True,
 ) -> None:
     """Bring these up to date, for the caller to save. `listed` has the side of each path
     that was just listed.
@@ -52,6 +54,8 @@ def follow(
         )
         return signs_of_a_move([*store.stamps(account, now - _RECENT), *arrivals])
 
+    if is_whole_account:
+        _leave_out_old_junk(Copies(store.database), changed)
     fresh = {each.id for each in changed if not each.followed and each.first_side in CLASSES}
     # Until it is known how far our own move got, it would be taken for the owner's.
     under_way, handles_in = MoveLog(store.database).messages_under_way(), cache(_handles_in)
@@ -64,16 +68,30 @@ def follow(
                 _react(message, event, was)
             if not message.place.absence:
                 _conclude(message, was, signs(message.account))
-            elif learns_trash or message.account:
+            elif is_whole_account or message.account:
                 _if_deleted_unopened(message)
             message.has_changed, message.followed = False, now
+
+
+def _leave_out_old_junk(store: Copies, changed: list[Message]) -> None:
+    """A new folder that is mostly from Junk is Junk renamed, or a store of spam, and no rescue."""
+    sides: dict[Folder, list[str | None]] = {}
+    for message in changed:
+        for copy in message.copies:
+            if (copy.role, copy.found) == ("archive", "bulk") and copy.id > message.place.since:
+                sides.setdefault(copy.folder, []).append(message.place.side)
+    for folder, were in sides.items():
+        if were.count("spam") >= max(_MOST_RESCUED, len(were) / 2):
+            store.record_listing(store.save_folder(folder.path, role=OLD_JUNK, account=None), {})
+            for message in changed:
+                message.copies = [copy for copy in message.copies if copy.folder != folder]
 
 
 def _conclude(message: Message, was: str | None, signs: Stamps) -> None:
     """What follows from where it lies now, and from how it came."""
     side, in_inbox = message.place.side, [copy for copy in message.live if copy.role == "inbox"]
     if side and not was and not message.is_word and (message.stamped, side) in signs:
-        _set_lesson(message, side, _basis_of_move(message, side, "ham", is_certain=False))
+        _set_lesson(message, side, Basis.HINT)
     if message.is_deleted:
         # It has come back from the trash.
         _set_lesson(message, side if side in CLASSES else None, Basis.PLACE)
@@ -98,8 +116,9 @@ def _if_deleted_unopened(message: Message) -> None:
 
 
 def _basis_of_move(message: Message, label: str, was: str | None, is_certain: bool) -> Basis:
-    """Providers move unopened mail to Junk by themselves, long after they delivered it."""
-    if (was, label) == ("ham", "spam") and not any(copy.is_read for copy in message.live):
+    """Providers move mail to Junk by themselves, even long after they delivered it."""
+    is_touched = message.is_word or message.former or any(copy.is_read for copy in message.live)
+    if (was, label) == ("ham", "spam") and not is_touched:
         return Basis.PLACE
     return Basis.WORD if is_certain else Basis.HINT
 
@@ -108,7 +127,7 @@ def _react(message: Message, event: Event, was: str | None) -> None:
     """`was` is the side on which it lay before."""
     kind, label = event.kind, event.label if event.label in CLASSES else None
     message.is_trashed = kind == TRASHED and (message.label, message.state) == ("ham", "taught")
-    if SENT in (event.label, message.label) and label != "spam":
+    if message.place.side == SENT or (message.label == SENT and label != "spam"):
         if message.label != SENT:
             _set_lesson(message, SENT, Basis.PLACE)
     elif kind == MOVED:

@@ -156,8 +156,9 @@ def studying(settings: Settings, taught: Container[tuple[bytes, str]] = ()) -> S
         return lesson, Parsed(*parse_or_header(raw, item.is_text, item.failure), item.is_text)
 
     def inside(report: Lesson, raw: bytes) -> Lesson:
-        key = identity(*split(raw))
-        lesson = report._replace(identity=key, wrapper=report.identity)
+        head, body = split(raw)
+        key, dated = identity(head, body), day_of(head) or (report.traits and report.traits.arrived)
+        lesson = report._replace(identity=key, wrapper=report.identity, dated=dated)
         return filled(lesson, Parsed(raw, parse(raw), False))
 
     def filled(lesson: Lesson, parsed: Parsed | None) -> Lesson:

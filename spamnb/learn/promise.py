@@ -15,6 +15,8 @@ def expectation(table: Table) -> str | None:
     lost, caught = table.calibration.ham_lost, table.calibration.spam_caught
     if lost is None or caught is None:
         return None
+    # A table of 2.0 may have a share that is no bound.
+    lost = max(lost, 1 / (table.messages["ham"] + 1))
     text = f"about {5 * round(20 * min(caught, 0.97))}% of spam caught, "
     text += f"and under 1 in {_rounded_down(1 / lost):,} good messages lost"
     if (wanted := 1 / table.settings.ham_loss) > table.messages["ham"] + 1:

@@ -7,7 +7,7 @@ from spamnb.models.calibration import Calibration, probability
 from spamnb.models.contract import Model
 from spamnb.models.senders import Senders
 from spamnb.models.sorter import Sorter
-from spamnb.models.trust import cannot_tell, who_wrote
+from spamnb.models.trust import cannot_tell, may_matter, who_wrote
 
 
 class Verdict(NamedTuple):
@@ -95,7 +95,9 @@ class Classifier:
 
     def verdict(self, case: Case) -> Verdict:
         """With who wrote it, for a classifier that has its senders."""
-        return self.judge(case).by_sender(self.senders, case, self.calibration, self.model)
+        verdict = self.judge(case)
+        senders = self.senders if may_matter(case, verdict.label) else None
+        return verdict.by_sender(senders, case, self.calibration, self.model)
 
     def verdict_at(self, log_odds: float) -> Verdict:
         return Verdict(self.calibration.label(log_odds), log_odds)

@@ -24,8 +24,8 @@ _HARD_IF_RARE = 0.25, 10
 # messages make similar ones score like the other class.
 _HARD_IF_ASTRAY = 0.45
 # A stray that is learned does more harm than a true label left out, so doubt this many standard
-# errors more than the estimate, but no more than this share of the class.
-_ERRORS, _MOST_MORE = 2.5, 0.01
+# errors more than the estimate.
+_ERRORS = 2.5
 # Nothing is doubted that lies further than this from the middle toward its own class's median.
 _DEEPEST = 0.2
 
@@ -105,8 +105,7 @@ def find_doubts(
         lost = opposite.count_strays()
         expected = this.count_strays(_HARD_IF_ASTRAY * (lost / (lost + len(opposite.filed))) ** 2)
         strays += this.highest(expected)
-        more = min(expected / 2, _ERRORS * math.sqrt(expected), _MOST_MORE * len(this.suspects))
-        doubted += this.highest(expected + more)
+        doubted += this.highest(expected + min(expected / 2, _ERRORS * math.sqrt(expected)))
     return Doubts(untold.union(doubted), untold.union(strays), untold)
 
 

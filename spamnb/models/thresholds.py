@@ -52,13 +52,13 @@ def calibrate(
         return Calibration(spam_threshold=_CEILING, ham_threshold=-_CEILING)
     fitted = Calibration(*platt(usual_ham, usual_spam))
     # Only weighted counts give scores on a known scale. For other kinds, log odds take their place.
-    scale = Calibration() if settings.kind in TOKEN_KINDS else fitted
+    scale, unseen = (Calibration(), _UNSEEN) if settings.kind in TOKEN_KINDS else (fitted, 0)
     scores = list(map(scale.log_odds, held_out.as_stranger))
     ham, spam = _classes(scores, is_spam, len(usual_ham), len(usual_spam), doubts.untold)
 
     upper = _tail(ham, settings.ham_loss)
     stricter = _SCALE * math.log(Settings().ham_loss / settings.ham_loss)
-    upper = max(upper, min(_passed_by(spam, 1 - _SPARED), _CEILING) + stricter) + _UNSEEN / len(ham)
+    upper = max(upper, min(_passed_by(spam, 1 - _SPARED), _CEILING) + stricter) + unseen / len(ham)
     lower = -_tail([-each for each in reversed(spam)], _SPAM_PASSED)
     lost, caught = (sum(score > upper for score in each) for each in (ham, spam))
 

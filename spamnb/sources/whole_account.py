@@ -17,9 +17,11 @@ _READ_AS = {
 }
 
 
-def skipped(account: Account, names: Iterable[str], must_exist: bool = True) -> set[str]:
+def skipped(
+    account: Account, there: Mapping[str, str | None], names: Iterable[str], must_exist: bool = True
+) -> set[str]:
     """The folders that the user has named, and all that lie inside them."""
-    there, found = account.folders(), set()
+    found = set()
     for name in names:
         if (folder := account.resolve(name)) not in there and must_exist:
             raise NoInputError(f"{account.name} has no folder {name} to skip")

@@ -19,6 +19,8 @@ _SIDES = {
 }
 # Before its class, the role of a folder that good mail is sorted into.
 SORTED = "class "
+# The role of a folder that turned up full of spam, and is never read unless it is named.
+OLD_JUNK = "old junk"
 
 
 def side_of(role: str) -> str | None:

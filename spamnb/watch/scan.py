@@ -1,16 +1,20 @@
 """Finding an account's folders, listing them, and glancing at what is new in them."""
 
+import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from spamnb.errors import NoInputError, UsageError
 from spamnb.learn.recognizing import listed, new_copies, recognize
 from spamnb.models.base import CLASSES
-from spamnb.sources.account import IN_THE_TRASH, Account, Cursor
+from spamnb.sources.account import IN_THE_TRASH, Account, Cursor, FolderError
 from spamnb.sources.classes import class_named
+from spamnb.sources.mailboxes.roles import role_of_file
 from spamnb.sources.whole_account import skipped
 from spamnb.store.accounts import AccountNotes
-from spamnb.store.copies import SORTED, Copies, Folder, class_in, side_of
+from spamnb.store.copies import OLD_JUNK, SORTED, Copies, Folder, class_in, side_of
 from spamnb.store.messages import Messages
 from spamnb.store.moves import MoveLog
 from spamnb.watch.options import Output, WatchOptions
@@ -52,18 +56,22 @@ def find_folders(
                 raise NoInputError(f"{account.name} has no folder {name}")
             if class_in(role) and folder not in there:
                 troubles.append(f"{account.name} has no folder {name} to sort into")
-            roles[folder] = role
+            roles[folder] = "all" if (role, there.get(folder)) == ("archive", "all") else role
     # Unsure mail may still lie where an earlier run put it.
     for earlier in watched_folders(notes).values():
         if earlier.role == "unsure":
             roles.setdefault(earlier.name, earlier.role)
-    left_out = skipped(account, options.skip, must_exist=not notes.started)
+    left_out = skipped(account, there, options.skip, must_exist=not notes.started)
     left_out |= {name for name, role in there.items() if role == "junk" and options.junk}
+    old = {path for path, it in Copies(notes.database).folders().items() if it.role == OLD_JUNK}
+    left_out |= {
+        name for name in there if there[name] == "archive" and account.path_of(name) in old
+    }
     roles = {name: role for name, role in there.items() if role and name not in left_out} | roles
     return {name: role for name, role in roles.items() if name in there}
 
 
-def list_folders(reader: MailReader, notes: AccountNotes, newest: int) -> None:
+def list_folders(reader: MailReader, notes: AccountNotes, newest: int, output: Output) -> None:
     """The inbox comes last, so that mail on its way there is seen twice rather than as new."""
     copies, before, now = Copies(notes.database), watched_folders(notes), time.time()
     goes_further, newest = newest > notes.newest, max(newest, notes.newest)
@@ -75,7 +83,12 @@ def list_folders(reader: MailReader, notes: AccountNotes, newest: int) -> None:
         old, cursor = before.get(name), None
         if old and old.role == role and not goes_further:
             cursor = Cursor(old.epoch, old.floor, old.token)
-        with reader.reading(name):
+        is_extra = (
+            role == "archive"
+            and not old
+            and role_of_file(os.path.basename(name).lstrip(".")) != role
+        )
+        with _unless_closed(reader, name, notes, output) if is_extra else reader.reading(name):
             latest, items = reader.account.survey(name, cursor, depths.get(role, newest))
             found = "singly" if cursor and cursor.epoch == latest.epoch else "bulk"
             if items is not None:
@@ -93,6 +106,19 @@ def list_folders(reader: MailReader, notes: AccountNotes, newest: int) -> None:
         if goes_further or not notes.started:
             notes.set(newest=newest, started=notes.started or now)
             Messages(notes.database).make_room(notes.id)
+
+
+@contextmanager
+def _unless_closed(
+    reader: MailReader, folder: str, notes: AccountNotes, output: Output
+) -> Iterator[None]:
+    """Servers list folders that may not be read. One that never could be is no fault."""
+    try:
+        yield
+    except FolderError as error:
+        del reader.roles[folder]
+        if not notes.started:
+            output.warn(f"{error}; it is left out")
 
 
 def glance_at_new_mail(

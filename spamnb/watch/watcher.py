@@ -119,7 +119,7 @@ class Watcher:
         self, reader: MailReader, mover: Mover, notes: AccountNotes, newest: int = 0
     ) -> None:
         """Find out what has happened in the folders."""
-        scan.list_folders(reader, notes, newest)
+        scan.list_folders(reader, notes, newest, self._output)
         scan.glance_at_new_mail(reader, notes, self._output, self._began)
         mover.recover()
         store, now = Messages(notes.database), time.time()

@@ -44,11 +44,11 @@ def test_naming_what_is_known_vouches_for_it_once(learner, sweep):
 def test_doubts_are_kept_and_told_until_the_owner_settles_them(
     learner, inbox, junk, monkeypatch, capsys
 ):
-    def doubting_all_ham(cases, labels, settings, vouched, fit=catch_up.fit):
-        classifier, standings = fit(cases, labels, settings, vouched)
+    def doubting_all_ham(cases, labels, settings, grounds, sent, fit=catch_up.fit):
+        classifier, standings = fit(cases, labels, settings, grounds, sent)
         return classifier, [
-            standing._replace(is_doubted=label == "ham" and not is_vouched)
-            for standing, label, is_vouched in zip(standings, labels, vouched, strict=True)
+            standing._replace(is_doubted=label == "ham" and not its.is_vouched)
+            for standing, label, its in zip(standings, labels, grounds, strict=True)
         ]
 
     monkeypatch.setattr(catch_up, "fit", doubting_all_ham)

@@ -37,13 +37,14 @@ def test_spliced_rows_are_those_of_the_whole_table(kind, classic, learner, monke
         for change in ledger.changes(1):
             [case] = ledger.cases([change])
             if before := known.get(change.identity):
-                whole.unlearn(case, before.label, before.standing)
-            assert whole.learn(case, change.label, True) == change.standing
+                whole.unlearn(case, before.label, before.standing, before.grounds)
+            assert whole.learn(case, change.label, change.grounds) == change.standing
             known[change.identity] = change
         assert ledger.count_known() == whole.messages
     expected, found = json.loads(b"".join(render(whole, made))), learner.table
     assert list(counts(found).items()) == list(counts(expected).items())
     assert found["parameters"] == expected["parameters"]
+    assert found.get("senders") == expected.get("senders")
     for token in filter(None, case.tokens.decode().split("\n")):
         assert found["table"].get(token) == expected["table"].get(token)
 

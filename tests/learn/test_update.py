@@ -4,6 +4,8 @@ from spamnb.classify import Judge
 from spamnb.errors import DataError
 from spamnb.evaluation.protocols import Example, online
 from spamnb.features.cases import to_case
+from spamnb.features.origin import origin_of
+from spamnb.mail.arrival import day_of
 from spamnb.mail.identity import identity, split
 from spamnb.mail.mime import parse
 from spamnb.mail.stamp import STATUS, stamp
@@ -65,10 +67,11 @@ def test_online_eval_is_classify_then_update(learner):
         messages[5],
         ("spam" if messages[9][0] == "ham" else "ham", messages[9][1]),
     ]
-    examples = [
-        Example("", "", identity(*split(raw)), label, to_case(parse(raw), Settings()))
-        for label, raw in messages
-    ]
+    examples = []
+    for label, raw in messages:
+        case = to_case(parse(raw), Settings())._replace(origin=origin_of(raw))
+        dated = day_of(split(raw)[0]) or 0
+        examples.append(Example("", "", identity(*split(raw)), label, case, None, dated))
     for (label, raw), trial in zip(messages, online(examples, Settings()), strict=True):
         if learner.path.exists():
             with Judge(open_model(str(learner.path))) as judge:

@@ -52,11 +52,11 @@ def test_so_it_does_from_an_encoded_file():
         {"note": "<" + "Dear friend, I have millions for you. " * 40 + ">"},
         {"note": " " * 70_000 + "Cheap pills, call now"},
         {"note": "<style" * 10_000},
-        {"header": "Return-Path: <>\n"},
-        {"sender": "MAILER-DAEMON@example.net"},
+        {"header": "Return-Path: <>\n", "note": "<a href='https://x.example'>Release it</a>"},
+        {"sender": "MAILER-DAEMON@example.net", "note": "I have millions for you. " * 200},
     ],
 )
-def test_a_decoy_or_a_bounce_is_no_report(cover):
+def test_a_decoy_is_no_report(cover):
     assert not reported(forward(HAM[0], **cover))
 
 

@@ -13,7 +13,9 @@ def calibrate(request):
     def run(ham, spam, ham_loss):
         is_spam = [False] * len(ham) + [True] * len(spam)
         settings = Settings(request.param, ham_loss=ham_loss)
-        return thresholds.calibrate(ham + spam, is_spam, Doubts(), settings)
+        return thresholds.calibrate(
+            thresholds.HeldOut(ham + spam, ham + spam), is_spam, Doubts(), settings
+        )
 
     return run
 

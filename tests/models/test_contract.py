@@ -8,7 +8,7 @@ import pytest
 
 from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
-from spamnb.models.base import Case, Settings
+from spamnb.models.base import Case, Grounds, Settings
 from spamnb.models.fitting import fit
 from spamnb.models.kinds import KINDS
 from spamnb.store.rendering import render
@@ -67,7 +67,7 @@ def test_a_step_can_be_taken_back_or_else_waits_for_the_refit(kind, classic):
     before, messages = classifier.judge(case).log_odds, dict(classifier.messages)
     # Against the verdict, so that the step has weight.
     label, toward = ("ham", -1) if before > 0 else ("spam", 1)
-    standing = classifier.learn(case, label, is_vouched=True)
+    standing = classifier.learn(case, label, Grounds(is_vouched=True))
     moved = toward * (classifier.judge(case).log_odds - before)
     assert classifier.messages == {**messages, label: messages[label] + 1}
     if kind in ("multinomial", "bernoulli", "gaussian"):
@@ -87,7 +87,9 @@ def test_no_look_up_or_lesson_changes_a_classifier_that_a_table_gave(sample_mode
         before = given[0].judge(case)
         table.classifier_for(other).judge(other)
         given.append(table.load())
-        table.resume().learn(case, "ham" if before.log_odds > 0 else "spam", is_vouched=True)
+        table.resume().learn(
+            case, "ham" if before.log_odds > 0 else "spam", Grounds(is_vouched=True)
+        )
         assert [each.judge(case) for each in given] == [before, before]
         assert given[1].messages == table.messages
 

@@ -12,7 +12,7 @@ from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
 from spamnb.features.cases import to_case
 from spamnb.mail.mime import parse
-from spamnb.models.base import Case, Settings
+from spamnb.models.base import Case, Grounds, Settings
 from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
 from spamnb.models.fitting import fit
@@ -56,8 +56,8 @@ def test_a_mistake_weighs_more_than_what_was_known():
     classifier, _ = fit(cases, labels, Settings())
     other = "ham" if labels[0] == "spam" else "spam"
     assert (
-        classifier.learn(cases[0], labels[0], True).weight * 10
-        < classifier.learn(cases[0], other, True).weight
+        classifier.learn(cases[0], labels[0], Grounds(is_vouched=True)).weight * 10
+        < classifier.learn(cases[0], other, Grounds(is_vouched=True)).weight
     )
 
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from spamnb.models.base import Case, Settings
+from spamnb.models.base import Case, Grounds, Settings
 from spamnb.models.doubts import Doubts, find_doubts
 from spamnb.models.fitting import fit
 
@@ -75,5 +75,5 @@ def test_between_refits_a_plainly_wrong_label_needs_the_owners_word():
     before = classifier.judge(spam)
     assert classifier.learn(spam, "ham").is_doubted
     assert classifier.judge(spam) == before
-    assert not classifier.learn(spam, "ham", is_vouched=True).is_doubted
+    assert not classifier.learn(spam, "ham", Grounds(is_vouched=True)).is_doubted
     assert classifier.judge(spam).log_odds < before.log_odds

@@ -72,7 +72,7 @@ def test_a_server_that_cannot_move_safely_moves_nothing(box):
 
 def test_old_mail_that_turns_up_in_the_inbox_is_moved_only_when_asked(empty):
     lying, elsewhere = empty.fill().put(spam(), age=DAY), empty.put(korean_spam(), "Other", age=DAY)
-    empty.watch()
+    empty.watch("--skip", "Other")
     empty.move(elsewhere, "Other", "INBOX")
     empty.watch()
     assert empty.where(lying) == empty.where(elsewhere) == ["INBOX"]

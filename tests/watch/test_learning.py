@@ -33,7 +33,7 @@ def test_our_own_verdicts_wait_and_are_never_the_owners_word(box):
 
 
 def test_a_move_either_way_is_the_owners_word_and_a_rescue_is_final(box):
-    rescued, missed, old = box.put(spam()), box.put(ham()), sample("spam")[0]
+    rescued, missed, old = box.put(spam()), box.put(ham(), flags=["\\Seen"]), sample("spam")[0]
     box.watch()
     box.move(rescued, "Junk", "INBOX")
     box.move(missed, "INBOX", "Junk")
@@ -153,7 +153,7 @@ def test_only_the_newest_are_learned_but_any_old_spam_can_be_rescued(empty):
 
 
 def test_spam_that_lay_in_the_inbox_is_forgotten_in_the_trash(empty):
-    missed, good = empty.fill().put(spam(), age=DAY), sample("ham")[0]
+    missed, good = empty.fill().put(spam(), flags=["\\Seen"], age=DAY), sample("ham")[0]
     junk = sample("spam")[0]
     empty.watch()
     assert lesson(missed) == "ham"

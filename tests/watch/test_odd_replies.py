@@ -120,7 +120,8 @@ def test_a_message_whose_flags_are_refused_holds_up_no_listing(proxied):
 )
 def test_replies_that_are_odd_but_whole(proxied, pattern, old, new):
     proxied.follow(rewriting(pattern, old, new))
-    assert not proxied.watch().err and counts() == ALL_LEARNED
+    # Two of the listed folders are made up, and cannot be opened.
+    assert len(proxied.watch().err.splitlines()) == 2 * (b"R&D" in new) and counts() == ALL_LEARNED
     message = proxied.put(spam())
     proxied.watch()
     assert proxied.where(message) == ["Junk"]

@@ -38,7 +38,13 @@ def test_folders_are_found_by_special_use_and_then_by_name():
         ]
     )
     found = {name: role for name, role in names.roles.items() if role}
-    assert found == {"INBOX": "inbox", "[Gmail]/Nope": "junk", "INBOX/보관함": "archive"}
+    assert found == {
+        "INBOX": "inbox",
+        "[Gmail]/Nope": "junk",
+        "Archives": "all",
+        "Work/Archive": "archive",
+        "INBOX/보관함": "archive",
+    }
 
 
 def test_korean_names_under_a_prefix(serve):
@@ -55,7 +61,7 @@ def test_korean_names_under_a_prefix(serve):
 @on("maildir")
 def test_korean_names_in_a_maildir(empty):
     empty.fill().path("Junk").rename(empty.path("&wqTTOA-"))
-    assert "스팸 (junk)" in empty.watch().out
+    assert "spam: 스팸" in empty.watch().out
     message, vague = empty.put(spam()), empty.put(b"Subject: zzk\n\nqzx\n")
     empty.watch("--junk", "스팸", "--unsure", "확인")
     assert (empty.where(message), empty.where(vague)) == (["&wqTTOA-"], ["&1lXHeA-"])
@@ -71,7 +77,7 @@ def test_all_mail_repeats_nothing_and_teaches_no_spam_as_ham(serve, options):
     for raw in sample("ham")[: OLD + 1] + sample("spam")[:5]:
         Local.put(box, raw, "[Gmail].All Mail", ["\\Seen"], age=DAY)
     box.watch(*options)
-    assert counts() == {"ham": OLD + bool(options), "spam": OLD - 5 * bool(options)}
+    assert counts() == {"ham": OLD + 1, "spam": OLD}
     message = box.put(box.put(spam(), "[Gmail]/All Mail"))
     box.watch(*options)
     assert box.where(message) == ["[Gmail]/All Mail", "[Gmail]/Spam"]
@@ -90,7 +96,8 @@ def test_a_pass_with_nothing_new_fetches_no_message(box, listings):
     box.watch()
     commands = box.server.commands()
     others = [command for command in commands if not command.strip().endswith("(UID FLAGS)")]
-    assert 0 < len(commands) <= 8 and len(commands) - len(others) == listings
+    # One for each of five folders, and ID, ENABLE, NAMESPACE, LIST and LOGOUT.
+    assert 0 < len(others) <= 10 and len(commands) - len(others) == listings
     assert not re.search(r"FETCH|SELECT|\bSTORE|EXPUNGE|CLOSE", " ".join(others))
 
 
@@ -108,7 +115,7 @@ def with_attachment(raw, kind=b"application/pdf"):
 
 @on("imap")
 def test_attachments_are_downloaded_only_to_be_moved_or_corrected(empty):
-    old = empty.fill().put(with_attachment(ham()), age=DAY)
+    old = empty.fill().put(with_attachment(ham()), flags=["\\Seen"], age=DAY)
     empty.server.record()
     empty.watch()
     empty.put(with_attachment(ham()), flags=["\\Seen"])

@@ -12,18 +12,17 @@ from tests.samples import sample
 from tests.watch.boxes import DAY, Local, lesson, run, spam
 from tests.watch.conftest import on
 
-FOLDERS = "INBOX", "Archive", "Junk", "Trash", "Other"
+FOLDERS = "INBOX", "Archive", "Junk", "Trash", "Other", "Sent", "Drafts"
 FLAGS = "\\Seen", "\\Deleted", "$Junk", "$NotJunk", "Junk", "NonJunk"
 
 
 def sweep(box, *options):
-    ham = box.source("INBOX"), box.source("Archive")
-    return run("update", "--ham", *ham, "--spam", box.source("Junk"), *options)
+    return run("update", "--account", box.name, *options)
 
 
 def held(model):
     with open_ledger(Location(str(model))) as ledger:
-        return {key: (it.label, it.is_vouched) for key, it in ledger.known().items()}
+        return {key: (it.label, it.is_vouched) for key, it in ledger.latest().items() if it.label}
 
 
 def act(box, generator, places, unused):
@@ -54,6 +53,7 @@ def act(box, generator, places, unused):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 6))))
 def test_any_history_gives_both_the_same_ledger(seed, tmp_path):
     generator, box = random.Random(seed), Local(tmp_path / "Maildir").fill()
+    box.create("Sent"), box.create("Drafts")
     places = [(raw, "INBOX") for raw in sample("ham")[:4]]
     places += [(raw, "Junk") for raw in sample("spam")[:4]]
     unused = [*sample("ham")[70:90], *sample("spam")[70:90]]
@@ -77,7 +77,7 @@ def test_keywords_and_a_move_that_adds_a_header_are_the_owners_word(empty, follo
     empty.flag(flagged, "INBOX", junk)
     empty.flag(cleared, "Junk", good)
     empty.delete(moved, "INBOX")
-    rewritten = empty.put(b"Thread-Index: 1\n" + moved, "Junk")
+    rewritten = empty.put(b"Thread-Index: 1\n" + moved, "Junk", ["\\Seen"])
     follow(empty)
     lessons = [lesson(raw) for raw in (flagged, cleared, rewritten, moved)]
     assert lessons == ["spam!", "ham!", "spam!", None]

@@ -104,7 +104,8 @@ def test_idle_survives_lines_around_its_go_ahead(proxied, go_ahead):
         until(lambda: len(proxied.commands(b"^IDLE")) > 1)
         assert "Moved to Junk" in child.said() and "trying again" not in child.said()
     # The first pass, one for the message, and one because the move changed the folders.
-    assert len(proxied.commands(b"^LIST")) == 3
+    # The first lists them again, to say which it has read.
+    assert len(proxied.commands(b"^LIST")) == 4
 
 
 @pytest.mark.parametrize("go_ahead", [b"* 61 EXISTS\r\n+ Ready\r\n", b"+ Ready\r\n* 61 EXISTS\r\n"])
