@@ -35,6 +35,8 @@ bench: bench-build
 
 bench-owners: bench-build
 	build/bench/bin/python benchmarks/owners.py --corpora $(CORPORA)
+	build/bench/bin/python benchmarks/at_a_provider.py --corpora $(CORPORA)
+	build/bench/bin/python benchmarks/strangers.py --corpora $(CORPORA)
 
 bench-imap: bench-build
 	build/bench/bin/python benchmarks/imap.py --corpora $(CORPORA)

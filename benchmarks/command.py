@@ -23,6 +23,11 @@ def evaluate(*arguments: object) -> Any:
     return json.loads(spamnb("eval", "--json", "--quiet", *arguments))
 
 
+def promise(model: Path) -> dict[str, float | None]:
+    """The shares of ham lost and spam caught that `status` expects."""
+    return json.loads(spamnb("status", "--json", "--model", model))["held_out"]
+
+
 def learn(verb: str, model: Path, mail: list[Mail], *options: str) -> None:
     """Run train or update."""
     index = model.with_suffix(".index")

@@ -10,7 +10,7 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import folders
-from data import NAMES, Corpora, Mail, argument_parser
+from data import NAMES, Corpora, Mail, argument_parser, only
 from peers import BulkBogofilter, as_mail
 from tables import marked, print_table
 
@@ -28,6 +28,7 @@ OWNER_TARGETS = {
     "synced": (0.2, 88),
 }
 WORST_RUN = 0.6
+FLOODED_TARGET = 0.3, 80
 # The shares of spam and of ham that are flipped, and the points of spam caught that this may cost.
 FLIPS = ((0, 0, 0), (0.05, 0, 5), (0.03, 0.03, 5), (0.15, 0, 15))
 FLIP_DRAWS = 3
@@ -70,8 +71,25 @@ def with_headers(corpora: Corpora, name: str) -> list[Mail]:
 
 
 def owners(corpora: Corpora, seed: int) -> None:
-    names = NAMES[:4]
-    mail = {name: with_headers(corpora, name) for name in names}
+    mail = {name: with_headers(corpora, name) for name in NAMES[:4]}
+    _simulate("Simulated owners", mail, OWNER_TARGETS, corpora, seed)
+
+
+def flooded(corpora: Corpora, seed: int) -> None:
+    """Ham is dropped at random until three messages in four are spam."""
+    mail = {}
+    for name in NAMES[:4]:
+        whole = with_headers(corpora, name)
+        kept = set(random.Random(seed).sample(only("ham", whole), len(only("spam", whole)) // 3))
+        mail[name] = [each for each in whole if each.label == "spam" or each in kept]
+    targets = dict.fromkeys(("typical", "synced"), FLOODED_TARGET)
+    _simulate("Flooded owners", mail, targets, corpora, seed)
+
+
+def _simulate(
+    title: str, mail: dict[str, list[Mail]], targets: dict[str, Rates], corpora: Corpora, seed: int
+) -> None:
+    names = list(mail)
 
     def row(owner: str) -> list[str]:
         def run(name: str, kind: Callable[[Path], folders.Filter]) -> Rates:
@@ -82,14 +100,14 @@ def owners(corpora: Corpora, seed: int) -> None:
         with ThreadPoolExecutor(cpu_count()) as pool:
             ours = list(pool.map(run, names, [folders.Spamnb] * len(names)))
             theirs = list(pool.map(run, names, [folders.Bogofilter] * len(names)))
-        most, least = OWNER_TARGETS[owner]
+        most, least = targets[owner]
         figures = [*(cell(each, WORST_RUN) for each in ours), cell(mean(ours), most, least)]
         return [owner, *figures, f"{most} / {least}", cell(mean(theirs))]
 
     print_table(
-        f"Simulated owners, seed {seed}: ham lost / spam caught, in percent",
+        f"{title}, seed {seed}: ham lost / spam caught, in percent",
         ["owner", *names, "mean", "target", "bogofilter"],
-        map(row, folders.OWNERS),
+        map(row, targets),
     )
 
 
@@ -188,7 +206,7 @@ def small(corpora: Corpora, seed: int) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (owners, flipped, small)}
+    sections = {section.__name__: section for section in (owners, flooded, flipped, small)}
     parser = argument_parser(__doc__)
     parser.add_argument("--seed", type=int, default=200)
     parser.add_argument("--only", choices=sections, action="append")

@@ -39,6 +39,10 @@ class BulkBogofilter:
         lines = _run([*self.command, "-T"], _listing(files), statuses=(0, 1, 2)).splitlines()
         return [{b"S": "spam", b"H": "ham", b"U": "unsure"}[line.split()[-2]] for line in lines]
 
+    def scores(self, files: list[Path]) -> list[float]:
+        lines = _run([*self.command, "-TT"], _listing(files), statuses=(0, 1, 2)).splitlines()
+        return [float(line.split()[-1]) for line in lines]
+
     def learn(self, label: str, files: list[Path]) -> None:
         if files:
             _run([*self.command, "-s" if label == "spam" else "-n"], _listing(files))

@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import disguises
-from command import classify, learn
+import forgeries
+from command import classify, learn, spamnb
 from data import Corpora, Mail, argument_parser, only
 from disguises import Material
 from tables import marked, print_table
@@ -29,6 +30,8 @@ ROWS = {
     "attachments": ("the pitch attached, under any declared type", disguises.ATTACHMENTS, 88),
     "before": (f"{PADDING:,} characters of visible ham before the pitch", disguises.HAM_BEFORE, 85),
     "around": ("as much on both sides", disguises.HAM_AROUND, 75),
+    "sender": ("the From of someone the owner writes to", forgeries.SENDERS, 80),
+    "reply": ("the Message-ID of the owner's post to a list", forgeries.REPLIES, 80),
 }
 
 
@@ -41,14 +44,22 @@ def tricks(
     judged = zip(second, classify(model, second), strict=True)
     marked_spam = [mail for mail, verdict in judged if verdict == "spam"]
     chosen = list(materials(only("spam", marked_spam), only("ham", first), seed))
+    with_friends, plainly = corpora.scratch / "friends.json", disguises.UNDISGUISED["plain text"]
+    learn("train", with_friends, first + corpora.save("friends", forgeries.KEPT))
+    sent = (each.path for each in corpora.save("sent", forgeries.SENT))
+    spamnb("update", "--model", with_friends, "--sent", *sent)
 
     def rows() -> Iterator[list[str]]:
         for name in names or ROWS:
             title, variants, least = ROWS[name]
             caught = {}
             for variant, disguise in variants.items():
-                rebuilt = [("spam", head + disguise(material)) for head, material in chosen]
-                caught[variant] = classify(model, corpora.save("tricks", rebuilt)).count("spam")
+                if is_forgery := variants in (forgeries.SENDERS, forgeries.REPLIES):
+                    rebuilt = [("spam", disguise(head + plainly(its))) for head, its in chosen]
+                else:
+                    rebuilt = [("spam", head + disguise(its)) for head, its in chosen]
+                judge = with_friends if is_forgery else model
+                caught[variant] = classify(judge, corpora.save("tricks", rebuilt)).count("spam")
             for variant in caught if every_variant else [min(caught, key=caught.__getitem__)]:
                 figure = marked(str(caught[variant]), caught[variant] >= least)
                 yield [title, str(len(variants)), variant, figure, str(least or "")]

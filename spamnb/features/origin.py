@@ -41,7 +41,7 @@ def _of_sent(origin: Origin, fields: Fields) -> Origin | None:
         return None
     recipients = dict(_addresses(fields, "to", "cc", "bcc")[:_MOST_RECIPIENTS])
     return origin._replace(
-        number="".join(_numbers(fields, "message-id")[:1]),
+        number=[*_numbers(fields, "message-id"), "none"][0],
         recipients=list(recipients),
         sent_to=sorted(set(recipients.values())),
     )

@@ -44,9 +44,8 @@ def infer(
     after, event = _settle(before, placed, listed, now) if placed else (before, None)
     if after.since != before.since:
         # Nor is a copy that was passed over any news when the others have gone.
-        after = after._replace(
-            since=max(after.since, *(c.id for c in copies if c.role == "all"), 0)
-        )
+        echoes = [copy.id for copy in copies if copy.role == "all"]
+        after = after._replace(since=max([after.since, *echoes]))
     events = [event] if event else []
     # A keyword that comes with a move is the mail program's echo of it, or is left from before.
     if len(added) == 1 and not (event and event.kind == MOVED):

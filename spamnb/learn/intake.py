@@ -66,7 +66,8 @@ def read_cases(
         elif found.waits and not sources.unreviewed:
             skipped.append(Skipped(found.name, AWAITING_REVIEW))
         else:
-            lessons += found.attached or [found]
+            # What came from outside is what the filter had to judge.
+            lessons += found.attached if found.attached and not found.is_hearsay else [found]
     if not lessons:
         raise sources.nothing_found(skipped)
     cases = unpack(lesson.content for lesson in lessons if lesson.content)

@@ -74,12 +74,10 @@ class _Background:
         settings: Settings,
         sent: Iterable[Case],
     ) -> None:
-        self._labels, self.grounds = labels, grounds
+        self._labels, self.grounds, self._sent = labels, grounds, sent
         self.senders = Senders(settings, Vocabulary())
         self.addresses: list[str] = []
         self._deleted: dict[int, Origin | None] = {}
-        for case in sent:
-            self.senders.count(case, SENT, Grounds())
 
     def noting(self, cases: Iterable[Case]) -> Iterator[Case]:
         for index, case in enumerate(cases):
@@ -88,6 +86,8 @@ class _Background:
             if self.grounds[index].is_deleted:
                 self._deleted[index] = case.origin
             yield case
+        for case in self._sent:
+            self.senders.count(case, SENT, Grounds())
 
     def first_doubts(self) -> Doubts:
         deleted = self._deleted.items()

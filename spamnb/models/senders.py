@@ -58,6 +58,9 @@ class Senders:
         if not (origin := case.origin):
             return
         keys = list(_of_sent(origin) if label == SENT else _of_received(origin))
+        # Anyone can cite a message that went to a mailing list.
+        if origin.sent_to and not any(self[f"list {site}"].good for site in origin.sent_to):
+            keys.append(f"message {origin.number}")
         if label == "spam":
             # A language is counted once for each sender.
             record = self[f"from {origin.address}"]
@@ -87,8 +90,7 @@ def _of_received(origin: Origin) -> Iterator[str]:
 def _of_sent(origin: Origin) -> Iterator[str]:
     yield f"owner {origin.address}"
     yield from (f"from {address}" for address in origin.recipients)
-    if origin.number:
-        yield from (f"message {origin.number} {site}".strip() for site in ("", *origin.sent_to))
+    yield from (f"message {origin.number} {site}" for site in origin.sent_to)
 
 
 def proof_key(sender: str, origin: Origin) -> str:
@@ -102,9 +104,10 @@ def keys_of(case: Case) -> bytes:
         return b""
     keys = [*_of_received(origin), *_of_sent(origin), *(f"word {it}" for it in short_words(case))]
     keys += (f"proof {sender}" for sender in (origin.address, origin.site))
-    sites = dict.fromkeys(["", origin.site, *origin.signers, *origin.returned_to])
+    sites = dict.fromkeys(["", origin.site, *origin.signers, *origin.returned_to, *origin.sent_to])
     keys += (f"list {site}" for site in sites if site)
     keys += (f"message {number} {site}".strip() for number in origin.cites for site in sites)
+    keys += [f"message {origin.number}"] * bool(origin.sent_to)
     return "\n".join(keys).encode()
 
 

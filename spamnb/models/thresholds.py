@@ -17,15 +17,15 @@ from spamnb.models.kinds import TOKEN_KINDS
 
 # The tail of a class is this share of it.
 _TAIL = 0.04
-# Within the tail, e times fewer messages pass each time the score rises by this much. It need not
-# be estimated, since the weights of messages keep scores on one scale whatever the mail.
-_SCALE = 0.55
+# Within the tail, e times fewer messages pass each time the score rises by this much. The weights
+# of messages keep it much the same on any mail, and an estimate would be swayed by wrong labels.
+_SCALE = 0.545
 # Over the number of ham, this is added for the sorts of good mail that the model has yet to see.
-_UNSEEN = 92
-# Where the classes lie far apart, the threshold rises until it misses this share of spam.
-_SPARED = 0.07
-# But not above this score.
-_CEILING = 4.0
+_UNSEEN = 96
+# Where the classes lie far apart, the threshold rises to this far below the weakest tenth of spam.
+_WEAKEST, _BELOW = 0.1, 0.2
+# Neither of those two goes past this score.
+_CEILING = 5.0
 # The share of spam that may be called ham. Above it lies the unsure band.
 _SPAM_PASSED = 0.02
 # Log odds nearer to zero than this are always unsure.
@@ -51,18 +51,23 @@ def calibrate(
     if not usual_ham or not usual_spam:
         return Calibration(spam_threshold=_CEILING, ham_threshold=-_CEILING)
     fitted = Calibration(*platt(usual_ham, usual_spam))
-    # Only weighted counts give scores on a known scale. For other kinds, log odds take their place.
-    scale, unseen = (Calibration(), _UNSEEN) if settings.kind in TOKEN_KINDS else (fitted, 0)
-    scores = list(map(scale.log_odds, held_out.as_stranger))
+    scores = held_out.as_stranger
     ham, spam = _classes(scores, is_spam, len(usual_ham), len(usual_spam), doubts.untold)
+    scale = _SCALE
+    if settings.kind not in TOKEN_KINDS:
+        # Other kinds have scores on a scale of their own.
+        rise = _passed_by(ham, _TAIL / math.e) - start_of_tail(ham)
+        scale = max(rise, _SCALE / fitted.slope)
 
-    upper = _tail(ham, settings.ham_loss)
-    stricter = _SCALE * math.log(Settings().ham_loss / settings.ham_loss)
-    upper = max(upper, min(_passed_by(spam, 1 - _SPARED), _CEILING) + stricter) + unseen / len(ham)
-    lower = -_tail([-each for each in reversed(spam)], _SPAM_PASSED)
+    weak = min(_passed_by(spam, 1 - _WEAKEST) - _BELOW, _CEILING)
+    weak += scale * math.log(Settings().ham_loss / settings.ham_loss)
+    upper = max(_tail(ham, settings.ham_loss, scale), weak)
+    if settings.kind in TOKEN_KINDS:
+        upper += min(_UNSEEN / len(ham), _CEILING)
+    lower = -_tail([-each for each in reversed(spam)], _SPAM_PASSED, scale)
     lost, caught = (sum(score > upper for score in each) for each in (ham, spam))
 
-    upper, lower = (fitted.log_odds((x - scale.offset) / scale.slope) for x in (upper, lower))
+    upper, lower = fitted.log_odds(upper), fitted.log_odds(lower)
     # Providers empty Junk, so the share of spam in what was learned may be far too low.
     raised = max(0.0, _LEAST - upper)
     fitted = fitted._replace(offset=fitted.offset + raised)
@@ -83,7 +88,7 @@ def calibrate(
 
 
 def _classes(
-    scores: list[float], is_spam: Sequence[bool], ham: int, spam: int, left_out: frozenset[int]
+    scores: Sequence[float], is_spam: Sequence[bool], ham: int, spam: int, left_out: frozenset[int]
 ) -> tuple[list[float], list[float]]:
     """The rising scores of each class, given how many under each label are believed.
 
@@ -100,10 +105,10 @@ def start_of_tail(rising: list[float]) -> float:
     return _passed_by(rising, _TAIL)
 
 
-def _tail(rising: list[float], share: float) -> float:
+def _tail(rising: list[float], share: float, scale: float) -> float:
     """The score that this share of such messages will pass."""
     start = max(share, _TAIL)
-    return _passed_by(rising, start) + _SCALE * math.log(start / share)
+    return _passed_by(rising, start) + scale * math.log(start / share)
 
 
 def _passed_by(rising: list[float], share: float) -> float:

@@ -10,7 +10,7 @@ from spamnb.models.counting.model import CountingModel
 from spamnb.models.senders import Senders, proof_key, short_words
 
 # In log odds: how much more evidence it takes to junk a stranger who has shown who they are.
-MARGIN = 4.0
+MARGIN = 3.2
 # So many junked messages from a site, or senders in a language, are no longer a few.
 _ENOUGH = 5
 # A server's results are believed wherever it puts them, once they top this share of so much mail.
