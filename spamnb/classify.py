@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NamedTuple
 
 from spamnb.errors import SpamnbError
-from spamnb.mail.bounces import is_bounce, returned_text
+from spamnb.mail.bounces import returned
 from spamnb.mail.last_resort import parse_or_header
 from spamnb.mail.message import Message
 from spamnb.mail.stamp import class_field, status_value
@@ -120,9 +120,9 @@ class Judge(AbstractContextManager["Judge"]):
         """Of what a bounce returns, unless it is the owner's; and of the message in a report."""
         raw, message, _ = parsed
         is_wanted = own.sender and own.label == "ham"
-        if raw and not is_wanted and is_bounce(message.headers) and (text := returned_text(raw)):
-            _, returned, case = self.tokenize(self.parse(text))
-            yield self.scorer.score(returned, case, explain)
+        if raw and not is_wanted and (inner := returned(raw, message.headers)):
+            _, its_message, case = self.tokenize(self.parse(inner))
+            yield self.scorer.score(its_message, case, explain)
         if len(message.parts) > 1 and b"x-spam-type" in raw:
             from spamnb.mail.wrapped import original
 

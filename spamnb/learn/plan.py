@@ -113,7 +113,9 @@ class Plan:
         """Take its step, or one for each message attached. Gives whether anything came of it."""
         if lesson.attached and lesson.label == "spam":
             taught = [
-                lesson._replace(identity=it.identity, content=it.content, wrapper=it.wrapper)
+                lesson._replace(
+                    identity=it.identity, content=it.content, wrapper=it.wrapper, dated=it.dated
+                )
                 for it in lesson.attached
             ]
         elif lesson.content:

@@ -53,18 +53,7 @@ def calibrate(
     fitted = Calibration(*platt(usual_ham, usual_spam))
     scores = held_out.as_stranger
     ham, spam = _classes(scores, is_spam, len(usual_ham), len(usual_spam), doubts.untold)
-    scale = _SCALE
-    if settings.kind not in TOKEN_KINDS:
-        # Other kinds have scores on a scale of their own.
-        rise = _passed_by(ham, _TAIL / math.e) - start_of_tail(ham)
-        scale = max(rise, _SCALE / fitted.slope)
-
-    weak = min(_passed_by(spam, 1 - _WEAKEST) - _BELOW, _CEILING)
-    weak += scale * math.log(Settings().ham_loss / settings.ham_loss)
-    upper = max(_tail(ham, settings.ham_loss, scale), weak)
-    if settings.kind in TOKEN_KINDS:
-        upper += min(_UNSEEN / len(ham), _CEILING)
-    lower = -_tail([-each for each in reversed(spam)], _SPAM_PASSED, scale)
+    lower, upper = _thresholds(ham, spam, fitted.slope, settings)
     lost, caught = (sum(score > upper for score in each) for each in (ham, spam))
 
     upper, lower = fitted.log_odds(upper), fitted.log_odds(lower)
@@ -87,22 +76,52 @@ def calibrate(
     )
 
 
+def _thresholds(
+    ham: list[float], spam: list[float], slope: float, settings: Settings
+) -> tuple[float, float]:
+    """The scores at which the verdicts ham and spam begin."""
+    # Only weighted counts give scores on our scale. For other kinds, log odds take their place.
+    is_weighted = settings.kind in TOKEN_KINDS
+    unit = 1 if is_weighted else 1 / slope
+    scale = _SCALE * unit
+    # Where the classes are hard to tell apart, the tail is longer. It takes five scores to measure.
+    overlaps = start_of_tail(ham) > _passed_by(spam, 1 - _TAIL)
+    if (overlaps or not is_weighted) and _TAIL * min(len(ham), len(spam)) >= 5:
+        scale = max(scale, _measured_scale(ham))
+
+    weak = min(_passed_by(spam, 1 - _WEAKEST) - _BELOW * unit, _CEILING * unit)
+    weak += scale * math.log(Settings().ham_loss / settings.ham_loss)
+    upper = max(_tail(ham, settings.ham_loss, scale), weak)
+    if settings.tokens != "table":
+        upper += min(_UNSEEN / len(ham), _CEILING) * unit
+        # A model that knows more spam than ham leans that way on what is new to it.
+        upper += scale * max(0.0, math.log(len(spam) / len(ham)))
+    return -_tail([-each for each in reversed(spam)], _SPAM_PASSED, scale), upper
+
+
 def _classes(
     scores: Sequence[float], is_spam: Sequence[bool], ham: int, spam: int, left_out: frozenset[int]
 ) -> tuple[list[float], list[float]]:
     """The rising scores of each class, given how many under each label are believed.
 
-    The highest of the inbox are taken for spam, and the lowest of Junk are dropped.
+    The lowest of Junk are dropped, and the highest of the inbox are taken for spam. Their number is
+    an estimate, so a standard error's worth of them also count as ham.
     """
     inbox, junk = (
         sorted(x for at, x in enumerate(scores) if is_spam[at] == label and at not in left_out)
         for label in (False, True)
     )
-    return inbox[:ham], sorted(junk[-spam:] + inbox[ham:])
+    return inbox[: ham + round(math.sqrt(len(inbox) - ham))], sorted(junk[-spam:] + inbox[ham:])
 
 
 def start_of_tail(rising: list[float]) -> float:
     return _passed_by(rising, _TAIL)
+
+
+def _measured_scale(rising: list[float]) -> float:
+    """With two standard errors added."""
+    rise = _passed_by(rising, _TAIL / math.e) - start_of_tail(rising)
+    return rise * (1 + 2 / math.sqrt(_TAIL * len(rising)))
 
 
 def _tail(rising: list[float], share: float, scale: float) -> float:

@@ -11,8 +11,8 @@ from spamnb.models.senders import Senders, proof_key, short_words
 
 # In log odds: how much more evidence it takes to junk a stranger who has shown who they are.
 MARGIN = 3.2
-# So many junked messages from a site, or senders in a language, are no longer a few.
-_ENOUGH = 5
+# So many junked messages from a site are no longer a few; nor so many senders in a language.
+_ENOUGH, _ENOUGH_SENDERS = 5, 25
 # A server's results are believed wherever it puts them, once they top this share of so much mail.
 _ON_ALL_MAIL, _ENOUGH_MAIL = 0.9, 20
 # Large free providers that the published list lacks.
@@ -139,7 +139,7 @@ def _without_a_few(
         yield "(few junked from this site)", without.site(model, case, origin.site, is_spam=True)
     records = [senders[f"word {word}"] for word in without.if_foreign(model, short_words(case))]
     counts = [record.bad + record.deleted for record in records if any(record)]
-    if len(counts) > 2 and max(counts) < _ENOUGH:
+    if len(counts) > 2 and max(counts) < _ENOUGH_SENDERS:
         yield "(few junked in this language)", without.language(model, case)
 
 

@@ -55,3 +55,14 @@ def test_a_few_mislabelled_messages_do_not_move_the_threshold_far(calibrate):
 
 def test_probability_does_not_overflow():
     assert (probability(-1e6), probability(0), probability(1e6)) == (0, 0.5, 1)
+
+
+@pytest.mark.parametrize("count", [300, 5000])
+def test_ham_lost_is_a_bound_and_never_zero(calibrate, count):
+    found = calibrate(scores(-9, count, 1), scores(9, count, 2), 0.001)
+    assert found.ham_lost == max(0.001, 1 / (count + 1))
+
+
+def test_with_few_spam_a_spam_verdict_is_still_likely_spam(calibrate):
+    found = calibrate(scores(-9, 2000, 1), scores(-2, 10, 2), 0.001)
+    assert found.spam_caught >= 0.3 and probability(found.spam_threshold) >= 0.7

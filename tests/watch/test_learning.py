@@ -153,7 +153,7 @@ def test_only_the_newest_are_learned_but_any_old_spam_can_be_rescued(empty):
 
 
 def test_spam_that_lay_in_the_inbox_is_forgotten_in_the_trash(empty):
-    missed, good = empty.fill().put(spam(), flags=["\\Seen"], age=DAY), sample("ham")[0]
+    missed, good = empty.fill().put(spam(), flags=["\\Seen"], age=DAY), sample("ham")[11]
     junk = sample("spam")[0]
     empty.watch()
     assert lesson(missed) == "ham"

@@ -16,8 +16,9 @@ from spamnb.models.counting.model import CountingModel
 
 # A message repeats an earlier one if this share of its opening's tokens are known in that class.
 _REPEAT = 0.95
-# A language is foreign if less than this share of its short words has been seen in good mail.
-_FOREIGN = 0.25
+# A language is foreign if less than this share of its short words is usual in good mail. A word is
+# usual there if it is in this share of it.
+_FOREIGN, _USUAL = 0.25, 0.01
 _NOT_TEXT = [list(SECTION_WEIGHTS).index(name) for name in ("header", "markup and links")]
 # No token is a space.
 _UNKNOWN = b" "
@@ -53,20 +54,24 @@ def news_leans_to_spam(model: CountingModel, case: Case, name: str) -> bool:
 
 def if_foreign(model: CountingModel, words: list[str]) -> list[str]:
     """These short words if the model has no good mail in their language, and else none."""
-    numbers = model.counts.vocabulary.numbers("\n".join(words).encode(), False)
-    known = sum(map(bool, model.counts.column(numbers, 0)))
-    return words if known < _FOREIGN * len(words) else []
+    return (
+        words if sum(_are_usual(model, "\n".join(words).encode())) < _FOREIGN * len(words) else []
+    )
 
 
 def language(model: CountingModel, case: Case) -> float:
-    """The score if the words that no good mail has had said nothing."""
+    """The score if the words that are not usual in good mail said nothing."""
     lines, section = case.tokens.split(b"\n"), 0
-    in_ham = model.counts.column(model.counts.vocabulary.numbers(case.tokens, False), 0)
-    for at, count in enumerate(in_ham):
+    for at, is_usual in enumerate(_are_usual(model, case.tokens)):
         section += not lines[at]
-        if lines[at] and not count and section not in _NOT_TEXT:
+        if lines[at] and not is_usual and section not in _NOT_TEXT:
             lines[at] = _UNKNOWN
     return model.score(Case(b"\n".join(lines), {}))
+
+
+def _are_usual(model: CountingModel, tokens: bytes) -> list[bool]:
+    in_ham = model.counts.column(model.counts.vocabulary.numbers(tokens, False), 0)
+    return [count > _USUAL * model.cases[0] for count in in_ham]
 
 
 def _opening(model: CountingModel, case: Case) -> "array[int]":
