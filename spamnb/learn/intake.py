@@ -166,7 +166,8 @@ def studying(settings: Settings, taught: Container[tuple[bytes, str]] = ()) -> S
         if not parsed:
             return lesson
         raw, message, is_text = parsed
-        origin = None if is_text else origin_of(raw)
+        # A sender must not choose whom we stop trusting.
+        origin = None if is_text or (lesson.wrapper and lesson.is_hearsay) else origin_of(raw)
         content = pack(to_case(message, settings)._replace(origin=origin))
         return lesson._replace(content=content, subject=(message.subject or message.text)[:80])
 

@@ -84,9 +84,9 @@ def _thresholds(
     is_weighted = settings.kind in TOKEN_KINDS
     unit = 1 if is_weighted else 1 / slope
     scale = _SCALE * unit
-    # Where the classes are hard to tell apart, the tail is longer. It takes five scores to measure.
+    # Where the classes are hard to tell apart, the tail is longer. It takes 20 scores to measure.
     overlaps = start_of_tail(ham) > _passed_by(spam, 1 - _TAIL)
-    if (overlaps or not is_weighted) and _TAIL * min(len(ham), len(spam)) >= 5:
+    if (overlaps or not is_weighted) and _TAIL * min(len(ham), len(spam)) >= 20:
         scale = max(scale, _measured_scale(ham))
 
     weak = min(_passed_by(spam, 1 - _WEAKEST) - _BELOW * unit, _CEILING * unit)

@@ -137,7 +137,10 @@ def _without_a_few(
     site = senders[proof_key(origin.site, origin)]
     if origin.is_signed and 0 < site.bad < _ENOUGH and not is_free(origin.site):
         yield "(few junked from this site)", without.site(model, case, origin.site, is_spam=True)
-    records = [senders[f"word {word}"] for word in without.if_foreign(model, short_words(case))]
+    words = short_words(case)
+    records = (
+        [senders[f"word {word}"] for word in words] if without.is_foreign(model, words) else []
+    )
     counts = [record.bad + record.deleted for record in records if any(record)]
     if len(counts) > 2 and max(counts) < _ENOUGH_SENDERS:
         yield "(few junked in this language)", without.language(model, case)

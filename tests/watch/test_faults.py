@@ -136,6 +136,7 @@ def test_any_mix_of_mail_moves_and_kills(box):
             box.watch()
             message = generator.choice([*words, *untouched])
             [place] = box.where(message)
+            box.flag(message, place, "\\Seen")
             box.move(message, place, "INBOX" if place == "Junk" else "Junk")
             words[message] = "ham!" if place == "Junk" else "spam!"
             untouched = [each for each in untouched if each != message]

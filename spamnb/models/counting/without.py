@@ -52,11 +52,15 @@ def news_leans_to_spam(model: CountingModel, case: Case, name: str) -> bool:
     return model.counts.sum_ratios(news, *model.ratio())[0][0] > 0
 
 
-def if_foreign(model: CountingModel, words: list[str]) -> list[str]:
-    """These short words if the model has no good mail in their language, and else none."""
-    return (
-        words if sum(_are_usual(model, "\n".join(words).encode())) < _FOREIGN * len(words) else []
-    )
+def is_foreign(model: CountingModel, words: list[str]) -> bool:
+    """Whether the model has no good mail in the language of these short words.
+
+    Latin letters spell short words of one language by chance in another. Other scripts do not.
+    """
+    others = [word for word in words if not word.isascii()]
+    if 2 * len(others) > len(words):
+        return not any(_are_usual(model, "\n".join(others).encode()))
+    return sum(_are_usual(model, "\n".join(words).encode())) < _FOREIGN * len(words)
 
 
 def language(model: CountingModel, case: Case) -> float:
