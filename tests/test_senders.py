@@ -9,7 +9,7 @@ import pytest
 import spamnb as api
 from spamnb.sources import read_path
 from tests.samples import INPUTS, maildir, sample
-from tests.serve.running import SPAM
+from tests.serve.running import SPAM, serving
 
 ROUTE = "Received: from mail.far.example by mx.example.net with ESMTP\n"
 PITCH = SPAM.partition(b"\n\n")[2].decode()
@@ -106,6 +106,19 @@ def test_a_correspondent_is_not_junked_until_the_owner_junks_them(mine, spamnb):
     assert mine.why(letter("other@marsh.example"))[0] == "spam"
     mine.tell("spam", letter("lee@marsh.example", text=PITCH + "Again."))
     assert mine.why(raw)[0] == "spam"
+
+
+def test_the_server_knows_senders_too(mine):
+    mine.learn("sent", sent("lee@marsh.example"))
+    with serving("--listen", "127.0.0.1:0", "--model", mine.model) as server:
+        assert server.verdict(letter("lee@marsh.example")) == "ham"
+        assert server.verdict(letter("other@marsh.example")) == "spam"
+
+
+def test_a_junked_correspondent_gains_nothing_by_changing_signers(mine):
+    mine.learn("sent", sent("lee@marsh.example"))
+    mine.tell("spam", letter("lee@marsh.example", passed("one.example"), text=PITCH + "Again."))
+    assert mine.why(letter("lee@marsh.example", passed("two.example")))[0] == "spam"
 
 
 def test_an_automatic_reply_makes_no_correspondent(mine):

@@ -103,7 +103,9 @@ def _went_to(senders: Senders, origin: Origin, site: str) -> bool:
 
 def _is_unwanted(senders: Senders, origin: Origin) -> bool:
     """A junked forgery does not count against the real sender, nor one slip of the provider's."""
-    record = senders[proof_key(origin.address, origin)]
+    # Any other proof can be changed with each message.
+    key = proof_key(origin.address, origin) if origin.proof == OWN else f"from {origin.address}"
+    record = senders[key]
     against = record.junked + record.in_junk // 2
     return bool(against) and against >= record.rescued
 

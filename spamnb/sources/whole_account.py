@@ -23,10 +23,11 @@ def skipped(
     """The folders that the user has named, and all that lie inside them."""
     found = set()
     for name in names:
-        if (folder := account.resolve(name)) not in there and must_exist:
+        inside = account.title(folder := account.resolve(name)) + account.separator
+        named = {it for it in there if it == folder or account.title(it).startswith(inside)}
+        if must_exist and not named:
             raise NoInputError(f"{account.name} has no folder {name} to skip")
-        inside = account.title(folder) + account.separator
-        found |= {it for it in there if it == folder or account.title(it).startswith(inside)}
+        found |= named
     return {folder for folder in found if there[folder] != "inbox"}
 
 

@@ -19,6 +19,8 @@ from spamnb.watch.reader import LARGE_BYTES, MailReader
 
 # An interrupted run loses no more work than this.
 _AT_A_TIME = 1000
+# Of larger sent mail only the start is fetched.
+_SENT_BYTES = 2**16
 
 
 def learn(location: Location, reader: MailReader, notes: AccountNotes, output: Output) -> None:
@@ -58,6 +60,6 @@ def _studied(
     reader: MailReader, settings: Settings, due: list[tuple[Message, Copy]]
 ) -> Iterator[tuple[Message, Lesson | Skipped]]:
     """Of sent mail only the header is needed, so large attachments are not fetched."""
-    large = {m.id: (m, copy) for m, copy in due if m.label == SENT and m.size > LARGE_BYTES}
+    large = {m.id: (m, copy) for m, copy in due if m.label == SENT and m.size > _SENT_BYTES}
     yield from reader.work_on(studying(settings), large.values(), abridged=True)
     yield from reader.work_on(studying(settings), (it for it in due if it[0].id not in large))

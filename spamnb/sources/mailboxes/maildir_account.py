@@ -24,6 +24,7 @@ from spamnb.sources.source import Item, Skipped
 # A folder may change again within the same tick of its file system's clock.
 _SETTLING_SECONDS = 2
 _POLL_SECONDS = 0.5
+_DEEPEST = 8
 _PARENTS = {"inbox", "[gmail]", "[google mail]"}
 
 
@@ -57,18 +58,20 @@ class MaildirAccount:
             role = role_of_file(os.path.basename(path).removeprefix("."))
             is_on_top = {name.lower() for name in names[:-1]} <= _PARENTS
             is_shared = os.path.exists(os.path.join(path, "dovecot-shared")) or os.path.islink(path)
-            if role not in ("junk", "trash") or not is_on_top:
+            if role not in ("junk", "trash", "archive") or not is_on_top:
                 role = None if is_shared else role_by_path(names)
             found.setdefault(os.path.realpath(path), role)
         return found | {path: found.get(path) for path in self._named if is_maildir(path)}
 
-    def _walk(self, parent: str) -> Iterator[str]:
-        """The Maildirs at any depth, since mbsync nests them. No link is followed further."""
+    def _walk(self, parent: str, depth: int = 1) -> Iterator[str]:
+        """The Maildirs inside, also nested ones as mbsync makes. No link is followed further."""
         yield from maildirs_in(parent)
+        if depth == _DEEPEST:
+            return
         with suppress(OSError), os.scandir(parent) as entries:
             inside = [each for each in entries if each.name not in ("cur", "new", "tmp")]
             for path in sorted(it.path for it in inside if it.is_dir(follow_symlinks=False)):
-                yield from self._walk(path)
+                yield from self._walk(path, depth + 1)
 
     def resolve(self, name: str) -> str:
         for folder in self.folders():
