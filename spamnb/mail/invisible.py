@@ -27,8 +27,10 @@ def squeezed(text: str) -> str:
 
 
 def with_reversed(texts: list[str]) -> list[str]:
-    """The texts, and then those that override the direction of writing as they are shown."""
+    """The texts as they are shown, and then those that override the direction as they are typed."""
     overridden = f"{OVERRIDE}([^{OVERRIDE}{END_OF_OVERRIDE}]*+)"
-    return texts + [
-        re.sub(overridden, lambda run: run[1][::-1], text) for text in texts if OVERRIDE in text
+    shown = [
+        re.sub(overridden, lambda run: run[1][::-1], text) if OVERRIDE in text else text
+        for text in texts
     ]
+    return shown + [text for text in texts if OVERRIDE in text]
