@@ -50,8 +50,9 @@ def test_the_readme_lists_every_page():
         assert f"(docs/{page.name})" in PAGES[0].read_text()
 
 
-def test_the_readme_gives_the_figures_of_the_typical_owner():
-    [row] = re.findall(r"(?m)^\| typical \| \d.*", (ROOT / "docs" / "accuracy.md").read_text())
-    ours, theirs = re.findall(r"([\d.]+) / ([\d.]+)", row)[-2:]
-    for name, (lost, caught) in (("spamnb", ours), ("bogofilter", theirs)):
-        assert f"| {name} | {lost}% | {caught}% |" in PAGES[0].read_text()
+def test_the_readme_gives_the_figures_of_the_page_on_accuracy():
+    rows = re.findall(r"\| ([\d. ]+/[\d./ ]+) \| ([\d./ ]+) \|\n", PAGES[0].read_text())
+    assert len(rows) == 3
+    for ours, theirs in rows:
+        row = rf"\| {ours} \|.* {theirs} \|\n"
+        assert re.search(row, (ROOT / "docs" / "accuracy.md").read_text())
