@@ -5,13 +5,12 @@ import os
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from functools import cache, partial
 from typing import NamedTuple
 from weakref import WeakSet
 
 from spamnb.batch import as_judged, judging
 from spamnb.classify import Judge, locate_rules, open_rules
-from spamnb.errors import SpamnbError, UsageError
+from spamnb.errors import ConfigError, SpamnbError, UsageError
 from spamnb.guard import Guard
 from spamnb.learn import runs
 from spamnb.models.base import CLASSES, Evidence
@@ -43,7 +42,7 @@ class Result(NamedTuple):
 
 
 class Model(AbstractContextManager["Model"]):
-    """Reopens its file whenever that changes. Threads may share one."""
+    """Reopens its file and the rules whenever they change. Threads may share one."""
 
     def __init__(
         self, path: AnyPath | None, rules: AnyPath | None, create: bool, base: AnyPath | None = None
@@ -53,8 +52,7 @@ class Model(AbstractContextManager["Model"]):
         self._location = location._replace(table=os.path.join(os.getcwd(), location.table))
         self._base = site and os.path.join(os.getcwd(), site.table)
         file = locate_rules(rules)
-        # The file is read once. The argument is whether the model is of mail, not of a sheet.
-        self._rules = cache(partial(open_rules, file._replace(path=os.path.abspath(file.path))))
+        self._rules = file._replace(path=os.path.abspath(file.path))
         self._create = create
         self._make_locks()
         _open_models.add(self)
@@ -62,7 +60,7 @@ class Model(AbstractContextManager["Model"]):
         self._judge: Judge | None = None
         self._state: object = None
         if not self._current():
-            self._rules(True)
+            open_rules(self._rules)
 
     def _make_locks(self) -> None:
         # Separate locks, so that classifying never waits for a lesson.
@@ -129,16 +127,25 @@ class Model(AbstractContextManager["Model"]):
 
     def _current(self) -> Judge | None:
         self._check_open()
-        state = file_state(self._location.table), self._base and file_state(self._base)
+        state = [
+            it and file_state(it) for it in (self._location.table, self._base, self._rules.path)
+        ]
         if not state[0] and self._create and not self._base:
             return None
         if not self._judge or state != self._state:
             scorer = open_scorer(self._location.table, self._base)
             if scorer.fault:
                 raise scorer.fault
+            try:
+                rulebook = open_rules(self._rules, scorer.is_of_mail)
+            except ConfigError:
+                if not self._judge:
+                    scorer.close()
+                    raise
+                rulebook = self._judge.rulebook
             if self._judge:
                 self._judge.scorer.close()
-            self._judge, self._state = Judge(scorer, self._rules(scorer.is_of_mail)), state
+            self._judge, self._state = Judge(scorer, rulebook), state
         return self._judge
 
 

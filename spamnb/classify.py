@@ -12,11 +12,12 @@ from spamnb.mail.message import Message
 from spamnb.mail.stamp import class_field, status_value
 from spamnb.models.base import Case, Evidence
 from spamnb.models.classifier import Verdict
-from spamnb.scorers import IN_PART, Missing, Scored, Scorer, open_model, open_scorer
+from spamnb.places import config_file
+from spamnb.scorers import IN_PART, Missing, Scored, Scorer, open_scorer
 from spamnb.store.location import AnyPath, locate_base, named
 
 if TYPE_CHECKING:
-    from spamnb.rules.rulebook import Rulebook, UserRule
+    from spamnb.rules.rulebook import Rulebook
 
 
 class Judgement(NamedTuple):
@@ -48,9 +49,7 @@ def locate_rules(option: AnyPath | None = None) -> RulesFile:
     """The rules file named on the command line, else by the environment, else the default."""
     if given := named("rules", option):
         return RulesFile(*given)
-    # With HOME unset, this asks the password database.
-    config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    return RulesFile(os.path.join(config, "spamnb", "rules"), "default")
+    return RulesFile(config_file("rules"), "default")
 
 
 def open_rules(file: RulesFile, is_for_mail: bool = True) -> "Rulebook | None":
@@ -98,7 +97,7 @@ class Judge(AbstractContextManager["Judge"]):
     def conclude(self, parsed: Parsed, explain: bool) -> Judgement:
         """Raises the model's error if it is needed."""
         raw, message, case = parsed
-        ruling = self.rulebook and self.rulebook.apply(raw, message, self.scorer.learned)
+        ruling = self.rulebook and self.rulebook.apply(raw, message, self.scorer)
         evidence: tuple[Evidence, ...]
         if ruling and ruling.rule:
             verdict = ruling.rule.verdict
@@ -132,7 +131,7 @@ class Judge(AbstractContextManager["Judge"]):
     def _score_original(self, raw: bytes, explain: bool) -> Scored:
         """It may be forged, so ham rules are ignored."""
         _, message, case = self.tokenize(self.parse(raw))
-        ruling = self.rulebook and self.rulebook.apply(raw, message, self.scorer.learned)
+        ruling = self.rulebook and self.rulebook.apply(raw, message, self.scorer)
         if ruling and ruling.rule and ruling.rule.label == "spam":
             return ruling.rule.verdict, ()
         return self.scorer.score(message, case, explain, raw)
@@ -145,12 +144,6 @@ def status_of(verdict: Verdict) -> str:
     if sorting and not sorting.has_verdict:
         return class_field(name) if name else 'unsure reason="not sure which class"'
     return status_value(label, verdict.probability, log_odds, reason, rule, name)
-
-
-def ranked_rules(rulebook: "Rulebook", model_path: str) -> "list[UserRule]":
-    """In order of precedence, which may depend on the model, if there is one."""
-    with Judge(open_model(model_path)) as judge:
-        return rulebook.ranked(judge.scorer.learned)
 
 
 def open_judge(

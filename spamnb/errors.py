@@ -47,9 +47,19 @@ class WriteError(SpamnbError):
 
 
 class ConfigError(SpamnbError):
-    """The user's rules file is wrong."""
+    """The rules, the accounts or a stored secret are wrong."""
 
     status = os.EX_CONFIG
+
+
+def missing_extra(what: str, extra: str) -> UnavailableError:
+    """An extra must go into the environment that is running, in the way that it was made."""
+    import shlex
+    import sys
+
+    is_pipx = os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json"))
+    pip = "pipx runpip spamnb" if is_pipx else f"{shlex.quote(sys.executable)} -m pip"
+    return UnavailableError(f"{what} needs {extra}; run: {pip} install {extra}")
 
 
 def reason_for(error: Exception) -> str:

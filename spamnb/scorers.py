@@ -13,7 +13,7 @@ from spamnb.models.base import Case, Evidence
 from spamnb.models.calibration import Calibration
 from spamnb.models.classifier import Verdict
 from spamnb.models.contract import Model
-from spamnb.models.trust import may_matter
+from spamnb.models.trust import is_genuine, may_matter
 from spamnb.store.table import Table
 
 # Begins the reason of a verdict that was given without one of the models, or on part of a message.
@@ -32,6 +32,15 @@ class _Opened:
             # A damaged sorter leaves the verdict usable, and `with_class` reports it.
             with suppress(SpamnbError), table.reporting_damage():
                 table.parts[-1].model_for()
+
+    def is_genuine(self, raw: bytes) -> bool | None:
+        """Whether it seems to be from whom it says. None if it names no one sender."""
+        from spamnb.features.origin import origin_of
+
+        if not (origin := origin_of(raw)):
+            return None
+        senders = self.tables[0].senders_for(Case(b"", {}, origin)) if self.tables else None
+        return is_genuine(senders, origin) if senders else not origin.has_failed
 
     def close(self) -> None:
         for table in self.tables:

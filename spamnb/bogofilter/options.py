@@ -52,10 +52,10 @@ _WITH_VALUE = {*"dIO", "spam-header-name", "terse", *"ky", "unicode", "timestamp
 _WITH_VALUE |= {"db-transaction", "db-log-autoremove"}
 _REFUSED_WITH_VALUE = {*"cLEmox"}
 _INSTEAD = {
-    "o": "the model sets its own thresholds, and 'spamnb update --ham-loss' moves them",
+    "o": "the model sets its own thresholds, which move as with 'spamnb update --ham-loss 0.5%'",
     "c": "spamnb reads no configuration of bogofilter's",
     "Q": "see 'spamnb status'",
-    "R": "see 'spamnb classify --explain'",
+    "R": "see 'spamnb classify --explain FILE'",
 }
 _CLASHES = {"s": "nS", "N": "nS", "b": "BI", "B": "I", "u": "snSN", "p": "tTsnSN"}
 

@@ -13,8 +13,13 @@ from spamnb.cli.output import complain
 from spamnb.errors import SpamnbError, sentence_for, status_for
 
 COMMANDS = (
+    "setup",
     "watch",
     "moves",
+    "digest",
+    "allow",
+    "block",
+    "service",
     "train",
     "update",
     "classify",
@@ -65,7 +70,7 @@ def spamnb() -> None:
 
     \b
     Examples:
-      spamnb watch imaps://me@example.org@mail.example.org
+      spamnb setup me@example.org
       spamnb train --ham ~/Maildir --spam ~/Maildir/.Junk
       spamnb classify --explain message.eml
       spamnb classify --filter < message.eml

@@ -11,7 +11,7 @@ from spamnb.cli import options
 from spamnb.cli.figures import publish
 from spamnb.cli.output import complain, report_skipped, with_progress
 from spamnb.cli.overwriting import refuse_to_overwrite
-from spamnb.errors import DataError, UnavailableError, UsageError
+from spamnb.errors import DataError, UsageError, missing_extra
 from spamnb.evaluation import protocols, saved
 from spamnb.evaluation.curves import learning_curve
 from spamnb.evaluation.examples import read_examples
@@ -83,9 +83,7 @@ def command(
     sources = options.take_sources(given)
     refuse_to_overwrite(sources, scores=scores, report=report)
     if report and not find_spec("matplotlib"):
-        raise UnavailableError(
-            "--report needs matplotlib; in spamnb's source folder, run: pip install '.[report]'"
-        )
+        raise missing_extra("--report", "matplotlib")
     progress = partial(with_progress, doing="Reading", quiet=quiet)
     read = partial(read_examples, progress=progress, report=partial(report_skipped, quiet=True))
     if location:

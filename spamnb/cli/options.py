@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+_MOST_REPEATED = 20
 _TAKE_MANY = ("--spam", "--ham", "--labelled", "--forget", "--sent")
 
 
@@ -233,6 +234,21 @@ def _folders_of(accounts: Sequence[str], skipped: Sequence[str]) -> "dict[Source
         for line in () if asked.get("quiet", True) else lines:
             print(plain(line))
     return roles
+
+
+def mail_as_given() -> str:
+    """The options that named this command's mail, if they are few and can be given again."""
+    import shlex
+
+    from spamnb.sources.imap.secrets import as_options
+
+    given = click.get_current_context().params
+    names = {"--ham": "ham", "--spam": "spam", "--account": "accounts", "--skip": "skip"}
+    words = [word for option, name in names.items() for it in given[name] for word in (option, it)]
+    is_plain = not (given["labelled"] or given["classes"] or given["lines"] or given["text_column"])
+    is_lasting = not any(word == "-" or word.startswith(("/dev/", "/proc/")) for word in words)
+    is_usable = is_plain and is_lasting and 0 < len(words) <= _MOST_REPEATED
+    return f" {shlex.join(words)}" * is_usable + as_options()
 
 
 def chosen(options: dict[str, Any]) -> dict[str, Any]:

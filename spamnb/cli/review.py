@@ -2,20 +2,23 @@
 
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
 from spamnb.batch import as_judged, judging
 from spamnb.classify import Judge
-from spamnb.cli import options, verdicts
+from spamnb.cli import choosing, options, verdicts
 from spamnb.cli.output import complain, plain, report_skipped, verdict_json, with_progress
-from spamnb.errors import DataError, NoInputError, UnavailableError
+from spamnb.errors import DataError, NoInputError, SpamnbError, UnavailableError, sentence_for
 from spamnb.guard import guarded
+from spamnb.learn.accounts import folders_of, learned_folders
 from spamnb.learn.refiling import finish_earlier, refile
 from spamnb.learn.review import Finding, review, settle
 from spamnb.scorers import open_model
-from spamnb.sources import Sources
+from spamnb.sources import Item, Sources
 from spamnb.sources.account import MoveError
 from spamnb.store.location import Location
 
@@ -29,17 +32,37 @@ _SKIP = ("k", " ", "\r", "\n")
 @options.sources
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @options.model
-def command(location: Location, as_json: bool, **given: Any) -> None:
+def command(location: Location, as_json: bool, **given: Any) -> int:
     """List doubted labels and unsure mail, most doubtful first.
 
-    On a terminal, one key settles each, and moves it if it lies in the wrong folder.
+    On a terminal, one key settles each, and moves it if it lies in the wrong folder. With no
+    mail named, it takes the accounts that are set up, or else the folders that were learned.
 
     \b
     Examples:
+      spamnb review
       spamnb review --account ~/Maildir
       spamnb review --json --ham inbox.mbox | jq .subject
     """
-    sources = options.take_sources(given)
+    if (sources := options.take_sources(given, required=False)).names:
+        _review(location, sources, as_json)
+        return 0
+    if not (accounts := choosing.accounts(None, location)):
+        _review(location, learned_folders(location), as_json)
+    status = 0
+    for account in accounts:
+        if sys.stdout.isatty() and not as_json:
+            click.secho(plain(account.address), bold=True)
+        try:
+            model = choosing.model_of(account)
+            _review(model, Sources(roles=folders_of(model, account.account, ())[0]), as_json)
+        except SpamnbError as error:
+            complain(f"{account.address}: {sentence_for(error)}")
+            status = max(status, error.status)
+    return status
+
+
+def _review(location: Location, sources: Sources, as_json: bool) -> None:
     for trouble in finish_earlier(location, sources):
         complain(trouble)
     findings, skipped = review(location, sources, lambda it: with_progress(it, "Reading", False))
@@ -49,21 +72,24 @@ def command(location: Location, as_json: bool, **given: Any) -> None:
             more = {"label": item.label, "why": why, "from": sender, "subject": subject}
             print(verdict_json(item.name, verdict, **more))
     elif sys.stdout.isatty() and sys.stdin.isatty():
-        _ask_about(findings, location, sources)
+        ask_about(findings, location, partial(refile, location, sources))
     else:
         for item, verdict, why, sender, subject in findings:
             cells = (item.label or "", f"{verdict.probability:.4f}", item.name)
             print(*map(plain, (*cells, why, sender, subject)), sep="\t")
 
 
-def _ask_about(findings: list[Finding], location: Location, sources: Sources) -> None:
+def ask_about(
+    findings: list[Finding], location: Location, move: Callable[[Item, str, bytes], str | None]
+) -> None:
+    """`move` is given each message that is settled, its label and its identity, as `refile` is."""
     settled = 0
     for number, finding in enumerate(findings, 1):
         item, verdict, why, sender, subject = finding
         facts = {
             "From": sender,
             "Subject": subject,
-            "Folder": f"{os.path.basename(item.folder or item.name)} (given as {item.label})",
+            "Folder": f"{os.path.basename(item.folder or item.name)} (taken for {item.label})",
             "Why": f"{why}; P(spam) {verdict.probability:.4f}",
         }
         click.secho(f"\n{number:,} of {len(findings):,}", bold=True)
@@ -76,7 +102,7 @@ def _ask_about(findings: list[Finding], location: Location, sources: Sources) ->
             if key in _LABELS:
                 identity = settle(location, finding, _LABELS[key])
                 settled += 1
-                if folder := refile(location, sources, item, _LABELS[key], identity):
+                if folder := move(item, _LABELS[key], identity):
                     print(plain(f"Moved to {folder}."))
         except (DataError, MoveError, NoInputError, UnavailableError) as error:
             complain(str(error))

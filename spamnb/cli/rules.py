@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from spamnb.classify import locate_rules, open_rules, ranked_rules
+from spamnb.classify import Judge, locate_rules, open_rules
 from spamnb.cli import options, rules_mine
 from spamnb.cli.output import classes, percent, plain, print_grid, report_skipped, with_progress
 from spamnb.errors import ConfigError, UsageError
@@ -14,6 +14,7 @@ from spamnb.features.attributes import DESCRIPTIONS
 from spamnb.guard import guarded
 from spamnb.rules.rulebook import POLICIES
 from spamnb.rules.survey import Outcome, describe, survey, try_all
+from spamnb.scorers import open_model
 from spamnb.sources import Skipped
 from spamnb.store.location import Location
 
@@ -56,7 +57,8 @@ def check(path: str | None, as_json: bool, location: Location, rules_path: str |
     """Read the rules file, and list its rules or name the line that is wrong."""
     file = locate_rules(path or rules_path)
     rulebook = open_rules(file)
-    ranked = ranked_rules(rulebook, location.table) if rulebook else []
+    with Judge(open_model(location.table)) as judge:
+        ranked = rulebook.ranked(judge.scorer.learned) if rulebook else []
     if as_json:
         facts = {
             "path": file.path,
@@ -103,8 +105,9 @@ def try_rules(
     rulebook = open_rules(file)
     if not rulebook:
         raise ConfigError(f"there are no rules to test; write some in {file.path}, or give --rules")
-    work = partial(try_all, rulebook, ranked_rules(rulebook, location.table))
-    results = [it for _, it in with_progress(guarded([work], sources.read()), "Testing", quiet)]
+    with Judge(open_model(location.table)) as judge:
+        tried = guarded([partial(try_all, rulebook, judge.scorer)], sources.read())
+        results = [result for _, result in with_progress(tried, "Testing", quiet)]
     outcomes = [result for result in results if isinstance(result, Outcome)]
     skipped = [result for result in results if isinstance(result, Skipped)]
     if not outcomes:

@@ -25,7 +25,8 @@ from spamnb.store.table import Table
 _CAUTION = """\
 # Support is the share of that mail which a rule gets right, and confidence how often it is right
 # when it fires. Expect less on new mail. A pasted rule decides alone, ahead of the model, so
-# choose a few that make sense to you, and try them on other mail with 'spamnb rules test'."""
+# choose a few that make sense to you, and try them on other mail:
+# 'spamnb rules test --ham FOLDER'."""
 _FALLIBLE = "# Rules that were ever wrong are commented out, unless --min-confidence admits them."
 _FORGERY = "# Any sender can meet a ham rule by choosing their words, as 'even if forged' admits."
 _FOREIGN = "# Rules that test a column or a token unknown to the rules file are commented out."

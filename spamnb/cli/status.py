@@ -1,18 +1,20 @@
 """spamnb status"""
 
 import json
+import os
 import time
 from contextlib import suppress
 from typing import Any
 
 import click
 
+from spamnb import remembered
 from spamnb.classify import locate_rules, open_rules
 from spamnb.cli import options
 from spamnb.cli.output import classes, plain
 from spamnb.errors import ConfigError, SpamnbError, UnavailableError
 from spamnb.learn.health import examine
-from spamnb.store.location import Location, locate_base
+from spamnb.store.location import Location, command_for, locate_base
 from spamnb.watch.health import accounts
 
 _RUNS_SHOWN = 10
@@ -50,7 +52,8 @@ def command(
         _print_facts(health)
         _print_accounts(health["accounts"])
         _print_days(health["days"])
-        _print_runs(health["runs"], all_runs)
+        _print_runs(location, health["runs"], all_runs)
+        _print_other_models(location)
     if fault:
         raise fault
     if check and not (health["working"] and health["can_learn"]):
@@ -120,7 +123,8 @@ def _print_facts(health: dict[str, Any]) -> None:
         if "classes" in health:
             facts["Classes"] = ", ".join(f"{n:,} {name}" for name, n in health["classes"].items())
         if any(health["doubted"].values()):
-            facts["Doubted"] = f"{classes(health['doubted'])}; see 'spamnb review'"
+            review = command_for(health["model"], "review")
+            facts["Doubted"] = f"{classes(health['doubted'])}; see '{review}'"
         if health.get("sent"):
             facts["Sent"] = f"{health['sent']:,}, which show whom you write to"
         facts |= {"Expect": health["expected"], "To improve": health["advice"]}
@@ -149,9 +153,17 @@ def _print_days(days: list[dict[str, Any]]) -> None:
         print(f"  {day['date']}  {verdicts or 'verdicts not known'}; corrected {corrections}")
 
 
-def _print_runs(runs: list[dict[str, Any]], all_runs: bool) -> None:
+def _print_other_models(location: Location) -> None:
+    with suppress(SpamnbError):
+        for known in remembered.accounts():
+            if known.model and os.path.realpath(known.model) != os.path.realpath(location.table):
+                command = command_for(known.model, "status")
+                print(f"\n{plain(known.address)} has another model. See: {plain(command)}")
+
+
+def _print_runs(location: Location, runs: list[dict[str, Any]], all_runs: bool) -> None:
     if runs:
-        print("\nRuns that 'spamnb undo' can take back:")
+        print(f"\nRuns that '{plain(command_for(location.table, 'undo'))}' can take back:")
     for run in runs if all_runs else runs[:_RUNS_SHOWN]:
         when = _when(run["time"])
         teacher = f" (by {plain(run['teacher'])})" if run["teacher"] else ""

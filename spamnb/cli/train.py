@@ -10,7 +10,7 @@ from spamnb.cli.update import report
 from spamnb.learn.runs import train
 from spamnb.models.kinds import KINDS
 from spamnb.settings import choose_settings
-from spamnb.store.location import Location
+from spamnb.store.location import Location, command_for
 
 
 @click.command("train", cls=options.SourcesCommand)
@@ -36,8 +36,9 @@ def command(location: Location, kind: str | None, quiet: bool, **given: Any) -> 
     sources = options.take_sources(given)
     settings = choose_settings(sources, kind=kind, **given)
     outcome = train(location, sources, settings, lambda read: with_progress(read, "Reading", quiet))
-    report(outcome, quiet, sources.unread())
+    report(location, outcome, quiet, sources.unread())
     if not quiet:
         if outcome.before:
-            print(f"Replaced a model of {classes(outcome.before)}; 'spamnb undo' brings it back.")
+            undo = plain(command_for(location.table, "undo"))
+            print(f"Replaced a model of {classes(outcome.before)}; '{undo}' brings it back.")
         print(plain(f"The {settings.kind} model is in {location.table}"))

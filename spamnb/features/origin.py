@@ -12,6 +12,7 @@ from spamnb.mail.signatures import checks
 from spamnb.models.base import OWN, Origin
 
 _MOST_CITED, _MOST_SIGNERS, _MOST_RECIPIENTS = 10, 5, 100
+_LONGEST_HOP = 1000
 _AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
 
@@ -48,7 +49,9 @@ def _of_sent(origin: Origin, fields: Fields) -> Origin | None:
 
 
 def _checked(origin: Origin, head: bytes, fields: Fields) -> Origin:
-    origin = origin._replace(claims_signature="dkim-signature" in fields)
+    by = re.findall(r"(?i)\bby\s+([\w.-]+\.[a-z]+)\s", first(fields, "received")[:_LONGEST_HOP])
+    receiver = _site(by[-1]) if by else ""
+    origin = origin._replace(claims_signature="dkim-signature" in fields, receiver=receiver)
     if "authentication-results" not in fields:
         return origin
     found = checks(head)

@@ -16,6 +16,7 @@ from spamnb.learn.sweep import Sweep
 from spamnb.models.base import Settings
 from spamnb.sources import Skipped
 from spamnb.store import files, history
+from spamnb.store.digests import Digests
 from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
@@ -126,9 +127,8 @@ def apply(
 def _plan(location: Location, ledger: Ledger, lessons: list[Lesson], now: float) -> Plan:
     keys = _identities(lessons).union(it.identity for each in lessons for it in each.attached)
     made_by = recipe(ledger.settings())
-    plan = Plan(
-        lessons, ledger.latest_of(keys), ledger.purged(), made_by, now, ledger.class_names()
-    )
+    known, digests = ledger.latest_of(keys), Digests(ledger.database).identities()
+    plan = Plan(lessons, known, ledger.purged(), made_by, now, ledger.class_names(), digests)
     plan.drop(thrown_out(location, ledger), "trashed")
     return plan
 

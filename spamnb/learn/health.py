@@ -18,7 +18,7 @@ from spamnb.safe_open import folders_above
 from spamnb.store import queue
 from spamnb.store.days import corrections_by_day, verdicts_by_day
 from spamnb.store.ledger import Ledger, open_ledger
-from spamnb.store.location import Location
+from spamnb.store.location import Location, command_for
 from spamnb.store.table import Table
 
 # Below this many messages of a class, much mail is called unsure.
@@ -48,7 +48,7 @@ def examine(
     health, fault = _examine_own(location, is_alone=not facts["working"])
     if not os.path.exists(location.table):
         fault, health["problems"] = None, []
-        health["problems"] += _queue_problems(health["queue"])
+        health["problems"] += _queue_problems(location, health["queue"])
         health["can_learn"] = _can_be_made(location) and not health["queue"]["stuck"]
         if not _can_be_made(location):
             health["problems"].append(f"you may not make {location.table}, so nothing is learned")
@@ -100,7 +100,7 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
             *(_ignorance(table) if is_alone else ()),
             *_table_problems(table),
             *_file_problems(location),
-            *_queue_problems(health["queue"]),
+            *_queue_problems(location, health["queue"]),
         ],
     }
     if table.sorter:
@@ -175,7 +175,8 @@ def _ignorance(table: Table) -> Iterator[str]:
 
 def _table_problems(table: Table) -> Iterator[str]:
     if table.is_reformatted:
-        yield "the table has been reformatted, which makes it slow to read; run 'spamnb repair'"
+        repair = command_for(table.path, "repair")
+        yield f"the table has been reformatted, which makes it slow to read; run '{repair}'"
     if table.provenance.tokenizer != VERSION:
         yield "another version of the tokenizer made its tokens; a sweep renews them"
 
@@ -200,9 +201,10 @@ def _queue(location: Location) -> dict[str, Any]:
     return {"waiting": len(waiting), "stuck": is_stuck, "set_aside": queue.aside(location)}
 
 
-def _queue_problems(facts: dict[str, Any]) -> Iterator[str]:
+def _queue_problems(location: Location, facts: dict[str, Any]) -> Iterator[str]:
     if facts["stuck"]:
-        yield f"lessons are stuck in its queue ({facts['waiting']:,}); run 'spamnb update --queue'"
+        command = command_for(location.table, "update --queue")
+        yield f"lessons are stuck in its queue ({facts['waiting']:,}); run '{command}'"
     if aside := facts["set_aside"]:
         yield f"its queue has set aside what it could not learn ({len(aside):,}), as {aside[-1]}"
 

@@ -1,7 +1,7 @@
 """Deciding what a set of lessons changes, given what the ledger holds."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from spamnb.learn import classes
 from spamnb.models.base import CLASSES, SENT
@@ -35,6 +35,7 @@ class Plan:
         recipe: str,
         now: float,
         class_names: Sequence[str] = (),
+        digests: Container[bytes] = (),
     ) -> None:
         # How many messages changed nothing, by the reason.
         self.unchanged: Counter[str] = Counter()
@@ -49,7 +50,11 @@ class Plan:
         self.done: list[Lesson] = []
         given: dict[bytes, list[Lesson]] = {}
         for lesson in lessons:
-            given.setdefault(lesson.identity, []).append(lesson)
+            if lesson.identity in digests and lesson.label:
+                self.unchanged["our own digests, which are never learned"] += 1
+                self.done += [lesson] if lesson.message else []
+            else:
+                given.setdefault(lesson.identity, []).append(lesson)
         # Reports come last, since what they say of a message outweighs where it lies.
         for copies in sorted(given.values(), key=lambda copies: bool(copies[0].attached)):
             self._consider(copies)

@@ -2,6 +2,7 @@
 
 import math
 
+from spamnb.store.location import command_for
 from spamnb.store.table import Table
 
 # A model that expects to catch less of the spam than this says what would help.
@@ -34,7 +35,7 @@ def advice(table: Table) -> str | None:
         )
     if spam < _ENOUGH_SPAM:
         return f"more spam would help most: it knows {spam:,}, so move to Junk what it misses"
-    return "many labels may be wrong; 'spamnb review' with your folders lists them"
+    return f"many labels may be wrong; '{command_for(table.path, 'review')}' lists them"
 
 
 def _rounded_down(number: float) -> int:

@@ -32,7 +32,7 @@ def traits_of(item: Item, parts: tuple[bytes, bytes] | None = None) -> Traits:
     key = identity(head, with_lf(body[:GLANCE_BYTES])[: GLANCE_BYTES // 3]) if item.handle else None
     stamped = "" if item.is_text else verdict_on(raw)
     sender = crc32(_sender(head)) if item.handle else 0
-    return Traits(key, _mark(head), None, item.size, item.arrived, stamped, sender)
+    return Traits(key, mark_of(head), None, item.size, item.arrived, stamped, sender)
 
 
 def _sender(head: bytes) -> bytes:
@@ -41,7 +41,7 @@ def _sender(head: bytes) -> bytes:
     return value.rpartition(b"<")[2].strip().lower()
 
 
-def _mark(head: bytes) -> bytes | None:
+def mark_of(head: bytes) -> bytes | None:
     """Of one delivery. A sender can repeat a Message-ID, but not what the last server wrote."""
     if not (number := field_values(head, b"message-id")):
         return None

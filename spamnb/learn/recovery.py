@@ -9,7 +9,7 @@ from spamnb.learn.catch_up import catch_up, check_table
 from spamnb.learn.queued import learn_queue
 from spamnb.store import database, files, history
 from spamnb.store.ledger import Ledger, open_ledger
-from spamnb.store.location import Location, real_path
+from spamnb.store.location import Location, command_for, real_path
 from spamnb.store.runs import Run
 from spamnb.store.table import NewerFormatError, Table
 
@@ -24,7 +24,8 @@ def undo(location: Location, number: int | None = None) -> tuple[Run, dict[str, 
             run = next((run for run in ledger.undoable() if run.id == wanted), None)
             if not run:
                 which = "nothing" if number is None else f"no run {number}"
-                raise UsageError(f"there is {which} to undo; 'spamnb status' lists the runs")
+                status = command_for(location.table, "status")
+                raise UsageError(f"there is {which} to undo; '{status}' lists the runs")
             history.take_back(ledger, run.id)
         kept = location.beside(f".before-{run.key}")
         if run == head and os.path.exists(kept):

@@ -16,6 +16,7 @@ from spamnb.models.classifier import Classifier, Verdict
 from spamnb.sources import Item, Skipped, Sources
 from spamnb.sources.given import unopened_as_spam
 from spamnb.store.changes import Change
+from spamnb.store.digests import Digests
 from spamnb.store.ledger import open_ledger
 from spamnb.store.location import Location
 from spamnb.store.table import Table
@@ -43,6 +44,7 @@ def review(
         classifier = table.load()
         known, settled = ledger.known(), {change.identity for change in ledger.vouched()}
         settled |= {change.wrapper for change in known.values() if change.wrapper}
+        settled |= Digests(ledger.database).identities()
     if sources.sheet or classifier.settings.tokens == "table":
         raise UsageError("review works on mail, not on a sheet of attributes")
     if missing := classifier.missing_class():
@@ -54,7 +56,7 @@ def review(
         is_in_trash = any(item.folder == each.folder for each in sources.trash)
         if key in settled or (is_in_trash and not (change and change.is_doubted)):
             return None
-        return _finding(item, change, classifier)
+        return finding_of(item, change, classifier)
 
     results = [
         # The item as it was listed, which may be without its bytes.
@@ -73,7 +75,9 @@ def _mail_of(sources: Sources) -> Iterator[Item | Skipped]:
         yield from trash.fetch(item for item in items if isinstance(item, Item) and item.label)
 
 
-def _finding(item: Item, change: Change | None, classifier: Classifier) -> Finding | None:
+def finding_of(item: Item, change: Change | None, classifier: Classifier) -> Finding | None:
+    """None if there is nothing to ask about it. It parses mail, so it must run behind a guard."""
+
     def parse() -> Message:
         return parse_or_header(unwrapped(item), item.is_text, item.failure)[1]
 

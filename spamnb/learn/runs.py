@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from spamnb.errors import DataError, NoInputError, SpamnbError, UsageError
+from spamnb.errors import DataError, SpamnbError, UsageError
 from spamnb.features.cases import recipe
 from spamnb.learn.applying import Outcome, apply, completing, current_settings, outcome_of, record
 from spamnb.learn.catch_up import catch_up
@@ -23,11 +23,12 @@ from spamnb.sources.classes import class_named
 from spamnb.store import account_locks, files
 from spamnb.store.accounts import account_names
 from spamnb.store.copies import Copies, Folder
+from spamnb.store.digests import Digests
 from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
 from spamnb.store.messages import Messages
-from spamnb.store.table import Table
+from spamnb.store.table import Table, no_model
 
 __all__ = ["Outcome", "current_settings", "rename_class", "teach", "train", "update"]
 
@@ -61,7 +62,10 @@ def _train(location: Location, sources: Sources, settings: Settings, sweep: Swee
             with ledger.transaction():
                 now = time.time()
                 Messages(ledger.database).start_afresh()
-                plan = Plan(sweep.follow(ledger, now), {}, set(), recipe(settings), now)
+                digests = Digests(ledger.database).identities()
+                plan = Plan(
+                    sweep.follow(ledger, now), {}, set(), recipe(settings), now, (), digests
+                )
                 _check_classes(plan.steps, lessons, sources)
                 plan.keep_vouching(ledger.vouched())
                 number = ledger.add_run(
@@ -89,7 +93,7 @@ def _check_classes(learned: list[Lesson], read: list[Lesson], sources: Sources) 
     is_sorting = len({it.class_name for it in learned}) > 1 and not sources.by_label["spam"]
     if not is_sorting and (missing := next((c for c in CLASSES if c not in labels), None)):
         given = " or ".join(source.name for source in sources.by_label[missing])
-        advice = "to learn one class at a time, use 'spamnb update'"
+        advice = "to learn one class at a time, use update in place of train"
         if any(lesson.waits and lesson.label == missing for lesson in read):
             advice = "what is there is new and unread, so look through it, or add --unreviewed"
         raise DataError(
@@ -142,7 +146,7 @@ def update(
     queued = None if dry_run else learn_queue(location)
     exists, settings = os.path.exists(location.table), current_settings(location)
     if not exists and (sources.forget or not sources.mail):
-        raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
+        raise no_model(location.table)
     with _folders_of(location, sources, takes_turn=not dry_run) as folders:
         sweep = Sweep(sources, settings, folders)
         with open_ledger(location) as ledger:
@@ -167,7 +171,7 @@ def teach(
 def rename_class(location: Location, old: str, new: str, dry_run: bool = False) -> Outcome:
     """Put all of one class into another. Into ham, that drops it."""
     if not os.path.exists(location.table):
-        raise NoInputError(f"there is no model at {location.table}; run 'spamnb train' first")
+        raise no_model(location.table)
     settings = current_settings(location)
     with open_ledger(location) as ledger:
         lessons = renaming(ledger, class_named(old), class_named(new))

@@ -38,6 +38,8 @@ class Origin(NamedTuple):
     number: str = ""
     recipients: Sequence[str] = ()
     sent_to: Sequence[str] = ()
+    # The site of the last server that received it. Accounts that share a model differ in this.
+    receiver: str = ""
 
     def unproven(self) -> "Origin":
         return self._replace(proof="", signers=(), is_signed=False)

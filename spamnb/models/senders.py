@@ -34,6 +34,10 @@ class Record(NamedTuple):
     def bad(self) -> int:
         return self.in_junk + self.junked
 
+    @property
+    def received(self) -> int:
+        return self.good + self.bad + self.deleted
+
 
 class Senders:
     """Is stored like a sorter's model, with the fields of `Record` for its classes."""
@@ -82,7 +86,7 @@ def _column(label: str, grounds: Grounds) -> str:
 def _of_received(origin: Origin) -> Iterator[str]:
     for sender in (origin.address, origin.site):
         yield from (f"from {sender}", proof_key(sender, origin))
-    yield from ("received", f"server {origin.server}")
+    yield from server_keys(origin)
     if origin.list_site:
         yield f"list {origin.list_site}"
 
@@ -96,6 +100,14 @@ def _of_sent(origin: Origin) -> Iterator[str]:
 def proof_key(sender: str, origin: Origin) -> str:
     """Counts the sender's mail that was authenticated as this was, by the same server."""
     return f"proof {sender} {origin.proof} {origin.proof and origin.server}".strip()
+
+
+def server_keys(origin: Origin) -> tuple[str, str]:
+    """Count all the mail that came in where this did, and that which the same server checked."""
+    return (
+        f"received {origin.receiver}".strip(),
+        f"server {origin.receiver} {origin.server}".strip(),
+    )
 
 
 def keys_of(case: Case) -> bytes:

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from spamnb import limits
 from spamnb.features.attributes import attributes
@@ -22,17 +22,28 @@ from spamnb.rules.patterns import Pattern, Searcher
 _SEARCHED = 20_000
 
 
+class Knowledge(Protocol):
+    """What rules need of the model."""
+
+    # Its messages, by class.
+    learned: dict[str, int]
+
+    def is_genuine(self, raw: bytes) -> bool | None: ...
+
+
 class Facts:
     """What rules can ask about a message. Each thing is worked out once, and only if asked for.
 
     A test gives None when the message does not say, and then neither it nor its opposite holds.
     """
 
-    def __init__(self, raw: bytes, message: Message, trusted: Mapping[str, bool]) -> None:
+    def __init__(
+        self, raw: bytes, message: Message, trusted: Mapping[str, bool], model: Knowledge
+    ) -> None:
         # Plain text has no header, whatever it looks like.
         self._raw = raw if message.headers else b""
         self._message = message
-        self._trusted = trusted
+        self._trusted, self._model = trusted, model
         self._headers: dict[str, list[str]] = {}
         self._searcher = Searcher()
 
@@ -95,6 +106,11 @@ class Facts:
             return True
         may_have = any(is_within(signer, domain) for signer in doubtful)
         return False if is_complete and not may_have else None
+
+    def is_genuine(self) -> bool | None:
+        if self._trusted and len(self.authors) == 1 and self.is_signed_by(self.authors[0][1]):
+            return True
+        return self._model.is_genuine(self._raw)
 
 
 class Condition(NamedTuple):

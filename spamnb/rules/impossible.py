@@ -34,7 +34,7 @@ def check_token(token: str) -> None:
     given = token_set(writer.take())
     if token not in given:
         nearest = ", ".join(map(quote, sorted(given, key=lambda each: (-len(each), each))[:3]))
-        advice = f"try {nearest}" if given else "see 'spamnb tokens'"
+        advice = f"try {nearest}" if given else "see 'spamnb tokens FILE'"
         raise ValueError(f"no message has the token {quote(token)}; {advice}")
 
 

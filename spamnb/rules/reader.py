@@ -86,8 +86,8 @@ def _add(rule: UserRule, by_name: dict[str, UserRule], earlier_size: int) -> int
     """Gives the size of its patterns."""
     if (first := by_name.setdefault(rule.given_name or rule.name, rule)) is not rule:
         raise ValueError(f"the rule on line {first.line} has the same name; rename one")
-    last = (condition.arguments[-1] for condition in rule.conditions)
-    size = sum(each.size for each in last if isinstance(each, patterns.Pattern))
+    arguments = (each for condition in rule.conditions for each in condition.arguments)
+    size = sum(each.size for each in arguments if isinstance(each, patterns.Pattern))
     if earlier_size + size > patterns.LARGEST_IN_ALL:
         raise ValueError("the patterns up to here are too large in all; use 'contains' for some")
     return size

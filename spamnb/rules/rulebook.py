@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spamnb.mail.message import Message
 from spamnb.models.classifier import Verdict
-from spamnb.rules.conditions import Condition, Facts
+from spamnb.rules.conditions import Condition, Facts, Knowledge
 from spamnb.rules.patterns import UndecidedError
 
 # A rule is certain, but JSON has no infinity.
@@ -80,10 +80,10 @@ class Rulebook(NamedTuple):
         }
         return sorted(self.rules, key=ranks[self.policy])
 
-    def apply(self, raw: bytes, message: Message, learned: Mapping[str, int]) -> Ruling:
-        facts = Facts(raw, message, self.trusted)
+    def apply(self, raw: bytes, message: Message, model: Knowledge) -> Ruling:
+        facts = Facts(raw, message, self.trusted, model)
         undecided: list[tuple[UserRule, str]] = []
-        for rule in self.ranked(learned):
+        for rule in self.ranked(model.learned):
             if (outcome := rule.fires(facts)) is True:
                 return Ruling(rule, undecided)
             if outcome:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from spamnb.mail.last_resort import parse_or_header
 from spamnb.models.base import CLASSES
-from spamnb.rules.conditions import Facts
+from spamnb.rules.conditions import Facts, Knowledge
 from spamnb.rules.rulebook import Rulebook, UserRule
 from spamnb.sources import Item
 
@@ -23,10 +23,11 @@ class Outcome(NamedTuple):
     undecided: list[int]
 
 
-def try_all(rulebook: Rulebook, ranked: Sequence[UserRule], item: Item) -> Outcome:
-    facts = Facts(*parse_or_header(item.read(), item.is_text, item.failure), rulebook.trusted)
+def try_all(rulebook: Rulebook, model: Knowledge, item: Item) -> Outcome:
+    raw, message = parse_or_header(item.read(), item.is_text, item.failure)
+    facts = Facts(raw, message, rulebook.trusted, model)
     outcome = Outcome(item.name, item.label or "", [], [])
-    for rule in ranked:
+    for rule in rulebook.ranked(model.learned):
         if found := rule.fires(facts):
             (outcome.fired if found is True else outcome.undecided).append(rule.line)
     return outcome

@@ -11,7 +11,7 @@ from spamnb.rules.rulebook import UserRule
 from spamnb.rules.scanner import Scanner
 
 ACCEPTS_FORGERY = "even if forged"
-NAME = r"\w[\w. -]*:"
+NAME = r"\w[\w.@+=' -]*:"
 
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![^\s#])"
 
@@ -30,8 +30,9 @@ def read_rule(scanner: Scanner, line: int) -> UserRule:
         raise ValueError("there is no 'or'; write a rule for each case")
     if not scanner.is_done():
         scanner.fail("the end of the rule" if accepts_forgery else "'and' or the end of the rule")
-    is_signed = any(each.test is Facts.is_signed_by and each.wanted for each in found)
-    if label == "ham" and not is_signed and not accepts_forgery:
+    tests = {each.test for each in found if each.wanted}
+    is_checked = Facts.is_signed_by in tests or {Facts.is_from, Facts.is_genuine} <= tests
+    if label == "ham" and not is_checked and not accepts_forgery:
         raise ValueError(
             "any sender can forge what this ham rule tests; "
             f"add a 'signed by' condition, or end the rule with '{ACCEPTS_FORGERY}'"
@@ -44,7 +45,7 @@ def _condition(scanner: Scanner) -> Condition:
 
 
 def _test(scanner: Scanner) -> Condition:
-    match scanner.keyword("token", "subject", "header", "from", "signed"):
+    match scanner.keyword("token", "subject", "header", "from", "signed", "genuine"):
         case "token":
             token = scanner.string("the token")
             check_token(token)
@@ -58,6 +59,8 @@ def _test(scanner: Scanner) -> Condition:
         case "signed":
             scanner.expect("by")
             return _signed_by(scanner.string("a domain").strip())
+        case "genuine":
+            return Condition(Facts.is_genuine, ())
     return _comparison(scanner)
 
 

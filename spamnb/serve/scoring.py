@@ -23,6 +23,7 @@ from spamnb.models.classifier import Verdict
 from spamnb.scorers import combined, open_model
 from spamnb.serve import children
 from spamnb.serve.model_cache import OpenTables
+from spamnb.store.location import command_for
 from spamnb.store.table import file_state
 from spamnb.worker import attempt
 
@@ -141,7 +142,8 @@ class Scorer:
             keeper = children.start(partial(_keep, self._shared))
             fault, can_judge = await children.hear(keeper)
         except OSError:
-            fault, can_judge = f"loading {self._model} crashed; try 'spamnb repair'", False
+            repair = command_for(self._model, "repair")
+            fault, can_judge = f"loading {self._model} crashed; try '{repair}'", False
             if not keeper:
                 fault, self._tried = "cannot start a process; free some memory", None
         self._loading = None

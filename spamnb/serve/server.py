@@ -151,7 +151,7 @@ class Server:
             self._log_message("result", user, raw, began, verdict=verdict.label, score=score)
             return replies.scored(request, verdict)
         if not self._learner:
-            raise Refusal("learning over TCP needs 'spamnb serve --allow-tell'", os.EX_NOPERM)
+            raise Refusal("learning over TCP needs the server's --allow-tell", os.EX_NOPERM)
         if not model:
             raise Refusal("TELL needs a User that is valid, and believed", os.EX_NOPERM)
         label = label_to_learn(request)

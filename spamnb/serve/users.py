@@ -46,7 +46,8 @@ class Users:
             user = valid_name(claim or account)
         elif claim and claim.lower() != account.lower():
             raise Refusal(
-                f"{account} may not ask for another user; see 'spamnb serve --trust'", os.EX_NOPERM
+                f"{account} may not ask for another user; see --trust in 'spamnb serve --help'",
+                os.EX_NOPERM,
             )
         else:
             user = valid_name(account) if _owns_name(uid, account) else None

@@ -109,6 +109,9 @@ class Account(Protocol):
     def finish_move(self, folder: str, handle: str) -> bool:
         """Remove the original of a message whose move was cut short after the copy was made."""
 
+    def deliver(self, raw: bytes) -> None:
+        """Put a message of our own in the inbox, unread. After a `MoveError` it is not there."""
+
     def wait(self, seconds: float) -> None:
         """Sleep until a folder may differ from any survey since the last wait; this long at most.
 

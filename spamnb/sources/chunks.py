@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
-from spamnb.errors import DataError, LimitError, NoInputError, SpamnbError, UnavailableError
+from spamnb.errors import (
+    DataError,
+    LimitError,
+    NoInputError,
+    SpamnbError,
+    missing_extra,
+)
 from spamnb.safe_open import opener
 
 _CHUNK_BYTES = 2**18
@@ -59,10 +65,7 @@ def _pieces(file: io.BufferedReader, module: str, path: str) -> Iterator[bytes]:
     except ModuleNotFoundError as error:
         if module != "lz4.frame":
             raise
-        raise UnavailableError(
-            f"{path} is compressed with lz4, which needs the extra 'lz4'; "
-            "in spamnb's source folder, run: pip install '.[lz4]'"
-        ) from error
+        raise missing_extra(f"{path}, which is compressed with lz4,", "lz4") from error
     if file.peek(len(_DOVECOT_LZ4)).startswith(_DOVECOT_LZ4):
         return _dovecot_lz4_pieces(file)
     unpacked = library.open(file)

@@ -1,11 +1,12 @@
 """From the paths that a command is given to its sources, each under its label."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from spamnb.errors import DataError, UsageError
+from spamnb.errors import DataError, NoInputError, UsageError
 from spamnb.sources.classes import class_named, label_and_class
 from spamnb.sources.imap.address import is_url, parse_url
 from spamnb.sources.mailboxes.maildir import Maildir, is_maildir
@@ -39,7 +40,13 @@ def open_source(path: str, with_junk: bool = False, choices: Choices = UNSAID) -
 
 
 def open_account(name: str) -> "Account":
-    """An IMAP URL, or a Maildir. Nothing is read yet."""
+    """An IMAP URL, a Maildir, or an address that has been set up. Nothing is read yet."""
+    if "@" in name and "/" not in name and not os.path.isdir(name):
+        from spamnb import remembered
+
+        if not (known := remembered.find(name)):
+            raise NoInputError(f"{name} has not been set up; run: spamnb setup {shlex.quote(name)}")
+        name = known.account
     if not is_url(name):
         from spamnb.sources.mailboxes.maildir_account import MaildirAccount
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from spamnb.errors import WriteError
+from spamnb.places import cache_file
 from spamnb.store import files
 from spamnb.store.location import Location
 
@@ -14,14 +15,16 @@ from spamnb.store.location import Location
 @contextmanager
 def turn(location: Location, account: str) -> Iterator[None]:
     """Wait until no other process works on the account, with this model or any of the user's."""
-    name = _file_name(account)
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     with ExitStack() as held:
         # A service may have no home to write to.
         with suppress(WriteError):
-            held.enter_context(files.holding(os.path.join(cache, "spamnb", f"{name}.lock")))
-        held.enter_context(files.holding(location.beside(f".watch-{name}.lock")))
+            held.enter_context(files.holding(lock_of_user(account)))
+        held.enter_context(files.holding(location.beside(f".watch-{_file_name(account)}.lock")))
         yield
+
+
+def lock_of_user(account: str) -> str:
+    return cache_file(f"{_file_name(account)}.lock")
 
 
 @contextmanager

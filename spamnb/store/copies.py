@@ -98,6 +98,14 @@ class Copies(Tables):
         found = (Folder(n, os.fsdecode(path), os.fsdecode(name), *r) for n, path, name, *r in rows)
         return {folder.path: folder for folder in found}
 
+    def roles(self) -> dict[str, set[str]]:
+        """By path, those of the copies in each folder. An index or a sheet has several."""
+        found: dict[str, set[str]] = {}
+        query = "SELECT DISTINCT path, copies.role FROM copies JOIN folders ON folders.id = folder"
+        for path, role in self.execute(query + " WHERE copies.role != ''"):
+            found.setdefault(os.fsdecode(path), set()).add(role)
+        return found
+
     def save_folder(self, path: str, **values: Any) -> Folder:
         self.execute("INSERT OR IGNORE INTO folders (path) VALUES (?)", (os.fsencode(path),))
         number = self.value("SELECT id FROM folders WHERE path = ?", os.fsencode(path))

@@ -93,6 +93,19 @@ def locked_for_refit(location: Location) -> AbstractContextManager[None]:
     return holding(location.beside(".refit.lock"))
 
 
+@contextmanager
+def editing(path: str) -> Iterator[None]:
+    """Wait to be the only one to change a file of settings. Locking its folder leaves no file."""
+    with writing(path):
+        _make_folder(folder := os.path.dirname(real_path(path)))
+        descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def is_being_refitted(location: Location) -> bool:
     with lock_file(location.beside(".refit.lock")) as descriptor:
         return not try_lock(descriptor)

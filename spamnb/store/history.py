@@ -89,6 +89,7 @@ def _drop_what_has_gone(ledger: Ledger, a_month_ago: float, long_ago: float) -> 
     for folder in copies.folders().values():
         if not folder.account and folder.listed < long_ago:
             copies.drop_folder(folder)
+    ledger.execute("DELETE FROM moves WHERE state = 'stayed' AND time < ?", (a_month_ago,))
     ledger.execute(
         """DELETE FROM messages WHERE followed < CASE WHEN account IS NULL THEN ? ELSE ? END
             AND NOT EXISTS (SELECT 1 FROM copies WHERE message = messages.id)

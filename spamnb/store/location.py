@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from spamnb.errors import WriteError
+from spamnb.places import data_file
 from spamnb.safe_open import follow
 
 AnyPath = str | os.PathLike[str]
@@ -39,10 +40,16 @@ def locate(option: AnyPath | None = None) -> Location:
     """The model named on the command line, else by the environment, else the default."""
     if given := named("model", option):
         return given
-    if data := os.environ.get("XDG_DATA_HOME"):
-        return Location(os.path.join(data, "spamnb", "model.json"), "$XDG_DATA_HOME")
-    # With HOME unset, this asks the password database.
-    return Location(os.path.expanduser("~/.local/share/spamnb/model.json"), "default")
+    chosen_by = "$XDG_DATA_HOME" if os.environ.get("XDG_DATA_HOME") else "default"
+    return Location(data_file("model.json"), chosen_by)
+
+
+def command_for(table: str, words: str) -> str:
+    """A command to suggest, which works on this model just as it is printed."""
+    import shlex
+
+    is_usual = os.path.realpath(table) == os.path.realpath(locate().table)
+    return f"spamnb {words}" + ("" if is_usual else f" --model {shlex.quote(table)}")
 
 
 def locate_base(option: AnyPath | None = None) -> Location | None:

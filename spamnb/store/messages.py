@@ -261,6 +261,17 @@ class Messages(Tables):
             WHERE account = ? AND judged AND judged > ? AND verdict = 'spam'"""
         return int(self.value(query, account, time))
 
+    def count_verdicts(self, account: int, since: float) -> dict[str, int]:
+        query = """SELECT verdict, count(*) FROM messages
+            WHERE account = ? AND judged AND judged >= ? GROUP BY 1"""
+        return dict(self.execute(query, (account, since)))
+
+    def unsettled(self, account: int, largest: int) -> list[Message]:
+        """Those in the inbox or the trash of which the owner has said nothing, newest first."""
+        there = "SELECT 1 FROM copies WHERE message = messages.id AND role IN ('inbox', 'trash')"
+        condition = f"account = ? AND size <= ? AND basis < {Basis.HINT:d} AND EXISTS ({there})"
+        return self._where(f"{condition} ORDER BY arrived DESC", account, largest)
+
     def kept(self, account: int, is_old: bool, largest: int, most: int) -> list[Message]:
         """A sample of the good mail that the owner keeps: old, or else judged ham and then read."""
         condition = """account = ? AND side = 'ham' AND label = 'ham' AND absence = ''

@@ -22,6 +22,7 @@ class Move:
     is_asked: bool = False
     undoes: int | None = None
     # "planned", perhaps "stopped" by a burst, then "begun", "done" and perhaps "put back".
+    # Unsure mail that was not moved is logged for the digest, as "stayed".
     state: str = "planned"
     # The rest are set as it begins. `folder` is the target, for people.
     run: int = 0
@@ -49,6 +50,14 @@ class MoveLog(Tables):
     def last_run(self) -> int:
         return self.value("SELECT max(run) FROM moves") or 0
 
+    def last_number(self) -> int:
+        return self.value("SELECT max(id) FROM moves") or 0
+
+    def number_from(self, number: int) -> None:
+        """Have later moves and runs count on from here, by a row that stands for no move."""
+        query = "INSERT INTO moves (id, run, account, message, state) VALUES (?1, ?1, 0, 0, 'none')"
+        self.execute(query, (number,))
+
     def _moves(self, condition: str, *parameters: object) -> list[Move]:
         query = f"SELECT {', '.join(_FIELDS)} FROM moves WHERE {condition} ORDER BY id"
         return [Move(*row) for row in self.execute(query, parameters)]
@@ -68,6 +77,11 @@ class MoveLog(Tables):
         """Of all accounts. A move that was begun may have been made, and the next pass will see."""
         return self._moves("state IN ('begun', 'done', 'put back') AND undoes IS NULL")
 
+    def lately(self, account: int, since: float) -> list[Move]:
+        """Those that were made, and the unsure mail that stayed."""
+        states = "state IN ('done', 'put back', 'stayed') AND undoes IS NULL"
+        return self._moves(f"account = ? AND time >= ? AND {states}", account, since)
+
     def messages_under_way(self) -> set[int]:
         return {move.message for move in self._moves("state = 'begun'")}
 
@@ -75,7 +89,6 @@ class MoveLog(Tables):
         """Take messages out of the log. A move that is under way loses its text, but must go on."""
         for keys, marks in in_parts(list(identities)):
             theirs = f"message IN (SELECT id FROM messages WHERE identity IN ({marks}))"
-            self.execute(
-                f"DELETE FROM moves WHERE state IN ('done', 'put back') AND {theirs}", keys
-            )
+            is_over = "state IN ('done', 'put back', 'stayed')"
+            self.execute(f"DELETE FROM moves WHERE {is_over} AND {theirs}", keys)
             self.execute(f"UPDATE moves SET sender = '', subject = '' WHERE {theirs}", keys)

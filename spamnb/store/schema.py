@@ -110,4 +110,5 @@ FOLLOWING = (
         id INTEGER PRIMARY KEY, account BLOB, folder BLOB, target BLOB, handle TEXT,
         identity BLOB, epoch TEXT, floor INTEGER
     )""",
+    "CREATE TABLE digests (identity BLOB, mark BLOB, account INTEGER, time REAL)",
 )

@@ -15,6 +15,7 @@ from spamnb.models.classifier import Classifier, LearningClassifier, Verdict
 from spamnb.models.kinds import model_class
 from spamnb.models.senders import Senders, keys_of
 from spamnb.models.sorter import Sorter, sorter_class
+from spamnb.store.location import command_for
 from spamnb.store.table_part import Part
 
 FORMAT = 2
@@ -55,10 +56,7 @@ class Table:
         try:
             self._file = open(path if descriptor is None else descriptor, "rb", 0)  # noqa: SIM115
         except FileNotFoundError:
-            raise NoInputError(
-                f"there is no model at {path}; "
-                "start one with 'spamnb update --ham FOLDER', or 'spamnb train'"
-            ) from None
+            raise no_model(path) from None
         except OSError as error:
             raise NoInputError(f"cannot read the model {path}: {error.strerror}") from None
         try:
@@ -173,10 +171,18 @@ class Table:
         try:
             yield
         except _DAMAGE as error:
+            repair = command_for(self.path, "repair")
             raise DataError(
                 f"{self.path} is damaged or is not a spamnb model; "
-                "run 'spamnb repair' to rebuild it from its ledger, or train again"
+                f"run '{repair}' to rebuild it from its ledger, or train again"
             ) from error
+
+
+def no_model(path: str) -> NoInputError:
+    commands = (command_for(path, it) for it in ("setup ADDRESS", "update --ham FOLDER"))
+    return NoInputError(
+        "there is no model at {}; start one with '{}' or '{}'".format(path, *commands)
+    )
 
 
 def beginning_of(part: str) -> bytes:

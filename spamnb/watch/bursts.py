@@ -7,6 +7,7 @@ the filter would now junk most of it, it cannot be trusted with new mail.
 import time
 
 from spamnb.store.accounts import AccountNotes
+from spamnb.store.location import command_for
 from spamnb.store.messages import Messages
 from spamnb.store.moves import Move, MoveLog
 from spamnb.watch.filing import Filer
@@ -18,7 +19,7 @@ _BURST = 10
 _SAMPLE, _LEAST_SAMPLE = 10, 5
 
 
-def check(notes: AccountNotes, filer: Filer, troubles: list[str]) -> bool:
+def check(table: str, notes: AccountNotes, filer: Filer, troubles: list[str]) -> bool:
     """Hold the planned moves, or let them be. Gives whether held mail is to be judged again."""
     log, store = MoveLog(notes.database), Messages(notes.database)
     held, planned = log.in_state(notes.id, "stopped"), _unasked(notes)
@@ -33,8 +34,8 @@ def check(notes: AccountNotes, filer: Filer, troubles: list[str]) -> bool:
             troubles.append(
                 "stopped moving mail: the model or a rule now calls most of the mail that you "
                 f"keep spam. {len(held + planned):,} messages wait in the inbox. Filing resumes "
-                "once that is mended, as by 'spamnb undo'; or run watch once with '--burst move' "
-                "or '--burst leave'"
+                f"once that is mended, as by '{command_for(table, 'undo')}'; or run watch once "
+                "with '--burst move' or '--burst leave'"
             )
             return False
         notes.set(calm_since=time.time())

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from spamnb.classify import Judge
@@ -11,12 +12,14 @@ from spamnb.features.origin import origin_of
 from spamnb.learn.intake import identify, unwrapped
 from spamnb.models.base import Case, Origin
 from spamnb.models.classifier import Verdict
+from spamnb.rules.lists import BLOCK
 from spamnb.rules.rulebook import Rulebook
 from spamnb.scorers import open_model
 from spamnb.sources import Item, Skipped
 from spamnb.sources.classes import key_of
 from spamnb.store.accounts import AccountNotes
 from spamnb.store.copies import Copy, class_in
+from spamnb.store.digests import Digests
 from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location
 from spamnb.store.messages import Message, Messages
@@ -66,10 +69,13 @@ class Filer:
         return bool(wanted)
 
     def verdicts(self, messages: list[Message]) -> list[str]:
-        """Of those that can be read. Nothing is noted."""
+        """Of those that can be read, or "blocked" for a blocked sender's. Nothing is noted."""
         wanted = [(it, copy) for it in messages for copy in self._reader.own_copies(it)[:1]]
         with self._judge() as judge:
-            return [arrival.verdict.label for _, arrival in self._judged(judge, wanted)]
+            verdicts = [arrival.verdict for _, arrival in self._judged(judge, wanted)]
+        return [
+            "blocked" if (it.rule or "").startswith(BLOCK + " ") else it.label for it in verdicts
+        ]
 
     def _judge(self) -> Judge:
         return Judge(open_model(self._table), self._rulebook)
@@ -78,6 +84,10 @@ class Filer:
         return [copy for copy in self._reader.own_copies(message) if copy.role == "inbox"]
 
     def _plan(self, store: Messages, judge: Judge, message: Message, arrival: Arrival) -> None:
+        if not arrival.is_wrapped and Digests(store.database).claim(arrival.identity, message.mark):
+            # With no mark, it cannot make an imitation pass for mail that has been seen before.
+            store.set(message, is_new=False, mark=None)
+            return
         is_asked, verdict = not message.is_new, arrival.verdict
         # What is known of an attachment says nothing of a new message around it.
         is_whole = is_asked or not arrival.is_wrapped
@@ -94,18 +104,22 @@ class Filer:
             return
         with store.transaction():
             store.set(message, is_new=False, verdict=verdict.label, judged=time.time())
+            log, arrival = MoveLog(store.database), arrival._replace(verdict=verdict)
             if target:
-                store.set(message, identity=message.identity or arrival.identity)
-                move = _move(message, arrival._replace(verdict=verdict), target, is_asked)
                 for _ in self._in_inbox(message):
-                    MoveLog(store.database).save(move)
+                    log.save(_move(message, arrival, target, is_asked))
+            elif verdict.label == "unsure" and _can_tell(judge):
+                stay = _move(message, arrival, "inbox", is_asked)
+                log.save(replace(stay, state="stayed", time=time.time()))
+            else:
+                return
+            store.set(message, identity=message.identity or arrival.identity)
 
     def _destination(self, verdict: Verdict, judge: Judge) -> str | None:
         """The role of the folder in which new mail belongs; None if it stays in the inbox."""
         if verdict.label == "spam":
             return "junk"
-        can_tell = all(judge.scorer.learned.get(label) for label in ("ham", "spam"))
-        if verdict.label == "unsure" and self._options.unsure and can_tell:
+        if verdict.label == "unsure" and self._options.unsure and _can_tell(judge):
             return "unsure"
         sorting = verdict.sorting
         if sorting and sorting.is_sure and (verdict.label == "ham" or not sorting.has_verdict):
@@ -152,6 +166,10 @@ class Filer:
                 self._output.warn(f"cannot judge {result.name}, which stays: {result.reason}")
                 result = Arrival(Verdict("unsure", 0.0))
             yield message, result
+
+
+def _can_tell(judge: Judge) -> bool:
+    return all(judge.scorer.learned.get(label) for label in ("ham", "spam"))
 
 
 def _move(message: Message, arrival: Arrival, target: str, is_asked: bool) -> Move:

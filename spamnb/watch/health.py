@@ -10,7 +10,7 @@ from spamnb.store import account_locks
 from spamnb.store.accounts import AccountNotes, account_names
 from spamnb.store.copies import Copies
 from spamnb.store.database import connect
-from spamnb.store.location import Location
+from spamnb.store.location import Location, command_for
 from spamnb.store.messages import Messages
 from spamnb.store.moves import MoveLog
 
@@ -67,7 +67,8 @@ def retire(location: Location, account: str) -> None:
     """Stop expecting that an account is watched. What is known of it stays."""
     with connect(location) as database:
         if account not in account_names(database).values():
-            raise UsageError(f"{account} has not been watched; 'spamnb status' lists the accounts")
+            status = command_for(location.table, "status")
+            raise UsageError(f"{account} has not been watched; '{status}' lists the accounts")
     with connect(location, create=True) as database:
         AccountNotes(database, account).set(needed_from=0, failure="", troubles="")
 

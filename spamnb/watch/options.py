@@ -17,6 +17,8 @@ class WatchOptions(NamedTuple):
     newest: int = 3000
     rules: str | None = None
     dry_run: bool = False
+    # Whether to put a digest in the inbox each week.
+    digest: bool = False
 
 
 class Output(Protocol):

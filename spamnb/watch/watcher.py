@@ -1,7 +1,6 @@
 """One pass over an account, and the loop that repeats it."""
 
 import os
-import shlex
 import shutil
 import time
 from collections.abc import Collection, Iterator
@@ -12,9 +11,8 @@ from typing import NoReturn
 
 from spamnb.errors import SpamnbError, UnavailableError, reason_for
 from spamnb.learn.following import follow
-from spamnb.learn.health import examine
 from spamnb.learn.refiling import finish_refilings
-from spamnb.sources.account import Account, BusyError, UntrustedError
+from spamnb.sources.account import Account, BusyError, MoveError, UntrustedError
 from spamnb.sources.whole_account import describe
 from spamnb.store import account_locks, database
 from spamnb.store.accounts import AccountNotes
@@ -23,8 +21,10 @@ from spamnb.store.location import Location
 from spamnb.store.messages import Messages
 from spamnb.store.moves import MoveLog
 from spamnb.watch import bursts, scan
+from spamnb.watch.digest import deliver_if_due
 from spamnb.watch.filing import Filer
 from spamnb.watch.health import noting_pass
+from spamnb.watch.introduction import what_to_expect
 from spamnb.watch.moving import Mover
 from spamnb.watch.options import Output, WatchOptions
 from spamnb.watch.reader import MailReader
@@ -36,6 +36,7 @@ _PASS_SECONDS, _RETRY_SECONDS, _SOON_SECONDS = 600, 30, 2
 # A pass lists every folder, so an idle account with many gets fewer.
 _SECONDS_A_FOLDER, _LONGEST_WAIT = 150, 3000
 _FIRST_DELAY, _LONGEST_DELAY = 1, 300
+_BACKLOG_STAYS = "Mail that is here already stays where it is, unless you run watch with --backlog."
 
 
 class Watcher:
@@ -65,31 +66,63 @@ class Watcher:
 
     def once(self, backlog: bool = False, burst: str | None = None) -> list[str]:
         """Gives what could not be done."""
-        account, options, output = self._account, self._options, self._output
         troubles: list[str] = []
-        with self._pass() as (location, notes), noting_pass(notes, troubles):
-            rulebook = sound_rules(options.rules, notes, troubles)
-            roles = scan.find_folders(account, options, notes, troubles)
-            self._folders = len(roles)
-            reader = MailReader(account, roles, troubles)
-            filer = Filer(location, rulebook, reader, options, output)
-            mover = Mover(reader, notes, options, output, self.run)
-            if not options.dry_run:
-                troubles += finish_refilings(location, account)
-            self._catch_up(reader, mover, notes, options.newest)
-            learn(location, reader, notes, output)
-            if not notes.is_introduced:
-                self._introduce(location, roles)
-                notes.set(is_introduced=True)
-            has_judged = filer.judge_arrivals(notes, backlog)
-            if burst and not bursts.settle(notes, burst):
-                output.say("No burst is waiting.")
-            mover.drop_overtaken()
-            if bursts.check(notes, filer, troubles):
-                has_judged |= filer.judge_arrivals(notes, backlog=False)
-            if self._move(reader, mover, notes) or has_judged or burst:
-                learn(location, reader, notes, output)
+        with self._pass() as (location, notes):
+            with noting_pass(notes, troubles):
+                self._file(location, notes, troubles, backlog, burst)
+            if self._options.digest and not self._options.dry_run:
+                try:
+                    deliver_if_due(location, self._account, notes)
+                except MoveError as error:
+                    troubles.append(str(error))
         return list(dict.fromkeys(troubles))
+
+    def _file(
+        self,
+        location: Location,
+        notes: AccountNotes,
+        troubles: list[str],
+        backlog: bool,
+        burst: str | None,
+    ) -> None:
+        account, options, output = self._account, self._options, self._output
+        rulebook = sound_rules(options.rules, notes, troubles)
+        roles = scan.find_folders(account, options, notes, troubles)
+        self._folders = len(roles)
+        reader = MailReader(account, roles, troubles)
+        filer = Filer(location, rulebook, reader, options, output)
+        mover = Mover(reader, notes, options, output, self.run)
+        if not options.dry_run:
+            troubles += finish_refilings(location, account)
+        self._catch_up(reader, mover, notes, options.newest)
+        learn(location, reader, notes, output)
+        if not notes.is_introduced:
+            for line in (*self._describe(roles), *what_to_expect(location, account.name)):
+                output.say(line)
+            output.say(_BACKLOG_STAYS)
+            notes.set(is_introduced=True)
+        has_judged = filer.judge_arrivals(notes, backlog)
+        if burst and not bursts.settle(notes, burst):
+            output.say("No burst is waiting.")
+        mover.drop_overtaken()
+        if bursts.check(self._location.table, notes, filer, troubles):
+            has_judged |= filer.judge_arrivals(notes, backlog=False)
+        if self._move(reader, mover, notes) or has_judged or burst:
+            learn(location, reader, notes, output)
+
+    def study(self) -> MailReader:
+        """Learn the account, and file nothing. The reader has its folders and any troubles."""
+        with self._pass() as (location, notes):
+            troubles: list[str] = []
+            roles = scan.find_folders(self._account, self._options, notes, troubles)
+            reader = MailReader(self._account, roles, troubles)
+            mover = Mover(reader, notes, self._options, self._output, self.run)
+            self._catch_up(reader, mover, notes, self._options.newest)
+            learn(location, reader, notes, self._output)
+            notes.set(is_introduced=True)
+        for line in self._describe(roles):
+            self._output.say(line)
+        return reader
 
     def put_back(self, numbers: Collection[int | None]) -> tuple[int, list[str]]:
         """Gives how many of these moves are now undone, and what could not be done."""
@@ -147,21 +180,8 @@ class Watcher:
                 return has_moved
             has_moved = True
 
-    def _introduce(self, location: Location, roles: dict[str, str]) -> None:
-        say, health = self._output.say, examine(location)[0]
-        for line in describe(self._account, dict.fromkeys(self._account.folders()) | roles):
-            say(line)
-        say("The model has {ham:,} ham and {spam:,} spam.".format(**health["messages"]))
-        if not all(health["messages"].values()):
-            say("It moves nothing until it has learned both. Move spam to Junk as it comes.")
-        elif expected := health.get("expected"):
-            say(f"Expect {expected}.")
-        if advice := health.get("advice"):
-            say(f"{advice[0].upper()}{advice[1:]}.")
-        if doubted := sum(health["doubted"].values()):
-            command = f"spamnb review --account {shlex.quote(self._account.name)}"
-            say(f"{doubted:,} may be in the wrong folder, or cannot be told. See: {command}")
-        say("Mail that is here already stays where it is, unless you run watch with --backlog.")
+    def _describe(self, roles: dict[str, str]) -> list[str]:
+        return describe(self._account, dict.fromkeys(self._account.folders()) | roles)
 
     def for_ever(self, backlog: bool, burst: str | None) -> NoReturn:
         """Each trouble is told once, when it begins."""

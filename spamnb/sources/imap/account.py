@@ -168,6 +168,10 @@ class ImapAccount:
     def finish_move(self, folder: str, handle: str) -> bool:
         return moving.remove(self._connection, folder, handle)
 
+    def deliver(self, raw: bytes) -> None:
+        with moving.refusals("cannot put the digest in the inbox"):
+            self._connection.once(lambda client: client.append("INBOX", raw))
+
     def wait(self, seconds: float) -> None:
         surveyed, self._surveyed = self._surveyed, {}
         waiting.wait(self._connection, surveyed, seconds)

@@ -36,10 +36,7 @@ class RefusedError(SpamnbError):
 def log_in(address: Address) -> IMAPClient:
     # Before connecting: a server will not wait long while someone types.
     kind, secret = secret_of(address)
-    context = ssl.create_default_context()
-    # From Python 3.13 on, this flag refuses an authority made by plain `openssl req -x509`.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    is_tls, client = address.scheme == "imaps", None
+    is_tls, context, client = address.scheme == "imaps", tls_context(), None
     try:
         client = IMAPClient(
             address.host, address.port, ssl=is_tls, ssl_context=context, timeout=_PATIENCE_SECONDS
@@ -64,6 +61,13 @@ def log_in(address: Address) -> IMAPClient:
             hang_up(client)
         raise _explained(error, address) from None
     return client
+
+
+def tls_context() -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    # From Python 3.13 on, this flag refuses an authority made by plain `openssl req -x509`.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
 
 
 def _explained(error: Exception, address: Address) -> SpamnbError:

@@ -17,7 +17,7 @@ from spamnb.sources.mailboxes.maildir import (
     maildirs_in,
     parts_of,
 )
-from spamnb.sources.mailboxes.maildir_moves import move_file
+from spamnb.sources.mailboxes.maildir_moves import deliver, move_file
 from spamnb.sources.mailboxes.roles import decoded, fold, role_by_path, role_of_file
 from spamnb.sources.source import Item, Skipped
 
@@ -145,6 +145,9 @@ class MaildirAccount:
 
     def finish_move(self, folder: str, handle: str) -> bool:
         return False
+
+    def deliver(self, raw: bytes) -> None:
+        deliver(raw, self.name)
 
     def wait(self, seconds: float) -> None:
         surveyed, self._surveyed = self._surveyed, {}

@@ -20,8 +20,7 @@ def move_file(file: str, target: str) -> bool:
     maildir, part = os.path.split(folder)
     unique, flags = parse_name(name)
     sizes = "".join(re.findall(r",[SW]=\d+", unique))
-    host = re.sub(r"[^\w.-]", "_", socket.gethostname())
-    fresh = f"{int(time.time())}.R{os.urandom(8).hex()}.{host}{sizes}"
+    fresh = _new_name() + sizes
     try:
         if os.path.islink(file):
             raise MoveError(f"cannot move {file}: it is a link, which would no longer lead to it")
@@ -35,6 +34,25 @@ def move_file(file: str, target: str) -> bool:
             return False
         raise MoveError(f"cannot move mail to {target}: {error.strerror}") from error
     return True
+
+
+def deliver(raw: bytes, maildir: str) -> None:
+    name = _new_name()
+    draft, final = (os.path.join(maildir, part, name) for part in ("tmp", "new"))
+    try:
+        with acting_as(user_of(maildir)):
+            for file in (draft, final):
+                os.makedirs(os.path.dirname(file), 0o700, exist_ok=True)
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as opened:
+                opened.write(raw)
+            os.rename(draft, final)
+    except OSError as error:
+        raise MoveError(f"cannot put the digest in {maildir}: {error.strerror}") from error
+
+
+def _new_name() -> str:
+    host = re.sub(r"[^\w.-]", "_", socket.gethostname())
+    return f"{int(time.time())}.R{os.urandom(8).hex()}.{host}"
 
 
 def _translated(flags: str, maildir: str, target: str) -> str:
