@@ -59,7 +59,7 @@ def missing_extra(what: str, extra: str) -> UnavailableError:
 
     is_pipx = os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json"))
     pip = "pipx runpip spamnb" if is_pipx else f"{shlex.quote(sys.executable)} -m pip"
-    return UnavailableError(f"{what} needs {extra}; run: {pip} install {extra}")
+    return UnavailableError(f"{what} needs the package {extra}; run: {pip} install {extra}")
 
 
 def reason_for(error: Exception) -> str:

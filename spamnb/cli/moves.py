@@ -29,6 +29,7 @@ from spamnb.store.moves import Move, MoveLog
 from spamnb.watch.options import WatchOptions
 from spamnb.watch.watcher import Watcher
 
+_SHOWN = 90
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
@@ -71,7 +72,7 @@ def command(
     """
     listing = f"'{command_for(location.table, 'moves')}' lists"
     if put_back and not (when or numbers):
-        raise UsageError(f"--put-back needs --message, a run or a day; {listing} them")
+        raise UsageError(f"--put-back needs a run, a day or --message; {listing} them")
     if explain and (put_back or not numbers):
         raise UsageError(f"--explain goes with --message alone; {listing} the numbers")
     found = _chosen(sorted(_logged(location), key=lambda it: it.move.time), when, numbers)
@@ -141,6 +142,7 @@ def _as_json(logged: Logged) -> str:
 def _as_row(move: Move) -> list[str]:
     at, folder, probability = _cells(move)
     message = one_line(f"{move.sender}: {move.subject}")
+    message = message if len(message) <= _SHOWN else f"{message[:_SHOWN]}…"
     return [str(move.id), str(move.run), at.partition("-")[2], folder, message, probability]
 
 
@@ -150,7 +152,7 @@ def _print_table(found: list[Logged]) -> None:
     for account in dict.fromkeys(it.account for it in found):
         click.secho(plain(addresses.get(account, account)), bold=True)
         rows = (_as_row(it.move) for it in found if it.account == account)
-        print_grid(("number", "run", "time", "to", "sender and subject"), ("P",), rows)
+        print_grid(("number", "run", "time", "to", "sender and subject"), ("probability",), rows)
         print()
     if not found:
         print("Nothing has been moved.")

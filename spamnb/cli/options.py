@@ -10,7 +10,7 @@ from spamnb.cli import logins
 from spamnb.cli.output import complain, plain
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
-from spamnb.store.location import Location, locate
+from spamnb.store.location import Location, command_for, locate
 from spamnb.store.privileges import become_user
 
 if TYPE_CHECKING:
@@ -236,8 +236,8 @@ def _folders_of(accounts: Sequence[str], skipped: Sequence[str]) -> "dict[Source
     return roles
 
 
-def mail_as_given() -> str:
-    """The options that named this command's mail, if they are few and can be given again."""
+def review_command() -> str:
+    """It repeats the options that named this command's mail, if they are few and plain."""
     import shlex
 
     from spamnb.sources.imap.secrets import as_options
@@ -248,7 +248,8 @@ def mail_as_given() -> str:
     is_plain = not (given["labelled"] or given["classes"] or given["lines"] or given["text_column"])
     is_lasting = not any(word == "-" or word.startswith(("/dev/", "/proc/")) for word in words)
     is_usable = is_plain and is_lasting and 0 < len(words) <= _MOST_REPEATED
-    return f" {shlex.join(words)}" * is_usable + as_options()
+    command = shlex.join(["review", *words]) if is_usable else "review"
+    return command_for(given["location"].table, command) + as_options()
 
 
 def chosen(options: dict[str, Any]) -> dict[str, Any]:

@@ -48,8 +48,7 @@ def remove_command() -> None:
     if not service.is_installed():
         print("No service is installed.")
         return
-    service.remove()
-    print("The service is stopped and removed.")
+    print(plain(service.remove()))
     for account in choosing.accounts(None, locate()):
         if not retire(account):
             complain(

@@ -45,8 +45,7 @@ def remove_account(known: Remembered, ask: Questions) -> None:
 
 def _update_service(is_needed: bool) -> None:
     if not is_needed:
-        service.remove()
-        print("The service is stopped and removed.")
+        print(plain(service.remove()))
         return
     try:
         service.manager().start()

@@ -36,7 +36,7 @@ def command(location: Location, kind: str | None, quiet: bool, **given: Any) -> 
     sources = options.take_sources(given)
     settings = choose_settings(sources, kind=kind, **given)
     outcome = train(location, sources, settings, lambda read: with_progress(read, "Reading", quiet))
-    report(location, outcome, quiet, sources.unread())
+    report(outcome, options.review_command(), quiet, sources.unread())
     if not quiet:
         if outcome.before:
             undo = plain(command_for(location.table, "undo"))

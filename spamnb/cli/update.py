@@ -15,7 +15,7 @@ from spamnb.learn.queued import learn_queue
 from spamnb.learn.runs import Outcome, rename_class, update
 from spamnb.learn.spawn_learner import enqueue
 from spamnb.models.base import CLASSES
-from spamnb.store.location import Location, command_for
+from spamnb.store.location import Location
 
 _MOST_FOLDERS = 10
 
@@ -71,7 +71,7 @@ def command(
         if labels:
             enqueue(location, labels[0])
         elif learned := learn_queue(location):
-            report(location, learned, quiet)
+            report(learned, options.review_command(), quiet)
         elif not quiet:
             print("Nothing is waiting to be learned.")
         return
@@ -87,15 +87,15 @@ def command(
     # Even under --quiet, as it may show a wrong path; but Dovecot logs standard error as errors.
     if outcome.is_first:
         print(plain(f"Created a new model at {location.table}"))
-    report(location, outcome, quiet and not dry_run, sources.unread())
+    report(outcome, options.review_command(), quiet and not dry_run, sources.unread())
     if not quiet and not dry_run and outcome.after:
         print(f"The model has {classes(outcome.after)}.")
         if missing := [label for label, count in outcome.after.items() if not count]:
             print(f"It will call everything unsure until it has learned some {missing[0]}.")
 
 
-def report(location: Location, outcome: Outcome, quiet: bool, unread: Sequence[str] = ()) -> None:
-    """Say what a train or update did."""
+def report(outcome: Outcome, review: str, quiet: bool, unread: Sequence[str] = ()) -> None:
+    """Say what a train or update did. `review` is the command that would review its mail."""
     for notice in outcome.notices:
         complain(notice)
     if not quiet:
@@ -107,10 +107,10 @@ def report(location: Location, outcome: Outcome, quiet: bool, unread: Sequence[s
     is_nightly = quiet and outcome.is_sweep
     report_skipped((s for s in outcome.skipped if not is_nightly or s.reason != IN_BOTH), quiet)
     if not quiet:
-        _report_doubts(location, outcome, unread)
+        _report_doubts(outcome, review, unread)
 
 
-def _report_doubts(location: Location, outcome: Outcome, unread: Sequence[str]) -> None:
+def _report_doubts(outcome: Outcome, review: str, unread: Sequence[str]) -> None:
     if unread:
         names = ", ".join(unread[:_MOST_FOLDERS])
         more = len(unread) - _MOST_FOLDERS
@@ -122,5 +122,4 @@ def _report_doubts(location: Location, outcome: Outcome, unread: Sequence[str]) 
     if outcome.held_back:
         print(f"Held back: {outcome.held_back:,}, {AWAITING_REVIEW}.")
     if doubted or outcome.held_back:
-        command = command_for(location.table, f"review{options.mail_as_given()}")
-        print(plain(f"See and settle them with: {command}"))
+        print(plain(f"See and settle them with: {review}"))

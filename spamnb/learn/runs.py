@@ -93,7 +93,7 @@ def _check_classes(learned: list[Lesson], read: list[Lesson], sources: Sources) 
     is_sorting = len({it.class_name for it in learned}) > 1 and not sources.by_label["spam"]
     if not is_sorting and (missing := next((c for c in CLASSES if c not in labels), None)):
         given = " or ".join(source.name for source in sources.by_label[missing])
-        advice = "to learn one class at a time, use update in place of train"
+        advice = "to learn one class at a time, use the command update"
         if any(lesson.waits and lesson.label == missing for lesson in read):
             advice = "what is there is new and unread, so look through it, or add --unreviewed"
         raise DataError(

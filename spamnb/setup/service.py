@@ -142,14 +142,18 @@ def install() -> None:
     manager().start()
 
 
-def remove() -> None:
-    # It may never have been started, or there may be no manager to ask.
-    with suppress(UnavailableError):
+def remove() -> str:
+    """Gives what to tell the user."""
+    try:
         manager().stop()
+        outcome = "The service is stopped and removed."
+    except UnavailableError as error:
+        outcome = f"The service is removed ({error}). If you gave cron a line for it, delete that."
     with files.writing(manager().file):
         os.unlink(manager().file)
     with suppress(UnavailableError):
         manager().tidy_up()
+    return outcome
 
 
 def _word(text: str) -> str:

@@ -52,7 +52,7 @@ def test_doubts_are_kept_and_told_until_the_owner_settles_them(
         ]
 
     monkeypatch.setattr(catch_up, "fit", doubting_all_ham)
-    report(learner.train(ham=[inbox, ONE], spam=[junk]), quiet=False)
+    report(learner.train(ham=[inbox, ONE], spam=[junk]), "spamnb review", quiet=False)
     said = capsys.readouterr().out
     assert "Doubted: 20 ham and 0 spam" in said
     assert "spamnb review" in said

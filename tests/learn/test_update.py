@@ -56,7 +56,7 @@ def test_a_message_under_both_labels_is_left_out(learner):
 
 
 def test_train_needs_both_classes(learner):
-    with pytest.raises(DataError, match=r"no spam.*spamnb update"):
+    with pytest.raises(DataError, match=r"no spam.*command update"):
         learner.train(ham=HAM)
     assert not list(learner.folder.glob("model*"))
 

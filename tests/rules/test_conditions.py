@@ -1,5 +1,6 @@
 import base64
 import unicodedata
+from unittest.mock import Mock
 
 import pytest
 
@@ -92,7 +93,7 @@ def test_conflicts(mail, directive, learned, winner):
         ham: ham if links < 2 even if forged
         longest: spam if links < 3 and links < 4
     """
-    ruling = parse_rulebook(text, "rules").apply(mail(), parse(mail()), learned)
+    ruling = parse_rulebook(text, "rules").apply(mail(), parse(mail()), Mock(learned=learned))
     assert ruling.rule.name == winner
 
 
@@ -122,7 +123,9 @@ def test_a_long_field_is_no_way_round_a_rule(ruled, mail, test):
 def test_patterns_share_one_allowance(mail, monkeypatch):
     monkeypatch.setattr(patterns, "SECONDS_A_MESSAGE", 0.01)
     raw = mail(STALLING)
-    ruling = parse_rulebook(f"spam if {SLOW}\n" * 50, "rules").apply(raw, parse(raw), {})
+    ruling = parse_rulebook(f"spam if {SLOW}\n" * 50, "rules").apply(
+        raw, parse(raw), Mock(learned={})
+    )
     assert len(ruling.undecided) == 50
     assert ruling.undecided[-1][1] == "the patterns took too long"
 

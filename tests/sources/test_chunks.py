@@ -53,7 +53,7 @@ def test_a_frame_that_is_to_be_skipped_may_come_first(unpacked):
 @pytest.mark.parametrize("packed", PACKED[1:], ids=["lz4", "dovecot"])
 def test_without_the_extra_lz4_is_refused_by_name(unpacked, packed, monkeypatch):
     monkeypatch.setitem(sys.modules, "lz4.frame", None)
-    with pytest.raises(UnavailableError, match=r"file is compressed with lz4.*\[lz4\]"):
+    with pytest.raises(UnavailableError, match=r"file is compressed with lz4.*pip install lz4"):
         list(unpacked(packed))
 
 

@@ -127,6 +127,11 @@ def counts():
     return json.loads(run("status", "--json").out)["messages"]
 
 
+def stopped():
+    """Why each account is not being filed, or None."""
+    return [each["stopped"] for each in json.loads(run("status", "--json").out)["accounts"]]
+
+
 def days_later(days):
     def prepare():
         real = time.time

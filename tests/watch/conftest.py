@@ -41,11 +41,6 @@ def proxied(serve, monkeypatch, request):
         yield box.fill()
 
 
-@pytest.fixture(autouse=True)
-def private_locks(monkeypatch):
-    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
-
-
 @pytest.fixture(params=["imap", "maildir"])
 def empty(request, tmp_path):
     if request.param == "maildir":

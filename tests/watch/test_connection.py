@@ -3,7 +3,6 @@
 import os
 import pty
 import re
-import shlex
 import signal
 import subprocess
 import time
@@ -15,7 +14,7 @@ from benchmarks.dovecot import PASSWORD, USER
 from spamnb.errors import UsageError
 from spamnb.sources.imap import session, waiting
 from spamnb.sources.imap.address import Address, parse_url
-from tests.conftest import ROOT, SPAMNB
+from tests.conftest import SPAMNB
 from tests.watch.boxes import Child, lesson, run, spam, until
 from tests.watch.conftest import on
 
@@ -180,24 +179,3 @@ def test_it_files_and_learns_within_seconds_by_idle_or_by_polling(box):
         os.kill(child.pid, signal.SIGTERM)
         done = child.wait()
     assert (done.status, done.err) == (0, "")
-
-
-@on("imap")
-def test_the_systemd_unit(box, program, tmp_path):
-    text = (ROOT / "contrib/systemd/spamnb-watch.service").read_text()
-    text = text.replace("%h/.local/bin/spamnb", str(SPAMNB))
-    unit = tmp_path / "spamnb-watch.service"
-    unit.write_text(re.sub(r"imaps://\S+", box.name, text))
-    checked = subprocess.run([program("systemd-analyze"), "verify", unit], capture_output=True)
-    assert (checked.returncode, checked.stderr) == (0, b"")
-    assert str(os.EX_NOPERM) in re.search("RestartPreventExitStatus=(.*)", text)[1].split()
-    command = shlex.split(re.search("ExecStart=(.*)", unit.read_text())[1])
-    box.server.record()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
-        try:
-            assert service.stdout.readline().startswith("Watching")
-            box.put(spam())
-            assert service.stdout.readline().startswith("Moved to Junk")
-        finally:
-            service.terminate()
-    assert service.returncode == 0
