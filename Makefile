@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 600
 FUZZERS = $(patsubst fuzz/%.py,fuzz-%,$(wildcard fuzz/*.py))
 COMPILED = $(shell find spamnb -name '*.pyx' -o -name '*.px[di]')
 
-.PHONY: demo picture test lint corpora bench bench-accuracy bench-owners bench-imap bench-kinds bench-build faults fuzz clean
+.PHONY: demo picture test lint dist corpora bench bench-accuracy bench-owners bench-imap bench-kinds bench-build faults fuzz clean
 
 demo: $(VENV)/installed
 	$(BIN)/spamnb train --model build/demo/model.json \
@@ -24,6 +24,14 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The source archive and, built from it, a wheel for this Python on most Linux systems.
+dist:
+	$(PYTHON) -m venv --clear build/dist
+	build/dist/bin/pip install -q auditwheel build patchelf
+	build/dist/bin/python -m build --outdir build/dist/out
+	PATH="$(abspath build/dist/bin):$$PATH" auditwheel repair --wheel-dir dist build/dist/out/*.whl
+	cp build/dist/out/*.tar.gz dist
 
 # From the publishers, or with FROM=folder from local archives.
 corpora:
@@ -80,7 +88,7 @@ fuzz-build: $(VENV)/installed
 		$(abspath $(BIN))/python setup.py -q build_ext --inplace
 
 clean:
-	rm -rf $(VENV) build spamnb.egg-info spamnb/*/*.so spamnb/*/*/*.so
+	rm -rf $(VENV) build dist spamnb.egg-info spamnb/*/*.so spamnb/*/*/*.so
 
 $(VENV)/installed $(VENV)/installed-dev: pyproject.toml setup.py $(COMPILED)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)

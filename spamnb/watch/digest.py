@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
+from spamnb import remembered
 from spamnb.learn.health import examine
 from spamnb.learn.recognizing import mark_of
 from spamnb.mail.identity import identity, split_mail
@@ -72,7 +73,8 @@ def _troubles(location: Location, account: str) -> Iterator[str]:
     for facts in health.accounts(location):
         is_own = facts["account"] == account
         if facts["stopped"]:
-            where = "" if is_own else f" in {facts['account']}"
+            known = remembered.find(facts["account"])
+            where = "" if is_own else f" in {known.address if known else facts['account']}"
             yield f"Filing has stopped{where}: {facts['stopped']}"
         yield from facts["troubles"] if is_own else ()
     model = examine(location)[0]

@@ -9,13 +9,11 @@ from email.utils import formatdate
 from html import escape
 from typing import NamedTuple
 
-_HOW_TO_CORRECT = (
-    "To correct anything, move the message: out of Junk if it is good, into Junk if it is spam. "
-    "Most providers empty Junk after about 30 days. Links in this digest are broken on purpose."
-)
+_HOW_TO_CORRECT = "To correct anything, move the message into Junk or out of it."
+_FOOTER = "Most providers empty Junk after about 30 days. Links here are broken on purpose."
 _LONGEST = 300
 # What a mail program needs, to take text for a link: a dot in a name or address, or a scheme.
-_MAKES_A_LINK = r"(?<=\S)[.。．｡](?=[^\W\d_]|\d+\.\d)|(?<=[A-Za-z]):(?=\S)|[\\/](?=[\\/])"
+_MAKES_A_LINK = r":?[\\/]{2,}|(?<=[A-Za-z]):(?=\S)|(?<=\S)[.。．｡](?=[^\W\d_]|\d+\.\d)"
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -76,7 +74,7 @@ def as_lines(digest: Digest, clean: Callable[[str], str], with_numbers: bool) ->
 
 
 def as_page(digest: Digest) -> str:
-    pieces = [f"<p>{escape(digest.summary)}</p>"]
+    pieces = [f"<p>{escape(digest.summary)}</p>", f"<p>{_HOW_TO_CORRECT}</p>"]
     for section in digest.sections:
         pieces.append(f'<h2 style="font-size:18px; margin:24px 0 8px">{section.heading}</h2>')
         for entry in section.entries:
@@ -85,7 +83,7 @@ def as_page(digest: Digest) -> str:
             pieces.append(_ENTRY.format("\n".join(lines)))
         if section.left_out:
             pieces.append(_ENTRY.format(f"and {section.left_out:,} more"))
-    pieces.append(f'<p style="margin-top:24px">{_HOW_TO_CORRECT}</p>')
+    pieces.append(f'<p style="margin-top:24px">{_FOOTER}</p>')
     return _PAGE.format("\n".join(pieces))
 
 
@@ -97,7 +95,7 @@ def as_mail(digest: Digest) -> bytes:
     message["Date"] = formatdate(localtime=True)
     message["Message-ID"] = f"<{os.urandom(16).hex()}@spamnb.invalid>"
     message["Auto-Submitted"] = "auto-generated"
-    lines = [*as_lines(digest, harmless, with_numbers=False), "", _HOW_TO_CORRECT]
+    lines = [*as_lines(digest, harmless, with_numbers=False), "", _HOW_TO_CORRECT, _FOOTER]
     message.set_content("\n".join(lines), cte="quoted-printable")
     message.add_alternative(as_page(digest), subtype="html", cte="quoted-printable")
     return message.as_bytes()

@@ -69,7 +69,7 @@ def test_accounts_that_fail_or_hang_hold_up_no_other(boxes, serve):
             for box in boxes:
                 message = box.put(spam())
                 until(lambda box=box, message=message: box.where(message) == ["Junk"])
-            assert f"Filing has stopped in {refusing.name}" in run("digest", boxes[0].name).out
+            assert "Filing has stopped in refused" in run("digest", boxes[0].name).out
             os.kill(child.pid, signal.SIGTERM)
             assert child.wait().status == 0
     assert (refusing.server.root / "log").read_text().count("auth failed") == 1
