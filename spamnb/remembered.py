@@ -1,6 +1,7 @@
 """The accounts that have been set up, as accounts.toml has them."""
 
 import os
+import re
 import stat
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -78,7 +79,7 @@ def read_text() -> str:
         raise ConfigError(f"{path} names commands to run, so it must be yours alone (chmod 600)")
     if len(data) > _MOST_BYTES:
         raise ConfigError(f"{path} has more than {_MOST_BYTES:,} bytes")
-    return to_text(data)
+    return re.sub(r"\r+\n?", "\n", to_text(data))
 
 
 def parse(text: str) -> list[Remembered]:

@@ -17,10 +17,11 @@ from spamnb.classify import open_judge
 from spamnb.cli import choosing, logins, options, verdicts
 from spamnb.cli.output import complain, one_line, plain, print_grid
 from spamnb.cli.watch import Terminal
-from spamnb.errors import NoInputError, UsageError
+from spamnb.errors import NoInputError, SpamnbError, UsageError, sentence_for
 from spamnb.guard import guarded
 from spamnb.sources import Item
 from spamnb.sources.given import open_account
+from spamnb.sources.imap import secrets
 from spamnb.store.accounts import account_names
 from spamnb.store.database import connect
 from spamnb.store.location import Location, command_for
@@ -185,17 +186,24 @@ def _explain(results: list[Judged], as_json: bool) -> None:
 
 
 def _put_back(found: list[Logged]) -> int:
-    undone, troubles = 0, []
-    for name, location in dict.fromkeys(each[1:] for each in found):
-        with closing(open_account(name)) as account:
-            watcher = Watcher(location, account, WatchOptions(), Terminal(quiet=False))
-            count, failures = watcher.put_back(
-                {it.move.id for it in found if it[1:] == (name, location)}
-            )
+    """An account that fails holds up no other."""
+    numbers: dict[tuple[str, Location], set[int | None]] = {}
+    for move, name, location in found:
+        numbers.setdefault((name, location), set()).add(move.id)
+    if secrets.commands and len(numbers) > 1 and remembered.accounts():
+        raise UsageError("that command's secret would go to every account; choose with --message")
+    undone = status = 0
+    for (name, location), its_numbers in numbers.items():
+        try:
+            with closing(open_account(name)) as account:
+                watcher = Watcher(location, account, WatchOptions(), Terminal(quiet=False))
+                count, troubles = watcher.put_back(its_numbers)
+            status = max(status, os.EX_TEMPFAIL * bool(troubles))
+        except SpamnbError as error:
+            count, troubles, status = 0, [sentence_for(error)], max(status, error.status)
         undone += count
-        troubles += failures
-    for trouble in troubles:
-        complain(trouble)
-    rest = "" if troubles or undone == len(found) else " You have dealt with the rest yourself."
+        for trouble in troubles:
+            complain(trouble)
+    rest = "" if status or undone == len(found) else " You have dealt with the rest yourself."
     print(f"Put back {undone:,} of {len(found):,}.{rest}")
-    return os.EX_TEMPFAIL if troubles else 0
+    return status

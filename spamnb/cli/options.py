@@ -72,7 +72,7 @@ class Share(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         return share
 
 
-def _all_of(*decorators: Decorator) -> Decorator:
+def all_of(*decorators: Decorator) -> Decorator:
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -116,7 +116,7 @@ unreviewed = click.option(
 ham_loss = click.option(
     "--ham-loss", type=Share(), help="The share of ham that may be called spam. [default: 0.1%]"
 )
-ageing = _all_of(
+ageing = all_of(
     _number(
         "--keep-days",
         f"Age messages out this long after learning them. [default: {Settings().keep_days}]",
@@ -127,7 +127,7 @@ ageing = _all_of(
         f"But keep this many of each class. [default: {Settings().keep_at_least}]",
     ),
 )
-columns = _all_of(
+columns = all_of(
     click.option("--lines", is_flag=True, help="Each line of a file is a text."),
     click.option(
         "--text-column", metavar="NAME", multiple=True, help="Its texts. Repeat it to join several."
@@ -136,7 +136,7 @@ columns = _all_of(
         "--label-column", metavar="NAME", help="A sheet's labels: a heading, or a number from 1."
     ),
 )
-sources = _all_of(
+sources = all_of(
     paths("--ham", "Good mail: messages, text files, mailboxes or folders."),
     paths("--spam", "Spam, likewise."),
     paths("--labelled", "A TREC index, a sheet of label and text, or a Gmail Takeout."),
@@ -159,7 +159,7 @@ sources = _all_of(
 skip = click.option(
     "--skip", metavar="FOLDER", multiple=True, help="Leave this folder unread; may be repeated."
 )
-account = _all_of(
+account = all_of(
     path(
         "--account",
         "accounts",
@@ -170,7 +170,7 @@ account = _all_of(
     skip,
 )
 sent = paths("--sent", "Mail that you wrote, to know your correspondents by.")
-settings = _all_of(
+settings = all_of(
     click.option("--classic", is_flag=True, help="The textbook model, and nothing else."),
     click.option(
         "--alpha",

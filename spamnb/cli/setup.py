@@ -4,6 +4,7 @@ import os
 import shlex
 from contextlib import closing
 from functools import partial
+from typing import Any
 
 import click
 
@@ -15,7 +16,7 @@ from spamnb.cli.review import ask_about
 from spamnb.cli.service import can_log_in, install
 from spamnb.cli.setup_login import choose_server, keep_secret, log_in
 from spamnb.cli.setup_removal import remove_account
-from spamnb.cli.watch import Terminal
+from spamnb.cli.watch import Terminal, as_given, folder_options
 from spamnb.errors import UnavailableError
 from spamnb.learn.accounts import folders_of
 from spamnb.learn.refiling import refile
@@ -23,7 +24,6 @@ from spamnb.remembered import Remembered
 from spamnb.setup import records, service
 from spamnb.setup.suspects import likeliest_spam
 from spamnb.sources import Item, Sources
-from spamnb.sources.account import Account
 from spamnb.sources.given import open_account
 from spamnb.sources.imap.address import is_url
 from spamnb.store.location import Location
@@ -47,12 +47,13 @@ _ABOUT_JUNK = (
     help="Take each default, but store no secret, and set up no service or digest.",
 )
 @click.option("--remove", is_flag=True, help="Forget the account, its secret and its service.")
+@folder_options
 @logins.options
 @options.model
-def command(name: str, yes: bool, remove: bool, location: Location) -> None:
+def command(name: str, yes: bool, remove: bool, location: Location, **folders: Any) -> None:
     """Find an account's server, log in, learn its mail, and remember it.
 
-    Run it again to change the password, or your answers.
+    Run it again to change the password, the folders or your answers.
 
     \b
     Examples:
@@ -76,9 +77,9 @@ def command(name: str, yes: bool, remove: bool, location: Location) -> None:
         records.remember(known.address, account=account.name, model=os.path.abspath(model.table))
         keep_secret(known, ask)
         print("\nLearning from your folders. Nothing is moved yet.", flush=True)
-        reader = Watcher(
-            model, account, WatchOptions(**known.watch_options), Terminal(False)
-        ).study()
+        wanted = WatchOptions(**known.watch_options | as_given(folders))
+        reader = Watcher(model, account, wanted, Terminal(quiet=False)).study()
+        records.remember(known.address, **as_given(folders))
         for trouble in dict.fromkeys(reader.troubles):
             complain(trouble)
         if not yes:
@@ -129,24 +130,20 @@ def _choose_model(known: Remembered, given: Location, ask: Questions) -> Locatio
 def _settle_suspects(model: Location, reader: MailReader, ask: Questions) -> None:
     if not (findings := likeliest_spam(model, reader)):
         return
-    question = (
-        f"Look at the likeliest spam in your inbox and Trash ({len(findings)}), one key each?"
-    )
-    print()
-    if ask.confirm(question, default=True):
-        inbox = next(
-            reader.account.path_of(it) for it, role in reader.roles.items() if role == "inbox"
-        )
-        ask_about(findings, model, partial(_to_junk, model, reader.account, inbox))
+    print(f"\nSome mail in your inbox and Trash may be spam ({len(findings)}).")
+    if ask.confirm("Settle it now, with one key each?", default=True):
+        ask_about(findings, model, partial(_to_junk, model, reader))
 
 
 def _to_junk(
-    model: Location, account: Account, inbox: str, item: Item, label: str, identity: bytes
+    model: Location, reader: MailReader, item: Item, label: str, identity: bytes
 ) -> str | None:
     """What was deleted stays where it is."""
-    if label != "spam" or item.folder != inbox:
+    account = reader.account
+    roles = {account.path_of(folder): role for folder, role in reader.roles.items()}
+    if label != "spam" or roles[item.folder or ""] != "inbox":
         return None
-    if "junk" not in account.folders().values():
+    if "junk" not in {*roles.values(), *account.folders().values()}:
         account.create(account.resolve("Junk"))
     sources = Sources(roles=folders_of(model._replace(chosen_by="--model"), account.name, ())[0])
     return refile(model, sources, item, label, identity)

@@ -3,13 +3,12 @@
 import os
 import shlex
 import sys
-from contextlib import suppress
 
 import click
 
 from spamnb.cli.output import complain, plain
 from spamnb.cli.questions import Questions
-from spamnb.errors import ConfigError, NoInputError, SpamnbError, UnavailableError
+from spamnb.errors import ConfigError, NoInputError, SpamnbError
 from spamnb.remembered import Remembered
 from spamnb.setup import providers, records
 from spamnb.setup.discovery import find_server, split_address
@@ -90,22 +89,15 @@ def _get_secret(server: Address, address: str, ask: Questions, is_first: bool) -
 
 
 def keep_secret(known: Remembered, ask: Questions) -> None:
-    """The one that has just been given takes the place of any other."""
-    password = secrets.typed.get(known.account)
-    kept = {f"{kind}_command": command for kind, command in secrets.commands.items()}
-    if not kept and not (password and not ask.takes_defaults):
-        return
-    with suppress(UnavailableError):
-        records.delete_secret(known)
-    is_in_keyring = bool(password) and _is_put_in_keyring(known.account, password or "", ask)
-    if password and not is_in_keyring:
-        print(
-            "A service needs the password. A file would hold it unencrypted, for you alone to read."
-        )
-        if ask.consent(f"Write it to {records.password_file(known.account)}?", default=False):
-            kept = {"password_command": records.write_password(known.account, password)}
-    none = {"password_command": "", "token_command": ""}
-    records.remember(known.address, **none | kept, keyring=is_in_keyring)
+    """Once a new one is kept, any old one goes."""
+    new: dict[str, str | bool] = {f"{kind}_command": it for kind, it in secrets.commands.items()}
+    if (password := secrets.typed.get(known.account)) and not ask.takes_defaults:
+        if _is_put_in_keyring(known.account, password, ask):
+            new = {"keyring": True}
+        elif command := _put_in_file(known.account, password, ask):
+            new = {"password_command": command}
+    if new:
+        records.replace_secret(known, new)
 
 
 def _is_put_in_keyring(account: str, password: str, ask: Questions) -> bool:
@@ -120,3 +112,10 @@ def _is_put_in_keyring(account: str, password: str, ask: Questions) -> bool:
     except SpamnbError as error:
         complain(str(error))
         return False
+
+
+def _put_in_file(account: str, password: str, ask: Questions) -> str | None:
+    """Gives the command that prints it."""
+    print("A service needs the password. A file would hold it unencrypted, for you alone.")
+    is_wanted = ask.consent(f"Write it to {records.password_file(account)}?", default=False)
+    return records.write_password(account, password) if is_wanted else None

@@ -1,7 +1,6 @@
 """spamnb setup --remove"""
 
 import os
-import shlex
 
 from spamnb import remembered
 from spamnb.classify import locate_rules
@@ -14,6 +13,7 @@ from spamnb.remembered import Remembered
 from spamnb.rules import lists
 from spamnb.rules.reader import read_text
 from spamnb.setup import records, service
+from spamnb.sources.imap import keychain
 from spamnb.store import account_locks
 from spamnb.store.location import Location, locate
 
@@ -24,17 +24,19 @@ def remove_account(known: Remembered, ask: Questions) -> None:
         names = ", ".join(each.address for each in remembered.accounts()) or "none is"
         raise NoInputError(f"{known.address} is not set up ({names})")
     try:
-        records.delete_secret(known)
+        if known.keyring:
+            keychain.delete(known.account)
     except UnavailableError as error:
-        raise UnavailableError(f"{error}; nothing was removed, so that you can try again") from None
+        if not ask.consent(f"It {error}. Go on, and leave the password there?", default=False):
+            raise
+    records.delete(records.password_file(known.account))
     records.forget(known.address)
-    print(plain(f"{known.address} is forgotten, with any password that was stored."))
+    print(plain(f"{known.address} is forgotten."))
     others = choosing.accounts(None, locate())
     if service.is_installed():
         _update_service(is_needed=bool(others))
     if not retire(known):
-        again = f"spamnb setup {shlex.quote(known.account)}"
-        complain(f"a watcher of it is still running, so its model stays; stop it, or run: {again}")
+        complain(f"a watcher of it is still running; stop it. Its model stays in {known.model}")
         return
     records.delete(account_locks.lock_of_user(known.account))
     if os.path.realpath(known.model) not in {os.path.realpath(each.model) for each in others}:

@@ -43,33 +43,44 @@ class Terminal:
         return with_progress(things, doing, self._quiet or bool(self._prefix), total)
 
 
+folder_options = options.all_of(
+    click.option("--junk", metavar="FOLDER", help="Where spam goes. [default: the account's Junk]"),
+    click.option("--unsure", metavar="FOLDER", help="Where unsure mail goes. [default: it stays]"),
+    click.option(
+        "--archive",
+        metavar="FOLDER",
+        multiple=True,
+        help="Learn it as good mail, though it would be left out; may be repeated.",
+    ),
+    options.skip,
+    click.option(
+        "--sort",
+        metavar="FOLDER",
+        multiple=True,
+        help="Learn what good mail goes there, and move it when sure; may be repeated.",
+    ),
+    click.option(
+        "--newest",
+        type=click.IntRange(1, 1_000_000),
+        default=WatchOptions().newest,
+        show_default=True,
+        metavar="N",
+        help="How much old mail of each class to learn.",
+    ),
+)
+
+
+def as_given(values: dict[str, Any]) -> dict[str, Any]:
+    """Those of these options that were on the command line."""
+    source_of = click.get_current_context().get_parameter_source
+    return {key: it for key, it in values.items() if source_of(key) != ParameterSource.DEFAULT}
+
+
 @click.command("watch")
 @click.argument("name", metavar="[ACCOUNT]", required=False, type=options.ANY_PATH)
 @click.option("--once", is_flag=True, help="Make one pass, as for cron.")
 @click.option("-n", "--dry-run", is_flag=True, help="Show what one pass would do; change nothing.")
-@click.option("--junk", metavar="FOLDER", help="Where spam goes. [default: the account's Junk]")
-@click.option("--unsure", metavar="FOLDER", help="Where unsure mail goes. [default: it stays]")
-@click.option(
-    "--archive",
-    metavar="FOLDER",
-    multiple=True,
-    help="Learn it as good mail, though it would be left out; may be repeated.",
-)
-@options.skip
-@click.option(
-    "--sort",
-    metavar="FOLDER",
-    multiple=True,
-    help="Learn what good mail goes there, and move it when sure; may be repeated.",
-)
-@click.option(
-    "--newest",
-    type=click.IntRange(1, 1_000_000),
-    default=WatchOptions().newest,
-    show_default=True,
-    metavar="N",
-    help="How much old mail of each class to learn.",
-)
+@folder_options
 @click.option("--backlog", is_flag=True, help="Also move the spam that was in the inbox before.")
 @click.option(
     "--burst",
@@ -106,8 +117,7 @@ def command(
     """
     if not (accounts := choosing.accounts(name, location)):
         raise choosing.none_is_set_up()
-    source_of = click.get_current_context().get_parameter_source
-    given = {key: it for key, it in chosen.items() if source_of(key) != ParameterSource.DEFAULT}
+    given = as_given(chosen)
     keeps_running = not (once or retire or chosen["dry_run"])
 
     def watch(known: Remembered, terminal: Terminal) -> int:

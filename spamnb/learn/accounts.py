@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from spamnb import remembered
 from spamnb.errors import DataError, UsageError
+from spamnb.models.base import CLASSES
 from spamnb.sources import Source, Sources, open_source
 from spamnb.sources.account import IN_THE_TRASH
 from spamnb.sources.given import open_account
@@ -47,15 +48,15 @@ def folders_of(
 
 
 def learned_folders(location: Location) -> Sources:
-    """All that have been swept or watched, and are still there."""
+    """All that have been swept or watched, and are still there; or else the doubted files."""
     with open_ledger(location) as ledger:
         known = Copies(ledger.database).roles()
+        doubted = [[] if known else ledger.doubted_sources(label) for label in CLASSES]
     there = {path: roles for path, roles in known.items() if is_url(path) or os.path.exists(path)}
-    plain = {path: min(roles) for path, roles in there.items() if len(roles) == 1}
-    roles = {
-        open_source(it): role for it, role in plain.items() if role not in ("unsure", OLD_JUNK)
-    }
-    sources = Sources(labelled=sorted(there.keys() - plain.keys()), roles=roles)
-    if not sources.names:
+    indexes = [path for path in there if len(there[path]) > 1]
+    plain = {path: min(there[path]) for path in there if path not in indexes}
+    roles = {open_source(it): plain[it] for it in plain if plain[it] not in ("unsure", OLD_JUNK)}
+    ham, spam = (filter(os.path.isfile, names) for names in doubted)
+    if not (sources := Sources(ham, spam, labelled=indexes, roles=roles)).names:
         raise UsageError("the model has learned no folder, so name some mail with --ham or --spam")
     return sources

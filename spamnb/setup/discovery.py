@@ -52,22 +52,19 @@ def find_server(address: str) -> Found | None:
         # Whatever a place sends or fails to send, the next is tried.
         with suppress(Exception), _deadline():
             if server := ask(local, domain):
-                server = parse_url(server.account)
-                is_known = server.scheme == "imaps" and providers.of_server(
-                    server.host, server.port
-                )
-                return Found(
-                    server, source, bool(is_known) or is_within(server.host, f"*.{domain}")
-                )
+                return Found(parse_url(server.account), source, _is_expected(server, domain))
     return None
+
+
+def _is_expected(server: Address, domain: str) -> bool:
+    is_large = server.scheme == "imaps" and providers.of_server(server.host, server.port)
+    return bool(is_large) or is_within(server.host, f"*.{domain}")
 
 
 def split_address(address: str) -> tuple[str, str]:
     local, _, domain = address.rpartition("@")
     domain = ascii_domain(domain)
-    if not (
-        re.fullmatch(r"[^\s@:/]+", local) and re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", domain)
-    ):
+    if not re.fullmatch(r"[^\s@:/]+@[a-z0-9-]+(\.[a-z0-9-]+)+", f"{local}@{domain}"):
         raise UsageError("give an address such as me@example.org, imaps://USER@HOST, or a Maildir")
     return local, domain
 
@@ -87,9 +84,8 @@ def _autoconfig(url: str, local: str, domain: str) -> Address | None:
     for server in ElementTree.fromstring(_fetch(url)).iterfind(".//incomingServer[@type='imap']"):
         if scheme := _SCHEMES.get(text(server, "socketType").upper()):
             user = text(server, "username") or values["EMAILADDRESS"]
-            return Address(
-                scheme, user, ascii_domain(text(server, "hostname")), int(text(server, "port"))
-            )
+            host, port = ascii_domain(text(server, "hostname")), int(text(server, "port"))
+            return Address(scheme, user, host, port)
     return None
 
 

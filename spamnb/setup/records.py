@@ -13,6 +13,7 @@ from typing import Any
 import tomlkit
 
 from spamnb import remembered
+from spamnb.errors import UnavailableError
 from spamnb.places import data_file
 from spamnb.remembered import Remembered
 from spamnb.sources.imap import keychain
@@ -67,10 +68,14 @@ def write_password(account: str, password: str) -> str:
     return f"cat {shlex.quote(os.path.abspath(path))}"
 
 
-def delete_secret(account: Remembered) -> None:
-    if account.keyring:
-        keychain.delete(account.account)
-    delete(password_file(account.account))
+def replace_secret(known: Remembered, new: dict[str, str | bool]) -> None:
+    """`new` has the keys that say where it is now."""
+    remember(known.address, **dict.fromkeys(("keyring", "password_command", "token_command")) | new)
+    if known.keyring and "keyring" not in new:
+        with suppress(UnavailableError):
+            keychain.delete(known.account)
+    if os.path.basename(path := password_file(known.account)) not in str(new):
+        delete(path)
 
 
 def own_model(address: str) -> Location:

@@ -120,6 +120,11 @@ class Changes(Runs):
             WHERE {_STANDS} AND doubted GROUP BY 1"""
         return dict.fromkeys(CLASSES, 0) | dict(self.execute(query, (self.last_train(),)))
 
+    def doubted_sources(self, label: str) -> list[str]:
+        """The names under which they were read."""
+        query = f"SELECT source FROM changes WHERE {_STANDS} AND doubted AND label = ?"
+        return [source for (source,) in self.execute(query, (self.last_train(), label))]
+
     def count_changes(self, after: int, upto: int) -> dict[str | None, int]:
         query = "SELECT label, count(*) FROM changes WHERE run > ? AND run <= ? GROUP BY +label"
         return dict(self.execute(query, (after, upto)))

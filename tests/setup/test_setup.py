@@ -14,6 +14,7 @@ import pytest
 
 from benchmarks.dovecot import PASSWORD, USER
 from spamnb import remembered
+from spamnb.setup import records as stored
 from tests.samples import mail, sample
 from tests.setup.network import autoconfig
 from tests.setup.terminal import converse
@@ -257,3 +258,10 @@ def test_what_is_no_address_is_refused(name):
 def test_it_needs_a_terminal_or_yes(spamnb):
     assert b"--yes" in spamnb("setup", "kim@example.org", status=os.EX_USAGE).stderr
     assert b"not set up" in spamnb("setup", "--remove", "-y", USER, status=os.EX_NOINPUT).stderr
+
+
+def test_a_password_that_cannot_be_taken_from_the_keyring_is_not_left_in_silence(tmp_path):
+    stored.remember(USER, account=Local(tmp_path / "Maildir").name, keyring=True)
+    assert "keyring" in run("setup", "--remove", USER, "-y", status=os.EX_UNAVAILABLE).err
+    converse(["setup", "--remove", USER], ("leave the password there", "y"))
+    assert not remembered.accounts()

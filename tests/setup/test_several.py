@@ -155,3 +155,22 @@ def test_a_file_that_others_may_write_is_refused(boxes):
     assert os.stat(remembered.file()).st_mode & 0o777 == 0o600
     os.chmod(remembered.file(), 0o666)
     assert "chmod 600" in run("watch", "--once", status=os.EX_CONFIG).err
+
+
+def test_setup_remembers_folders_once_they_have_worked(tmp_path):
+    box = Local(tmp_path / "Maildir").fill()
+    box.put(b"Subject: private\n\nHello\n", "Archive", ["\\Seen"])
+    run("setup", box.name, "--yes", "--skip", "Nowhere", status=os.EX_NOINPUT)
+    assert not remembered.find(box.name).skip
+    run("setup", box.name, "--yes", "--skip", "Archive", "--junk", "Junk", "--newest", 99)
+    run("watch", "--once")
+    wanted = {"skip": ("Archive",), "junk": "Junk", "newest": 99}
+    assert remembered.find(box.name).watch_options == wanted and counts()["ham"] == 60
+
+
+def test_mail_is_put_back_though_another_account_has_gone(boxes):
+    messages = [box.put(spam()) for box in boxes]
+    run("watch", "--once")
+    boxes[0].root.rename(boxes[0].root.with_name("gone"))
+    assert "Put back 1 of 2" in run("moves", "--put-back", "today", status=os.EX_NOINPUT).out
+    assert boxes[1].where(messages[1]) == ["INBOX"]

@@ -11,7 +11,7 @@ import pytest
 from spamnb.cli import COMMANDS
 from spamnb.errors import missing_extra
 from tests.conftest import ROOT
-from tests.samples import NEW
+from tests.samples import NEW, sample
 from tests.watch.boxes import DAY, Local, run, spam
 
 _WORDS = "|".join(COMMANDS)
@@ -53,6 +53,21 @@ def test_what_is_suggested_for_a_model_of_another_name(first, tmp_path):
     assert len(commands) == 2
     for command in commands:
         assert "doubted" in run(*shlex.split(command)).out
+
+
+@pytest.mark.parametrize("form", ["files", "index"])
+def test_a_bare_review_finds_mail_that_lay_in_no_folder(form, tmp_path):
+    wrong, right = sample("spam")[:12], sample("spam")[12:]
+    named = {"ham": [], "spam": []}
+    for label, messages in (("ham", sample("ham") + wrong), ("spam", right)):
+        for number, raw in enumerate(messages):
+            named[label].append(tmp_path / f"{label}{number}.eml")
+            named[label][-1].write_bytes(raw)
+    lines = (f"{label} {file}\n" for label in named for file in named[label])
+    (tmp_path / "index").write_text("".join(lines))
+    given = ["--ham", *named["ham"], "--spam", *named["spam"]]
+    said = run("train", *(given if form == "files" else ["--labelled", tmp_path / "index"])).out
+    assert "them with: spamnb review\n" in said and "doubted" in run("review").out
 
 
 def test_a_bare_review_with_nothing_learned_says_what_it_needs():

@@ -26,9 +26,8 @@ def secret_of(address: Address) -> tuple[str, str]:
     known = None if commands else remembered.find(address.account)
     for kind in ("token", "password"):
         if command := (known.commands if known else commands).get(kind):
-            return kind, _output_of(
-                command, f"the {kind}_command" if known else f"--{kind}-command"
-            )
+            name = f"the {kind}_command" if known else f"--{kind}-command"
+            return kind, _output_of(command, name)
     if known and known.keyring:
         return "password", _from_keyring(known)
     return "password", os.environ.get(VARIABLE) or _from_netrc(address) or _ask(address)
