@@ -52,14 +52,14 @@ class ConfigError(SpamnbError):
     status = os.EX_CONFIG
 
 
-def missing_extra(what: str, extra: str) -> UnavailableError:
+def missing_extra(cause: str, extra: str) -> UnavailableError:
     """An extra must go into the environment that is running, in the way that it was made."""
     import shlex
     import sys
 
     is_pipx = os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json"))
     pip = "pipx runpip spamnb" if is_pipx else f"{shlex.quote(sys.executable)} -m pip"
-    return UnavailableError(f"{what} needs the package {extra}; run: {pip} install {extra}")
+    return UnavailableError(f"{cause}; run: {pip} install {extra}")
 
 
 def reason_for(error: Exception) -> str:

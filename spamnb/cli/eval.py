@@ -83,7 +83,7 @@ def command(
     sources = options.take_sources(given)
     refuse_to_overwrite(sources, scores=scores, report=report)
     if report and not find_spec("matplotlib"):
-        raise missing_extra("--report", "matplotlib")
+        raise missing_extra("--report needs matplotlib", "matplotlib")
     progress = partial(with_progress, doing="Reading", quiet=quiet)
     read = partial(read_examples, progress=progress, report=partial(report_skipped, quiet=True))
     if location:

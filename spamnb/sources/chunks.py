@@ -65,7 +65,7 @@ def _pieces(file: io.BufferedReader, module: str, path: str) -> Iterator[bytes]:
     except ModuleNotFoundError as error:
         if module != "lz4.frame":
             raise
-        raise missing_extra(f"{path} is compressed with lz4, which", "lz4") from error
+        raise missing_extra(f"{path} is compressed with lz4", "lz4") from error
     if file.peek(len(_DOVECOT_LZ4)).startswith(_DOVECOT_LZ4):
         return _dovecot_lz4_pieces(file)
     unpacked = library.open(file)
