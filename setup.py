@@ -5,6 +5,8 @@ from setuptools import Extension, setup
 
 FLAGS = [
     "-g0",
+    # Some Pythons ask for -O2, under which few loops take several characters at once.
+    "-O3",
     # Without fused multiply-add, every processor rounds a score the same way.
     "-ffp-contract=off",
     # The code for a failed bounds check makes a small function look too large to inline.

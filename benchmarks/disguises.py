@@ -5,6 +5,8 @@ from collections.abc import Callable
 from html import escape
 from typing import NamedTuple
 
+from spamnb.mail.message import Message
+
 
 class Material(NamedTuple):
     """The text of a spam and the targets of its links, and two texts of ham."""
@@ -22,6 +24,11 @@ class Material(NamedTuple):
     def html(self) -> str:
         links = "".join(f'<a href="{escape(target)}"></a>' for target in self.targets)
         return escape(self.text).replace("\n", "<br>\n") + links
+
+
+def material_of(message: Message, ham: str = "", more_ham: str = "") -> Material:
+    targets = [target for target, _ in message.links if target.startswith("http")]
+    return Material(message.text, targets, ham, more_ham)
 
 
 # Gives a MIME entity: its content fields, an empty line and its content.
@@ -56,12 +63,13 @@ def _nested(part: bytes, depth: int) -> bytes:
     return part
 
 
-def _attached(kind: str, name: str, content: str) -> bytes:
+def attached(kind: str, name: str, content: str | bytes, after: bytes = b"") -> bytes:
+    """By default, after a short note."""
     fields = (
         f'Content-Disposition: attachment; filename="{name}"\nContent-Transfer-Encoding: base64\n'
     )
-    encoded = base64.encodebytes(content.encode(errors="replace"))
-    return _multipart("mixed", _plain("See attached."), _part(kind, encoded, fields))
+    encoded = base64.encodebytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    return _multipart("mixed", after or _plain("See attached."), _part(kind, encoded, fields))
 
 
 def _invitation(text: str) -> str:
@@ -217,12 +225,12 @@ CHARSETS: dict[str, Disguise] = {
     ),
 }
 ATTACHMENTS: dict[str, Disguise] = {
-    "HTML as bytes": lambda m: _attached("application/octet-stream", "a.html", f"<html>{m.html}"),
-    "HTML as a PDF": lambda m: _attached("application/pdf", "a.htm", f"<body>{m.html}"),
-    "SVG": lambda m: _attached("image/svg+xml", "a.svg", _drawing(m.pitch)),
-    "an invitation": lambda m: _attached("text/calendar", "a.ics", _invitation(m.pitch)),
-    "an invitation as bytes": lambda m: _attached("application/ics", "a.ics", _invitation(m.pitch)),
-    "a message as bytes": lambda m: _attached(
+    "HTML as bytes": lambda m: attached("application/octet-stream", "a.html", f"<html>{m.html}"),
+    "HTML as a PDF": lambda m: attached("application/pdf", "a.htm", f"<body>{m.html}"),
+    "SVG": lambda m: attached("image/svg+xml", "a.svg", _drawing(m.pitch)),
+    "an invitation": lambda m: attached("text/calendar", "a.ics", _invitation(m.pitch)),
+    "an invitation as bytes": lambda m: attached("application/ics", "a.ics", _invitation(m.pitch)),
+    "a message as bytes": lambda m: attached(
         "application/octet-stream", "a.eml", f"From: a@example.com\n{_page(m.html).decode()}"
     ),
 }

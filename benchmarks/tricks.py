@@ -86,8 +86,7 @@ def materials(spam: list[Mail], ham: list[Mail], seed: int) -> Iterator[tuple[by
             found += 1
             head = raw.partition(b"\n\n")[0] + b"\n"
             head = re.sub(rb"(?im)^content-.*\n(?:[ \t].*\n)*", b"", head)
-            targets = [target for target, _ in message.links if target.startswith("http")]
-            yield head, Material(message.text, targets, *generator.sample(paddings, 2))
+            yield head, disguises.material_of(message, *generator.sample(paddings, 2))
 
 
 def main() -> None:

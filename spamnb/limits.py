@@ -11,12 +11,16 @@ NESTING = 50
 NESTED_BYTES = 2**28
 HTML_TAGS = 25_000
 ATTRIBUTES_OF_A_TAG = 200
+# Of processor time, for all the documents of a message.
+DOCUMENT_SECONDS = 0.8
 
 # Ordinary mail can exceed these, so it is cut to fit and the verdict does not mention it.
 PART_CHARACTERS = 4_000_000
 TEXT_CHARACTERS = 200_000
 HEADER_CHARACTERS = 2_000
 TOKENS = 40_000
+DOCUMENT_CHARACTERS = 20_000
+DOCUMENT_LINKS = 20
 
 # For the whole message, and then for its header alone. Dovecot kills a filter after ten seconds.
 SCORING_SECONDS = 5

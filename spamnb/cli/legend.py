@@ -19,6 +19,7 @@ _TRICKS = {
     "look-alike-letters": "letters of another alphabet pose as Latin ones",
     "misleading-link": "a link shows one site and leads to another",
     "small-capitals": "small capitals stand for plain letters",
+    "spaced-letters": "the letters of words are typed apart",
     "spaced-syllables": "Korean syllables are spaced apart",
     "split-syllables": "Korean letters are typed apart",
 }
@@ -45,6 +46,8 @@ _BY_PREFIX = {
     "html": (MARKUP, "the HTML markup {}"),
     "part": (MARKUP, "a part sent as {}"),
     "file": (MARKUP, '"{}" in the name of an attachment'),
+    "zipped": (MARKUP, '"{}" in the name of a file inside an archive'),
+    "document": (MARKUP, "an attached file is marked: {}"),
     "overrun": (MARKUP, "it is past the limit on {}"),
     "from": (SENDER, '"{}" in the sender\'s address'),
     "from-name": (SENDER, '"{}" in the sender\'s name'),

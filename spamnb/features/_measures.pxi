@@ -24,6 +24,33 @@ def unusual_characters(str text not None):
     return "".join(map(chr, found)), {code >> 8 for code in found}
 
 
+cdef inline bint any_lone_pair(int width, void* characters, Py_ssize_t size) noexcept:
+    cdef Py_ssize_t at
+    cdef unsigned int gap
+    cdef unsigned char found = 0
+    for at in range(size - 4):
+        gap = PyUnicode_READ(width, characters, at)
+        found |= (((gap < 47) | (gap == 95))
+                  & (PyUnicode_READ(width, characters, at + 2) == gap)
+                  & (PyUnicode_READ(width, characters, at + 4) == gap)
+                  & may_be_letter(PyUnicode_READ(width, characters, at + 1))
+                  & may_be_letter(PyUnicode_READ(width, characters, at + 3)))
+    return found
+
+
+cdef inline bint may_be_letter(unsigned int c) noexcept:
+    return (c > 64) & (c != 95) & (c < 0x530)
+
+
+def may_be_spaced(str text not None):
+    """Whether two neighbouring words have one letter each. It takes many characters at once."""
+    cdef int width = PyUnicode_KIND(text)
+    cdef void* characters = PyUnicode_DATA(text)
+    return (any_lone_pair(1, characters, len(text)) if width == 1
+            else any_lone_pair(2, characters, len(text)) if width == 2
+            else any_lone_pair(4, characters, len(text)))
+
+
 cdef inline bint space_at(int width, void* characters, Py_ssize_t at) noexcept:
     cdef unsigned int c = PyUnicode_READ(width, characters, at)
     if width == 1 or c < 256:

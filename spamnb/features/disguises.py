@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Literal
 
-from spamnb.features._words import unusual_characters
+from spamnb.features._words import may_be_spaced, unusual_characters
 from spamnb.mail.invisible import BLANK, INVISIBLE
 
 # Circled, full-width, mathematical and squared letters.
@@ -42,6 +42,24 @@ def undisguise(text: str, tricks: list[str]) -> str:
     if blocks & {0x03, 0x04, 0x05}:
         text = _without_look_alikes(text, tricks)
     return text
+
+
+def join_spaced_letters(text: str, tricks: list[str]) -> str:
+    """As in "f r e e" and "f.r.e.e". Four letters show the trick; then short words are joined too."""
+    if not may_be_spaced(text):
+        return text
+    letter = "[A-Za-z\u00c0-\u052f]"
+
+    def without_spaces(lone: re.Match[str]) -> str:
+        is_trick = re.search(f"{letter}(?: {letter}){{3}}", lone[0])
+        return re.sub(r"(?<=\S) (?=\S)", "", lone[0]) if is_trick else lone[0]
+
+    joined = re.sub(r"(?<!\w)\S(?:\s++\S(?!\w)){3,}+", without_spaces, text)
+    marked = rf"(?<![^\W_]){letter}([-.*_]){letter}(?:\1{letter}(?![^\W_])){{2,}}+"
+    joined = re.sub(marked, lambda word: word[0][::2], joined)
+    if joined != text:
+        tricks.append("spaced-letters")
+    return joined
 
 
 def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:

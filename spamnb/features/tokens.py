@@ -6,7 +6,7 @@ from spamnb import limits
 from spamnb.features._headers import write_header
 from spamnb.features._links import any_misleads, bare_urls, cut_urls, url_tokens
 from spamnb.features._words import TokenWriter, bin_of, binned_attributes, measure
-from spamnb.features.disguises import undisguise
+from spamnb.features.disguises import join_spaced_letters, undisguise
 from spamnb.mail.invisible import with_reversed
 from spamnb.mail.message import Message
 from spamnb.models.counting._weighted import SECTION_WEIGHTS
@@ -48,6 +48,7 @@ def tokenize(message: Message, style: str = "mail") -> bytes:
         writer.add("url:", url_tokens(message.links, urls))
         return writer.take()
 
+    subject, *texts = (join_spaced_letters(text, tricks) for text in (subject, *texts))
     # These come first, so that no length of text can use up their room.
     writer.words("subject:", subject, pairs=True)
     first = {"subject": writer.take()}
@@ -105,6 +106,10 @@ def _markup_and_links(
         writer.add("part:", [part.content_type, part.charset, part.transfer_encoding])
         if part.filename:
             writer.words("file:", undisguise(part.filename[-100:], tricks))
+        for name in part.inside:
+            writer.words("zipped:", undisguise(name, tricks))
+        if part.marks:
+            writer.add("document:", part.marks)
     writer.add("trick:", tricks)
     writer.add("overrun:", [name for name, _ in message.overruns])
     writer.add("html:", message.markup[:_MOST_MARKUP])

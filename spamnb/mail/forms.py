@@ -19,6 +19,11 @@ _PAGE = (
     rb"<(?:!doctype html|html|head|body|svg|meta|script|style|form|table|div|center|font|h1|p|a)"
     rb"[\s>/]"
 )
+# By the identifiers of RFC 5652: encrypted, or signed with its content inside.
+_WRAPPED_BY_SMIME = (
+    rb"(?s).{2,6}\x06.\x2a\x86\x48\x86\xf7\x0d\x01"
+    rb"(?:\x07\x03|\x09\x10\x01\x17|\x07\x02.{,200}?[^\x0b]\x06\x09.{7}\x07\x01\xa0)"
+)
 _SHOWN_PROPERTY = (
     rb"(?im)^(summary|description|location|comment|url|attach|conference|x-alt-desc)"
     rb"""(?:;(?:"[^"\n]*+"|[^":\n])*+)?:(.*)"""
@@ -46,6 +51,18 @@ def evident_form(opening: bytes, name: str) -> str:
     if _is_mail(opening):
         return MESSAGE
     return HTML if b"<" in opening and re.search(_PAGE, opening) else ""
+
+
+def file_format(opening: bytes) -> str:
+    """The module of `mail.documents` that reads a file which begins so, if any."""
+    if opening.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"{\\rt")):
+        return "office"
+    if opening.startswith(b"\x78\x9f\x3e\x22"):
+        return "tnef"
+    if opening.startswith(b"0") and re.match(_WRAPPED_BY_SMIME, opening):
+        return "smime"
+    # Readers allow other bytes before it.
+    return "pdf" if b"%PDF-" in opening[:1030] else ""
 
 
 def events(calendar: bytes) -> tuple[bytes, bytes]:

@@ -15,6 +15,9 @@ class Part(NamedTuple):
     charset: str
     transfer_encoding: str
     filename: str
+    # For a file that was opened: as `names` and `marks` of its `documents.Contents`.
+    inside: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()
 
 
 class Message(NamedTuple):

@@ -55,7 +55,7 @@ def _mail(head: bytes, body: bytes, overruns: dict[str, str]) -> Message:
     if len(head) > limits.HEADER_LINES and head.count(b"\n") > limits.HEADER_LINES:
         overruns["header"] = f"more than {limits.HEADER_LINES:,} header lines"
     fields = raw_fields(head)[0]
-    tree = Tree(fields, body)
+    tree = Tree(fields, body, opens_files=True)
     decode_fields(fields, head)
     if subjects := fields.get("subject"):
         subjects[0] = _unpadded(subjects[0])[: limits.HEADER_CHARACTERS]

@@ -5,12 +5,16 @@ The standard library's parser is also six times slower, takes 14 ms to import, a
 """
 
 import re
+from typing import TYPE_CHECKING
 
 from spamnb import limits
 from spamnb.mail.fields import Fields, charset, decoded, first, parameters, raw_fields
-from spamnb.mail.forms import CALENDAR, HTML, MESSAGE, PLAIN, declared_form, events, evident_form
+from spamnb.mail.forms import CALENDAR, HTML, MESSAGE, PLAIN, declared_form, events, evident_form, file_format
 from spamnb.mail.identity import with_lf
 from spamnb.mail.message import Part
+
+if TYPE_CHECKING:
+    from spamnb.mail.documents import Opener
 
 # Enough to tell what an attachment is.
 _OPENING_BYTES = 2_000
@@ -20,6 +24,7 @@ _RUNS = 200
 _FLAT_LEVELS = 5
 _SHOWN_INLINE = ("text/plain", "text/html", "text/enriched", "message/", "multipart/")
 _ENCODINGS = ("base64", "quoted-printable")
+_UUENCODINGS = ("x-uuencode", "uuencode", "x-uue", "uue")
 _MESSAGE_HEADERS = rb"(?i)(?:(?=(?:.++\n)*?content-type:\s*message/)(?:.++\n)++\n)*+"
 
 
@@ -43,15 +48,21 @@ class Node:
 
 
 class Tree:
-    def __init__(self, fields: Fields, body: bytes) -> None:
-        """`fields` are raw, and `body` has LF line ends."""
+    def __init__(self, fields: Fields, body: bytes, opens_files: bool = False) -> None:
+        """`fields` are raw, and `body` has LF line ends. Files are such as PDFs and zips."""
         self.parts: list[Part] = []
         # The nodes with text, whether or not they are in the tree.
         self.leaves: list[Node] = []
         self.tricks: dict[str, None] = {}
         self.overruns: dict[str, str] = {}
         self._pieces = self._steps = self._nested_bytes = 0
-        self.root = self._node(fields, b"\n" + body, 1, len(body) + 1, 0)
+        self._opens_files = opens_files
+        self._opener: Opener | None = None
+        try:
+            self.root = self._node(fields, b"\n" + body, 1, len(body) + 1, 0)
+        finally:
+            if self._opener:
+                self._opener.close()
 
     def _node(self, fields: Fields, raw: bytes, start: int, end: int, depth: int) -> Node:
         """The part whose body is raw[start:end], which follows a line end."""
@@ -71,25 +82,79 @@ class Tree:
         if kind != "message/rfc822" and len(self.parts) < limits.PARTS:
             self.parts.append(node.declared)
         form = declared_form(node.kind, name)
-        is_vague = not node.kind.startswith(("text/", "message/"))
-        if not form or (form == PLAIN and (name or node.is_attached or is_vague)):
+        is_file = "/" in kind and not kind.startswith(_SHOWN_INLINE)
+        if encoding in _UUENCODINGS:
+            form = HTML if form == HTML else PLAIN
+        elif is_file or name or node.is_attached or not form:
             opening = _unpacked(raw[start : min(end, start + _OPENING_BYTES)], encoding)[0]
-            form = evident_form(opening, name) or form
+            is_vague = name or node.is_attached or not node.kind.startswith(("text/", "message/"))
+            # A file may be a page as well as a document, so that each program shows something else.
+            if self._open_file(node, file_format(opening), depth) and form in ("", PLAIN):
+                node.is_attached |= is_file and not node.children[0].children
+                return node
+            if not form or (form == PLAIN and is_vague):
+                form = evident_form(opening, name) or form
         if not form:
             return node
-        node.is_attached |= "/" in kind and not kind.startswith(_SHOWN_INLINE)
+        node.is_attached |= is_file
         if encoding in _ENCODINGS:
             content, is_damaged = _unpacked(raw[start:end], encoding)
             if is_damaged:
                 self.tricks["damaged-base64"] = None
             if form != MESSAGE:
                 return self._fill(node, form, content)
-            raw = b"\n" + with_lf(limits.byte_ends(content, limits.PART_CHARACTERS))
-            # An encoded message is copied, so it counts for more against the limit.
-            start, end, self._nested_bytes = 1, len(raw), self._nested_bytes + 8 * len(raw)
+            raw = self._copy_of_message(content)
+            start, end = 1, len(raw)
         if form == MESSAGE and self._open_message(node, raw, start, end, depth):
             return node
-        return self._fill(node, form, raw[start:end])
+        content = raw[start:end]
+        if self._opens_files and (b"begin " in content or b"with BinHex" in content):
+            return self._fill_around_files(node, form, content, depth)
+        return self._fill(node, form, content)
+
+    def _copy_of_message(self, content: bytes) -> bytes:
+        """After a line end. A copy counts for more against the limit."""
+        raw = b"\n" + with_lf(limits.byte_ends(content, limits.PART_CHARACTERS))
+        self._nested_bytes += 8 * len(raw)
+        return raw
+
+    def _open_file(self, node: Node, name_of_format: str, depth: int) -> bool:
+        """Whether it could be read. What it holds becomes the node's one child."""
+        if not (self._opens_files and name_of_format and node.declared):
+            return False
+        from spamnb.mail.documents import Opener
+
+        self._opener = self._opener or Opener()
+        encoding = node.declared.transfer_encoding
+        text, entity, names, marks = self._opener.read(name_of_format, bytes(node.sent), encoding)
+        if self.parts and self.parts[-1] is node.declared:
+            self.parts[-1] = node.declared._replace(inside=names, marks=marks)
+        if "costly" in marks:
+            self.overruns["document"] = "a document that takes too long to read"
+        if "broken" in marks or "costly" in marks:
+            return False
+        node.children = [child := Node("text/plain", {"charset": "utf-8"})]
+        if entity:
+            raw = self._copy_of_message(entity)
+            self._open_message(child, raw, 1, len(raw), depth)
+        elif text:
+            self._fill(child, PLAIN, text.encode(errors="replace"))
+        return True
+
+    def _fill_around_files(self, node: Node, form: str, content: bytes, depth: int) -> Node:
+        """Each file that is pasted into a text becomes an attachment."""
+        from spamnb.mail.pasted import take_out
+
+        text, files = take_out(limits.byte_ends(content, limits.PART_CHARACTERS))
+        if not files or (depth := self._below(depth, 8 * len(content))) > limits.NESTING:
+            return self._fill(node, form, text)
+        is_declared = node.declared and node.declared.transfer_encoding in _UUENCODINGS
+        kind = node.kind if is_declared else "application/octet-stream"
+        node.children = [self._fill(Node("text/plain", node.parameters), form, text)]
+        for name, data in files:
+            fields = {"content-type": [f'{kind}; charset="{node.charset}"; name="{name}"']}
+            node.children.append(self._node(fields, b"\n" + data, 1, len(data) + 1, depth))
+        return node
 
     def _fill(self, node: Node, form: str, content: bytes) -> Node:
         content = limits.byte_ends(content, limits.PART_CHARACTERS)
@@ -203,9 +268,9 @@ def _is_delimiter(rest: bytes, following: bytes) -> bool:
 
 
 def _unpacked(content: bytes, encoding: str) -> tuple[bytes, bool]:
-    """The bytes, and whether their encoding was damaged."""
+    """Much mail has no encoded part, and so need not load the decoders."""
     if encoding not in _ENCODINGS:
         return content, False
-    from spamnb.mail.transfer import from_base64, from_quoted_printable
+    from spamnb.mail.transfer import unpacked
 
-    return from_base64(content) if encoding == "base64" else (from_quoted_printable(content), False)
+    return unpacked(content, encoding)

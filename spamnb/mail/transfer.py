@@ -13,6 +13,13 @@ _RESTARTS = (b"\x1b", b"\xff\xfe", b"\xfe\xff")
 _NOT_BASE64 = bytes(b for b in range(256) if not (bytes([b]).isalnum() or b in b"+/="))
 
 
+def unpacked(content: bytes, encoding: str) -> tuple[bytes, bool]:
+    """The bytes, and whether their encoding was damaged."""
+    if encoding == "base64":
+        return from_base64(content)
+    return from_quoted_printable(content) if encoding == "quoted-printable" else content, False
+
+
 def from_quoted_printable(data: bytes) -> bytes:
     if b" \n" in data or b"\t\n" in data:
         # Relays may pad a line, even one that ends in a soft break.
