@@ -62,7 +62,9 @@ def lures(corpora: Corpora, seed: int = 0) -> None:
         return [verdict == "spam" for verdict in classify(model, mail)]
 
     every = [disguises.material_of(parse(it.path.read_bytes())) for it in only("spam", second)]
-    every = [its for its, is_caught in zip(every, caught(_PLAINLY, every), strict=True) if is_caught]
+    every = [
+        its for its, is_caught in zip(every, caught(_PLAINLY, every), strict=True) if is_caught
+    ]
     draws = [random.Random(f"{seed} {draw}").sample(every, SPAM) for draw in range(DRAWS)]
 
     def row(name: str) -> list[str]:
@@ -102,7 +104,10 @@ def invoices(corpora: Corpora, seed: int = 0) -> None:
         "a company's notice": [
             parse(each.path.read_bytes()).text for each in corpora.mail("modern/companies")
         ],
-        "a licence": [it.read_text(errors="replace") for it in sorted(corpora.folder.glob("modern/licences/*"))],
+        "a licence": [
+            it.read_text(errors="replace")
+            for it in sorted(corpora.folder.glob("modern/licences/*"))
+        ],
     }
 
     def rows() -> Iterator[list[str]]:

@@ -68,7 +68,9 @@ def attached(kind: str, name: str, content: str | bytes, after: bytes = b"") -> 
     fields = (
         f'Content-Disposition: attachment; filename="{name}"\nContent-Transfer-Encoding: base64\n'
     )
-    encoded = base64.encodebytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    encoded = base64.encodebytes(
+        content.encode(errors="replace") if isinstance(content, str) else content
+    )
     return _multipart("mixed", after or _plain("See attached."), _part(kind, encoded, fields))
 
 

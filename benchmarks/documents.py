@@ -29,7 +29,9 @@ def zipped(files: dict[str, str | bytes]) -> bytes:
 
 def _lines(text: str) -> list[str]:
     """Escaped for XML."""
-    return [escape("".join(filter(str.isprintable, line))) for line in text.expandtabs().split("\n")]
+    return [
+        escape("".join(filter(str.isprintable, line))) for line in text.expandtabs().split("\n")
+    ]
 
 
 def pdf_of(objects: Sequence[bytes]) -> bytes:
@@ -56,7 +58,9 @@ def pdf(text: str, targets: Sequence[str] = (), catalogue: bytes = b"") -> bytes
         shown = b"".join(b"<%s>'\n" % line for line in lines[start : start + _LINES_A_PAGE])
         packed = zlib.compress(b"BT/F 9 Tf 12 TL 40 770 Td\n%sET" % shown)
         pages.append(page % (font, links * (not start), len(pages) + 4))
-        pages.append(b"<</Length %d/Filter/FlateDecode>>\nstream\n%s\nendstream" % (len(packed), packed))
+        pages.append(
+            b"<</Length %d/Filter/FlateDecode>>\nstream\n%s\nendstream" % (len(packed), packed)
+        )
     kids = b" ".join(b"%d 0 R" % number for number in range(3, len(pages) + 3, 2))
     tree = b"<</Type/Pages/Kids[%s]/Count %d>>" % (kids, len(pages) // 2)
     return pdf_of([b"<</Type/Catalog/Pages 2 0 R%s>>" % catalogue, tree, *pages])
@@ -154,7 +158,9 @@ def winmail(text: str, targets: Sequence[str] = (), files: dict[str, bytes] | No
 
     links = "".join(f'<a href="{escape(target)}">here</a> ' for target in targets)
     page = ("<br>".join(_lines(text)) + "<br>" + links).encode()
-    properties = struct.pack("<4I", 2, 0x3FDE0003, 65001, 0x10130102) + struct.pack("<2I", 1, len(page))
+    properties = struct.pack("<4I", 2, 0x3FDE0003, 65001, 0x10130102) + struct.pack(
+        "<2I", 1, len(page)
+    )
     data = b"\x78\x9f\x3e\x22\1\0" + attribute(1, 0x69007, struct.pack("<2I", 1252, 0))
     data += attribute(1, 0x69003, properties + page + bytes(-len(page) % 4))
     for name, content in (files or {}).items():

@@ -75,6 +75,8 @@ def as_judged(result: Judged | Skipped) -> Judged:
 
 class Batch:
     def __init__(self, judge: Judge, explain: bool, choices: Choices = UNSAID) -> None:
+        for table in judge.scorer.tables[:1]:
+            choices = choices._replace(learned_columns=table.settings.text_columns)
         self._judge, self._explain, self._choices = judge, explain, choices
         # The sheets among what has been read so far.
         self.pages: list[Page] = []
@@ -111,14 +113,14 @@ class Batch:
                 self.pages.append(source.page)
 
     def rows(self, sheet: str) -> Iterator[Judged]:
-        from spamnb.sources.sheets.attributes import read_with_page
+        from spamnb.sources.sheets.attributes import read_sheet
 
         scorer = self._judge.scorer
         table = scorer.table
         assert isinstance(scorer, Single)
         if not (columns := list(table.settings.columns)):
             raise UsageError(f"{table.path} was trained on mail, so it cannot take a --table")
-        cases, page = read_with_page(sheet, columns, self._choices)
+        cases, page = read_sheet(sheet, columns, self._choices)
         self.pages.append(page)
         for row, line in zip(cases.rows, page.lines, strict=True):
             case = row_to_case(row.attributes, table.settings)

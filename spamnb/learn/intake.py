@@ -176,7 +176,7 @@ def studying(settings: Settings, taught: Container[tuple[bytes, str]] = ()) -> S
 
 def _rows(sources: Sources, settings: Settings) -> Iterator[Lesson]:
     """Equal rows are separate cases, so a row is known by its sheet and its place in it."""
-    sheet, columns = sources.cases, settings.columns
+    sheet = sources.cases.spelled_as(columns := settings.columns)
     if set(sheet.columns) != set(columns):
         raise DataError(f"{sources.sheet} does not have the model's columns: {', '.join(columns)}")
     whole = hashlib.sha256(json.dumps([row.attributes for row in sheet.rows]).encode()).digest()

@@ -49,7 +49,8 @@ def _train(location: Location, sources: Sources, settings: Settings, sweep: Swee
         raise sources.nothing_found(sweep.skipped)
     ready = [lesson for lesson in lessons if sources.unreviewed or not lesson.waits]
     _check_classes(ready, lessons, sources)
-    settings = settings._replace(from_sheet=all(lesson.is_row for lesson in lessons))
+    is_of_rows = all(lesson.is_row for lesson in lessons)
+    settings = settings._replace(from_sheet=is_of_rows, text_columns=sources.text_columns() or ())
     if settings.from_sheet and location.chosen_by != "--model" and _is_of_mail(location):
         raise UsageError(
             f"{location.table} is your model of mail, which a sheet would replace; "
@@ -156,6 +157,8 @@ def update(
         has_mail = sweep.lessons or sweep.held_back or any(sweep.listings.values())
         if not has_mail and not (may_be_empty and (exists or sweep.skipped)):
             raise sources.nothing_found(sweep.skipped)
+        if sources.text_columns() and not settings.text_columns:
+            new_settings = {**new_settings, "text_columns": sources.text_columns()}
         outcome = apply(location, settings, sweep, new_settings, dry_run, purge, teacher)
     return outcome._replace(skipped=(queued.skipped if queued else []) + outcome.skipped)
 

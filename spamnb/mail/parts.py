@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING
 
 from spamnb import limits
 from spamnb.mail.fields import Fields, charset, decoded, first, parameters, raw_fields
-from spamnb.mail.forms import CALENDAR, HTML, MESSAGE, PLAIN, declared_form, events, evident_form, file_format
+from spamnb.mail.forms import (
+    CALENDAR,
+    HTML,
+    MESSAGE,
+    PLAIN,
+    declared_form,
+    events,
+    evident_form,
+    file_format,
+)
 from spamnb.mail.identity import with_lf
 from spamnb.mail.message import Part
 

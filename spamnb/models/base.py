@@ -120,6 +120,8 @@ class Settings(NamedTuple):
     keep_at_least: int = 2000
     # Whether all that it has learned are the rows of sheets.
     from_sheet: bool = False
+    # The headings of the columns from which it learned texts.
+    text_columns: Sequence[str] = ()
 
     @property
     def is_of_mail(self) -> bool:
@@ -134,5 +136,7 @@ class Settings(NamedTuple):
         return self.min_messages > 1 or self.top_tokens is not None
 
     def stored(self) -> dict[str, Any]:
-        """As the table and the ledger hold them: `from_sheet` only where it is set."""
-        return {k: v for k, v in self._asdict().items() if k != "from_sheet" or v}
+        """As the table and the ledger hold them: those of sheets of texts only where they are set."""
+        return {
+            k: v for k, v in self._asdict().items() if v or k not in ("from_sheet", "text_columns")
+        }

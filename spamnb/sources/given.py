@@ -131,7 +131,7 @@ class Sources:
         from spamnb.sources.sheets.attributes import read_sheet
 
         assert self.sheet
-        return read_sheet(self.sheet, choices=self.choices)
+        return read_sheet(self.sheet, choices=self.choices)[0]
 
     def read(
         self, is_wanted: Callable[[Item | Skipped], bool] | None = None
@@ -144,6 +144,11 @@ class Sources:
                 is_named = not source.is_bulk and len(sources) <= MOST_NAMED
                 items = _under(label, self.class_names.get(source), source.items(), is_named)
                 yield from source.fetch(filter(is_wanted, items))
+
+    def text_columns(self) -> list[str]:
+        """Once they have been read: the headings of the first sheet's texts."""
+        pages = (getattr(source, "page", None) for source in self.mail)
+        return next((list(page.texts) for page in pages if page and page.texts), [])
 
     def folders(self) -> dict[str, str | None]:
         """Those that were given, with their labels."""

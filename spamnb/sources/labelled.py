@@ -13,17 +13,19 @@ from spamnb.sources.classes import label_and_class
 from spamnb.sources.mailboxes import files, foreign
 from spamnb.sources.mailboxes.mbox import as_mbox
 from spamnb.sources.mailboxes.takeout import label_takeout
-from spamnb.sources.sheets.choices import UNSAID, Choices
-from spamnb.sources.sheets.classes import classes_of
-from spamnb.sources.sheets.labels import LABELS, label_of, spelling
-from spamnb.sources.sheets.rows import sheet_bytes
+from spamnb.sources.sheets.choices import SUFFIX, UNSAID, Choices
+from spamnb.sources.sheets.labels import LABELS, classes_of, label_of, spelling
+from spamnb.sources.sheets.rows import Page, sheet_bytes
 from spamnb.sources.sheets.texts import read_texts
-from spamnb.sources.sheets.workbooks import is_workbook
+from spamnb.sources.sheets.workbooks import STARTS, is_workbook
 from spamnb.sources.source import Item, Skipped, Source
 
 
 class Labelled(Source):
     """A TREC index, a sheet of texts or a Gmail Takeout."""
+
+    # Once it has been read, if it is a sheet.
+    page: Page | None = None
 
     def __init__(self, path: str, spam_label: str | None = None, choices: Choices = UNSAID) -> None:
         self.name, self._spam_label, self._choices = path, spam_label, choices
@@ -50,20 +52,26 @@ class Labelled(Source):
             messages = files.read_mbox(path, mailbox, folder, is_named=False, has_labels=True)
             yield from label_takeout(path, messages, self._spam_label)
             return
-        if not is_workbook(head) and (advice := foreign.known_format(head)):
+        is_book = is_workbook(head) or (head.startswith(STARTS) and re.search(SUFFIX, path))
+        if not is_book and (advice := foreign.known_format(head)):
             raise DataError(f"{path} is {advice}.")
         data = sheet_bytes(path, chain([head], chunks))
         # The paths in an index that comes through a pipe can only start from the working folder.
         base = (
             os.path.dirname(path) if os.path.isfile(path) and not path.startswith("/dev/") else ""
         )
-        if not is_workbook(head) and _is_index(to_text(data[: 2**16]), base):
+        if not is_book and _is_index(to_text(data[: 2**16]), base):
             text, labels = to_text(data), LABELS
             if self._choices.has_classes:
                 labels = classes_of((label for _, label, _ in _entries(text)), self._spam_label)
             yield from _read_index(path, text, labels, base, folder)
         else:
-            yield from read_texts(path, data, folder, self._spam_label, self._choices)
+            # Lines alone have no labels, so that option is for the other sources.
+            how = self._choices._replace(
+                lines=False, wants_labels=True, spam_label=self._spam_label
+            )
+            self.page, rows = read_texts(path, data, folder, how)
+            yield from rows
 
 
 def _is_index(text: str, base: str) -> bool:

@@ -13,9 +13,9 @@ CASES = [
 
 @pytest.fixture
 def sheet(tmp_path):
-    def read(content, columns=None):
+    def read(content, columns=()):
         (tmp_path / "sheet").write_bytes(content.encode())
-        return read_sheet(str(tmp_path / "sheet"), columns)
+        return read_sheet(str(tmp_path / "sheet"), columns or ())[0]
 
     return read
 
@@ -92,7 +92,7 @@ def test_errors_name_the_cause(sheet, content, columns, message):
 
 
 def test_spambase(corpus):
-    rows, columns = read_sheet(str(corpus("spambase") / "spambase.data"))
+    rows, columns = read_sheet(str(corpus("spambase") / "spambase.data"))[0]
     assert (columns[0], len(columns), len(rows)) == ("column1", 57, 4601)
     assert sum(row.label == "spam" for row in rows) == 1813
     assert {type(value) for row in rows for value in row.attributes.values()} == {float}

@@ -12,7 +12,9 @@ def read(data: bytes) -> Contents:
     packed = TNEF(data, do_checksum=False)
     # The parser of messages knows RTF by its content.
     bodies = {"html": packed.htmlbody, "rtf": not packed.htmlbody and packed.rtfbody}
-    parts = [_part(f"text/{kind}", it) for kind, it in {"plain": packed.body, **bodies}.items() if it]
+    parts = [
+        _part(f"text/{kind}", it) for kind, it in {"plain": packed.body, **bodies}.items() if it
+    ]
     parts = [_multipart("alternative", parts)] if parts else []
     for file in packed.attachments:
         name = quote(file.long_filename() or "file", errors="replace")

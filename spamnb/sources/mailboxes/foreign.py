@@ -17,14 +17,13 @@ _FORMATS = (
     ),
     (
         rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
-        "an Outlook .msg or an old Office file; convert mail to .eml with `msgconvert`, "
-        "or, if it is a workbook, save it as CSV",
+        "an Outlook .msg or an old Office file; convert mail to .eml with `msgconvert`",
     ),
     (rb"!BDN[\0-\xff]{4}S[MO]", "an Outlook .pst or .ost file; convert it to mbox with `readpst`"),
     (rb"\xcf\xad\x12\xfe", "an Outlook Express .dbx file; convert it to .eml with `undbx`"),
     (
         rb"PK(?:\x03\x04|\x05\x06|\x07\x08)",
-        f"a zip archive; {_UNPACK} or, if it is a workbook, save it as CSV",
+        f"a zip archive; {_UNPACK}",
     ),
     (rb"[^\n]{257}ustar(?:\0|  \0)", f"a tar archive (.tar, .tgz); {_UNPACK}"),
     (rb"7z\xbc\xaf\x27\x1c", f"a 7z archive; {_UNPACK}"),

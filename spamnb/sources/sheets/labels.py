@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from spamnb.errors import DataError
+from spamnb.sources.classes import class_named
 
 _MOST_LISTED = 12
 LABELS = {
@@ -28,7 +29,7 @@ def with_other_class(labels: dict[str, str], cells: list[str]) -> dict[str, str]
     return labels | dict.fromkeys(others[:1], "ham")
 
 
-def with_spam_label(spam_label: str | None, cells: list[str]) -> dict[str, str]:
+def with_spam_label(cells: list[str], spam_label: str | None) -> dict[str, str]:
     """The labels of a sheet for which the user may have said what spam is called."""
     name = spelling(spam_label or "")
     if not name or name not in map(spelling, cells):
@@ -36,6 +37,15 @@ def with_spam_label(spam_label: str | None, cells: list[str]) -> dict[str, str]:
     # Where 0 is spam, 1 is not.
     usual = {} if LABELS.get(name) == "ham" else LABELS
     return with_other_class(usual | {name: "spam"}, cells)
+
+
+def classes_of(cells: Iterable[str], spam_label: str | None = None) -> dict[str, str]:
+    """Where every label is a class. Each is spelled as it is in the first row that has it."""
+    names = {spelling(spam_label): "spam"} if spam_label else {}
+    for cell in cells:
+        if spelling(cell) and spelling(cell) not in names:
+            names[spelling(cell)] = class_named(cell.strip().strip("\"'"))
+    return names
 
 
 def label_of(

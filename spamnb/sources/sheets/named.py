@@ -3,14 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from spamnb.errors import DataError
+from spamnb.errors import DataError, SpamnbError
 from spamnb.mail.fields import header_and_body
 from spamnb.sources.chunks import read_chunks
 from spamnb.sources.mailboxes import folders, foreign
-from spamnb.sources.sheets.choices import Choices
+from spamnb.sources.sheets.choices import SUFFIX, Choices
 from spamnb.sources.source import Item, Skipped
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 # Why a row was skipped, where every row is owed a result.
 NO_TEXT = "no text in the row"
 
-_SUFFIX = r"(?i)\.(?:csv|tsv|jsonl|ndjson|xlsx)(?:\.(?:gz|bz2|xz|zst|lz4))?$"
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 
 
@@ -52,7 +52,7 @@ class Folder(folders.Folder):
         self._choices = choices
 
     def items(self) -> Iterator[Item | Skipped]:
-        has_suffix = re.compile(_SUFFIX).search
+        has_suffix = re.compile(SUFFIX).search
         for found in super().items():
             may_be = self._choices.lines or has_suffix(found.name)
             try:
@@ -78,17 +78,18 @@ def _as_sheet(
     else:
         return None
     # These would add a twentieth to the start of every command.
-    from spamnb.sources.sheets.sniff import first_chunk, is_sheet
-
-    head = first_chunk(chunks)
-    is_named_so = bool(re.search(_SUFFIX, path))
-    if _is_mail(head) or not is_sheet(path, head, choices, is_named_so, path in _STANDARD_INPUT):
-        return None
     from spamnb.sources.sheets.rows import sheet_bytes
-    from spamnb.sources.sheets.texts import unlabelled_texts
+    from spamnb.sources.sheets.sniff import is_sheet
+    from spamnb.sources.sheets.texts import read_texts
 
-    folder = folder or os.path.realpath(path)
-    page, rows = unlabelled_texts(path, sheet_bytes(path, chain([head], chunks)), folder, choices)
+    head = b""
+    # If it cannot be read, its reader as a message has said so.
+    with suppress(SpamnbError):
+        head = next(chunks, b"")
+    if _is_mail(head) or not is_sheet(path, head, choices, path in _STANDARD_INPUT):
+        return None
+    data = sheet_bytes(path, chain([head], chunks))
+    page, rows = read_texts(path, data, folder or os.path.realpath(path), choices)
     return page, (
         row._replace(reason=NO_TEXT) if isinstance(row, Skipped) and not row.is_fault else row
         for row in rows

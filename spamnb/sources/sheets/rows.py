@@ -1,11 +1,11 @@
-"""The rows of a CSV, TSV, JSON Lines or .xlsx file, however it was saved."""
+"""The rows of a CSV, TSV or JSON Lines file, or of a workbook, however it was saved."""
 
 import csv
 import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count, dropwhile, filterfalse, islice
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from spamnb import limits
 from spamnb.errors import DataError, LimitError
 from spamnb.mail.charsets import to_text
 from spamnb.sources.sheets.choices import Choices
-from spamnb.sources.sheets.workbooks import is_workbook, read_workbook
+from spamnb.sources.sheets.workbooks import STARTS, read_workbook
 
 # In order of preference: a comma is the likeliest to turn up inside a cell.
 DELIMITERS = "\t;|,"
@@ -49,10 +49,12 @@ class Page(NamedTuple):
     lines: list[Line]
     # Whether it was saved as UTF-8 with no byte order mark.
     is_plain_utf8: bool
+    # The headings of its texts, if all have one.
+    texts: Sequence[str]
 
 
-def page_of(data: bytes, header: list[str], lines: list[Line]) -> Page:
-    return Page(header, lines, data.decode("utf-8-sig", "ignore").encode() == data)
+def page_of(data: bytes, header: list[str], lines: list[Line], texts: Sequence[str] = ()) -> Page:
+    return Page(header, lines, data.decode("utf-8-sig", "ignore").encode() == data, texts)
 
 
 def sheet_bytes(path: str, chunks: Iterator[bytes]) -> bytes:
@@ -62,22 +64,15 @@ def sheet_bytes(path: str, chunks: Iterator[bytes]) -> bytes:
         whole.write(chunk)
         if whole.tell() > _SHEET_BYTES:
             raise LimitError(f"{path} is larger than {_SHEET_BYTES // 2**20} MB; split it up.")
-    data = whole.getvalue()
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) and not is_workbook(data):
-        raise DataError(
-            f"{path} is a zip archive, or a workbook but not .xlsx; unpack it, or save it as CSV."
-        )
-    return data
+    return whole.getvalue()
 
 
 def parse_sheet(
     path: str, data: bytes, fit: Callable[[list[list[str]]], float], choices: Choices
 ) -> Grid:
     """Text is split by the delimiter whose first rows `fit` scores highest."""
-    if is_workbook(data):
-        rows = read_workbook(path, data, choices.say)
-        width = max(map(len, rows), default=0)
-        return Grid([line._replace(width=width) for line in _filled(enumerate(rows, 1))])
+    if data.startswith(STARTS):
+        return Grid(_filled(enumerate(read_workbook(path, data, choices.say), 1)))
     text = to_text(data).replace("\0", "")
     if choices.lines:
         return Grid(_filled(enumerate(([row.rstrip("\n")] for row in _text_lines(text)), 1)))
