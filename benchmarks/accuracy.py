@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
+from attachments import invoices, lures
 from command import evaluate
 from data import NAMES, Corpora, argument_parser
 from peers import PEERS, ranking_errors, require_peers
@@ -84,7 +85,8 @@ def metsis(corpora: Corpora) -> None:
 
 def main() -> None:
     sections = {
-        section.__name__: section for section in (ranking, verdicts, tricks, site_models, metsis)
+        section.__name__: section
+        for section in (ranking, verdicts, tricks, lures, invoices, site_models, metsis)
     }
     parser = argument_parser(__doc__)
     choices = ", ".join(sections)

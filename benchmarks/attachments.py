@@ -100,21 +100,15 @@ def _splits(corpora: Corpora, seed: int) -> Iterator[tuple[str, list[Mail], list
 def invoices(corpora: Corpora, seed: int = 0) -> None:
     """Its stand-ins for documents are the receipts and notices of companies, and licences."""
     generator = random.Random(seed)
-    texts = {
-        "a company's notice": [
-            parse(each.path.read_bytes()).text for each in corpora.mail("modern/companies")
-        ],
-        "a licence": [
-            it.read_text(errors="replace")
-            for it in sorted(corpora.folder.glob("modern/licences/*"))
-        ],
-    }
+    licences = [it.read_text() for it in sorted(corpora.folder.glob("modern/licences/*"))]
 
     def rows() -> Iterator[list[str]]:
         for name, training, ham in _splits(corpora, seed):
+            unlearned = (each for each in corpora.mail("modern/companies") if each not in training)
+            notices = [parse(each.path.read_bytes()).text for each in unlearned]
             learn("train", model := corpora.scratch / "invoices.json", training)
             lost = []
-            for choices in ([""], *texts.values()):
+            for choices in ([""], notices, licences):
                 files = (documents.pdf(generator.choice(choices)) for _ in ham)
                 mail = map(_with_attachment, (each.path.read_bytes() for each in ham), files)
                 saved = corpora.save("invoices", [("ham", raw) for raw in mail])
@@ -123,7 +117,7 @@ def invoices(corpora: Corpora, seed: int = 0) -> None:
 
     print_table(
         f"Ham called spam when each has a PDF attached, seed {seed}",
-        ["corpus", "ham", "an empty PDF", *texts],
+        ["corpus", "ham", "an empty PDF", "a company's notice", "a licence"],
         rows(),
     )
 

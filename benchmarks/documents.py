@@ -52,7 +52,8 @@ def pdf(text: str, targets: Sequence[str] = (), catalogue: bytes = b"") -> bytes
     link = b"<</Subtype/Link/Rect[0 0 9 9]/A<</S/URI/URI<%s>>>>>"
     links = b"".join(link % target.encode().hex().encode() for target in targets)
     font = b"/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>"
-    page = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<<%s>>/Annots[%s]/Contents %d 0 R>>"
+    page = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]"
+    page += b"/Resources<<%s>>/Annots[%s]/Contents %d 0 R>>"
     pages: list[bytes] = []
     for start in range(0, len(lines) or 1, _LINES_A_PAGE):
         shown = b"".join(b"<%s>'\n" % line for line in lines[start : start + _LINES_A_PAGE])
@@ -72,7 +73,8 @@ def _relations(kind: str, targets: Sequence[str]) -> str:
         f'<Relationship Id="r{n}" Type="{_RELATION}/{kind}" Target="{_lines(target)[0]}"{mode}/>'
         for n, target in enumerate(targets)
     )
-    return f'{_XML}<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{listed}</Relationships>'
+    space = f'xmlns="{_SCHEMAS}/package/2006/relationships"'
+    return f"{_XML}<Relationships {space}>{listed}</Relationships>"
 
 
 def _package(main: str, kind: str, files: dict[str, str | bytes]) -> bytes:

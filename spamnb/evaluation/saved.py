@@ -21,7 +21,9 @@ def load_for(location: Location, sources: Sources) -> Classifier:
         raise UsageError(f"{location.table} was trained on a sheet, so it needs --table")
     if sources.sheet and not columns:
         raise UsageError(f"{location.table} was trained on mail, so it cannot take a --table")
-    if absent := [name for name in columns if name not in sources.cases.columns]:
+    if absent := [
+        name for name in columns if name not in sources.cases.spelled_as(columns).columns
+    ]:
         raise DataError(f"{sources.sheet} has no column {absent[0]!r}, which the model needs.")
     if (missing := classifier.missing_class()) and not (table.sorter and sources.has_classes):
         raise DataError(f"{location.table} has learned no {missing}, so it calls everything unsure")

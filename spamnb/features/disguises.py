@@ -45,7 +45,7 @@ def undisguise(text: str, tricks: list[str]) -> str:
 
 
 def join_spaced_letters(text: str, tricks: list[str]) -> str:
-    """As in "f r e e" and "f.r.e.e". Four letters show the trick; then short words are joined too."""
+    """As in "f r e e" and "f.r.e.e". Once four letters show it, short words are joined too."""
     if not may_be_spaced(text):
         return text
     letter = "[A-Za-z\u00c0-\u052f]"

@@ -136,7 +136,7 @@ class Settings(NamedTuple):
         return self.min_messages > 1 or self.top_tokens is not None
 
     def stored(self) -> dict[str, Any]:
-        """As the table and the ledger hold them: those of sheets of texts only where they are set."""
+        """As the table and the ledger hold them: the last two only where they are set."""
         return {
             k: v for k, v in self._asdict().items() if v or k not in ("from_sheet", "text_columns")
         }

@@ -14,7 +14,7 @@ from spamnb.sources.mailboxes import files, foreign
 from spamnb.sources.mailboxes.mbox import as_mbox
 from spamnb.sources.mailboxes.takeout import label_takeout
 from spamnb.sources.sheets.choices import SUFFIX, UNSAID, Choices
-from spamnb.sources.sheets.labels import LABELS, classes_of, label_of, spelling
+from spamnb.sources.sheets.labels import LABELS, classes_of, labels_of, spelling
 from spamnb.sources.sheets.rows import Page, sheet_bytes
 from spamnb.sources.sheets.texts import read_texts
 from spamnb.sources.sheets.workbooks import STARTS, is_workbook
@@ -89,11 +89,8 @@ def _is_index(text: str, base: str) -> bool:
 def _read_index(
     path: str, text: str, labels: dict[str, str], base: str, folder: str
 ) -> Iterator[Item | Skipped]:
-    cells = [label for _, label, _ in _entries(text)]
-    entries = [
-        (label_of(label, labels, path, number, column=cells), _locate(name, base))
-        for number, label, name in _entries(text)
-    ]
+    column = labels_of(path, {number: label for number, label, _ in _entries(text)}, labels)
+    entries = list(zip(column, (_locate(name, base) for _, _, name in _entries(text)), strict=True))
     if not any(os.path.isfile(file) for _, file in entries):
         raise NoInputError(
             f"None of the files that {path} lists is there (the first is {entries[0][1]!r}); "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.samples import BOTH, INPUTS, NEW, json_lines
+from tests.samples import BOTH, INPUTS, NEW, json_lines, without_history
 
 
 def rows_of(done):
@@ -48,12 +48,14 @@ def test_a_total_is_skipped_and_the_label_may_come_first(spamnb):
 
 def test_it_says_which_columns_it_took_and_an_option_chooses(spamnb, tmp_path):
     train = ("train", "--classic", "--model", model := tmp_path / "m.json", "--labelled")
-    said = spamnb(*train, sheet := INPUTS / "headerless-extra-column.csv").stderr
+    said = spamnb(*train, sheet := INPUTS / "headerless-extra-column.csv", status=65).stderr
+    assert b"columns 2, 3 may each be the text" in said
+    said = spamnb(*train, sheet, "--text-column", "2", "--text-column", "3").stderr
     assert b"label from column 1 and the text from columns 2, 3" in said
     assert b'"dana"' in model.read_bytes()
     assert not spamnb(*train, sheet, "--text-column", "2", "--label-column", "1").stderr
     assert b'"dana"' not in model.read_bytes() and b'"prize"' in model.read_bytes()
-    assert not spamnb(*train, sheet, "--quiet").stderr
+    assert not spamnb(*train, sheet, "--text-column", "2", "--quiet").stderr
 
 
 def test_no_cell_can_run_and_numbers_stay_numbers(spamnb, own_model, tmp_path):
@@ -149,3 +151,48 @@ def test_the_default_rules_are_for_models_of_mail(spamnb, texts, command):
     assert b"not for a sheet" in spamnb("status").stdout
     spamnb("update", "--ham", NEW / "english-ham.eml")
     assert rules_used(texts) == {"all"}
+
+
+@pytest.mark.parametrize("command", ["train", "update"])
+def test_the_model_remembers_its_text_columns(spamnb, tmp_path, command):
+    rows = [(n, f"{word} film {n}", word.upper()) for n, word in enumerate(["good", "bad"] * 5)]
+    sheets = {"all": (0, 3), "Texts": (0, 2)}
+    for name, (start, stop) in sheets.items():
+        lines = (",".join(map(str, row[start:stop])) for row in [("id", "Review", "mood"), *rows])
+        (tmp_path / f"{name}.csv").write_text("\n".join(lines))
+    spamnb(command, "--classes", "--labelled", tmp_path / "all.csv")
+    labelled, bare = (spamnb("classify", "--csv", tmp_path / f"{name}.csv") for name in sheets)
+    assert b"text from column 'Review';" in labelled.stderr
+    assert [row[3:] for row in rows_of(labelled)] == [row[2:] for row in rows_of(bare)]
+
+
+def test_a_help_desks_description_is_read_with_its_subject(spamnb, own_model):
+    done = spamnb("classify", "--json", INPUTS / "sheet-subject-and-description.csv")
+    assert b"columns 'Subject', 'Description'" in done.stderr
+    assert len({line["log_odds"] for line in json_lines(done)}) == 4
+
+
+def test_a_forms_header_is_no_row_and_its_question_must_be_named(spamnb, own_model):
+    sheet = INPUTS / "sheet-form-header-scored.csv"
+    assert b"--text-column" in spamnb("classify", "--csv", sheet, status=65).stderr
+    for column in ("4", "how can we help?"):
+        header, *rows = rows_of(spamnb("classify", "--csv", "--text-column", column, sheet))
+        assert (header[0], len(rows)) == ("Timestamp", 4)
+
+
+def test_a_sheet_with_no_text_is_refused(spamnb):
+    done = spamnb("train", "--labelled", INPUTS / "sheet-no-text-column.csv", status=65)
+    assert b"no column holds text" in done.stderr
+
+
+def test_strict_open_xml_is_read(spamnb, own_model):
+    assert len(json_lines(spamnb("classify", "--json", INPUTS / "strict-open-xml.xlsx"))) == 4
+
+
+def test_the_letter_case_of_headings_makes_no_other_model(spamnb, tmp_path):
+    for case in ("upper", "lower"):
+        sheet = INPUTS / f"attrs-{case}-header.csv"
+        spamnb("train", "--table", sheet, "--model", tmp_path / case)
+    assert without_history(tmp_path / "upper") == without_history(tmp_path / "lower")
+    said = spamnb("update", "--table", sheet, "--model", tmp_path / "upper").stdout
+    assert b"Nothing new" in said

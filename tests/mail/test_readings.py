@@ -253,7 +253,7 @@ def test_nor_does_one_that_cannot_be_true_garble_other_text(text, charset, label
 def test_a_meta_tag_in_text_or_in_a_sheet_is_only_text(charset):
     text = f"<meta charset=koi8-r>{KOREAN}"
     assert parse(text.encode(charset)).text == text
-    [row] = parse_sheet("a.csv", text.encode(charset), len, Choices(lines=True)).lines
+    [row] = parse_sheet("a.csv", text.encode(charset), Choices(lines=True)).lines
     assert row.cells == [text]
 
 

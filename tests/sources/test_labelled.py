@@ -54,7 +54,7 @@ def test_a_missing_file_does_not_end_an_index(folder):
         ("ham data/2\n\nunsure data/2\n", DataError, "row 3: 'unsure' is neither"),
         ("ham see you at noon\nspam win a prize\n", NoInputError, "None of the files"),
         ("Subject: lunch\n\nat noon\n", DataError, "no rows of label and text"),
-        ("PK\3\4 workbook", DataError, "save it as CSV"),
+        ("PK\3\4 workbook", DataError, "a zip archive"),
         ("", DataError, "no rows of label and text"),
     ],
 )

@@ -105,11 +105,8 @@ def test_a_message_is_not_a_sheet(tmp_path, text):
     assert not said
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["spam, they say\nham, I say\n", "1,a b\n2,c d\n3,e f\n", "text\nwin a prize\nsee you\n"],
-)
-def test_a_doubtful_file_is_one_message_but_not_silently(tmp_path, text):
+def test_a_doubtful_file_is_one_message_but_not_silently(tmp_path):
+    text = "1,a b\n2,c d\n3,e f\n"
     assert read(tmp_path / "file", text, said := []) == [text]
     assert "was read as one message" in said[0]
 
@@ -139,6 +136,8 @@ def test_columns_are_chosen_by_heading_or_number(tmp_path):
 
 NAMESPACE = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 ROWS = f'<worksheet xmlns="{NAMESPACE}"><sheetData>{{}}</sheetData></worksheet>'
+CELL = '<row><c r="{}"><v>1</v></c></row>'
+FAR_APART = CELL.format("A1") + CELL.format("XFD1048576")
 
 
 @pytest.mark.parametrize(
@@ -147,11 +146,48 @@ ROWS = f'<worksheet xmlns="{NAMESPACE}"><sheetData>{{}}</sheetData></worksheet>'
         (lambda: b'{"text": "a"}\n[1]\n', DataError, "row 2: not a JSON object"),
         (lambda: b'[{"text": "a"}]', DataError, "not one object a line"),
         (lambda: workbook([["text"]])[:-300], DataError, "damaged workbook"),
-        (lambda: with_worksheet('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'), DataError, "damaged"),
-        (lambda: with_worksheet(ROWS.format("<row>" + "<c/>" * 1_000_000)), LimitError, "too much"),
-        (lambda: with_worksheet(ROWS.format('<row><c r="XFD1"/></row>' * 400)), LimitError, "much"),
+        (lambda: with_worksheet(ROWS.format("<row><c>")), DataError, "damaged workbook"),
+        (lambda: with_worksheet(ROWS.format(" " * 2**27)), LimitError, "too much"),
+        (lambda: with_worksheet(ROWS.format(CELL.format("XFD400"))), LimitError, "too much"),
+        (lambda: with_worksheet(ROWS.format(FAR_APART)), DataError, "vast"),
     ],
 )
 def test_bad_sheets_are_refused_with_the_cause(tmp_path, make, error, message):
     with pytest.raises(error, match=message):
         read(tmp_path / "sheet.jsonl", make())
+
+
+def test_an_entity_in_a_workbook_is_not_expanded(tmp_path):
+    cell = '<row><c t="inlineStr"><is><t>hi &b;</t></is></c></row>'
+    book = with_worksheet('<!DOCTYPE a [<!ENTITY b "inside">]>' + ROWS.format(cell))
+    with pytest.raises(DataError, match="damaged"):
+        read(tmp_path / "sheet.xlsx", book)
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("Name,Email,Message\nAnn Lee,ann@example.org,see you\n", ["see you"]),
+        ("When,Email Address,What is it?\n2026/12/01 9:00 AM,a@example.org,see you\n", ["see you"]),
+        ("id,review,label\n1,see you,good\n2,win now,bad\n", ["see you", "win now"]),
+        ("접수 번호,제목,문의 내용\n1,안녕,내일 봐요\n", ["안녕\n내일 봐요"]),
+        ("1,hi\n2,so, then\n3,a, b\n", ["hi", "so, then", "a, b"]),
+        ("see you, Ann\nwin, now\n", ["see you, Ann", "win, now"]),
+        ("Subject,Status\nsee you at six,open\n", ["see you at six"]),
+    ],
+)
+def test_the_text_is_found_where_only_one_column_can_be_it(tmp_path, content, texts):
+    assert read(tmp_path / "sheet.csv", content) == texts
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,review,sentiment\n1,see you,good\n2,win now,bad\n",
+        "id,Subject,Details\n1,Hi,see you at six\n",
+        "see you,by Ann\nwin now,by Bob\n",
+    ],
+)
+def test_otherwise_it_stops_and_names_the_option(tmp_path, content):
+    with pytest.raises(DataError, match=r"may each be the text.*--text-column"):
+        read(tmp_path / "sheet.csv", content)

@@ -12,12 +12,16 @@ import time
 
 import pytest
 
+from benchmarks.disguises import attached
+from benchmarks.documents import docx
 from benchmarks.dovecot import PASSWORD, USER
+from spamnb.mail.mime import parse
 from spamnb.sources.imap import fetching
 from spamnb.sources.imap.names import Names
 from tests.conftest import SPAMNB
 from tests.samples import sample
-from tests.watch.boxes import DAY, OLD, Local, counts, ham, korean_spam, lesson, run, spam
+from tests.serve.running import HAM, SPAM
+from tests.watch.boxes import DAY, OLD, Local, counts, ham, korean_spam, lesson, run, spam, unique
 from tests.watch.conftest import on
 
 
@@ -257,3 +261,21 @@ def test_the_real_mbsync_carries_our_moves_up_and_the_owners_down(empty, program
         run("watch", root / given, "--once")
     assert where(rescued) == ["INBOX"] and lesson(rescued) == "ham!"
     assert empty.everything().total() == len(list(root.glob("*/[nc][eu][wr]/*"))) == 2 * OLD + 2
+
+
+@on("imap")
+def test_a_small_document_of_a_large_message_is_fetched_and_its_picture_is_not(box):
+    def large(text):
+        filling = {"word/media/a.png": random.Random(0).randbytes(200_000)}
+        document = attached("application/octet-stream", "a.bin", docx(text, more=filling))
+        picture = b"\x89PNG\0" + random.Random(1).randbytes(3_000_000)
+        body = attached("image/png", "a.png", picture, document.replace(b"=_0_=", b"=_1_="))
+        return unique(SPAM[: SPAM.index(b"Content-Type")] + body)
+
+    harmless = box.put(large(parse(HAM).text))
+    box.server.record()
+    box.watch()
+    assert 200_000 < box.server.bytes_sent() < 600_000
+    lure = box.put(large(parse(SPAM).text))
+    box.watch()
+    assert (box.where(harmless), box.where(lure)) == (["INBOX"], ["Junk"])

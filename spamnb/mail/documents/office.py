@@ -1,6 +1,8 @@
 """Word, Excel, PowerPoint, OpenDocument and RTF files, old and new; and any other zip."""
 
+import html
 import io
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -12,13 +14,15 @@ from spamnb.mail.charsets import to_text
 from spamnb.mail.documents import Contents, first_pages, with_links
 
 _MOST_NAMES, _NAME_CHARACTERS = 20, 100
+_TARGET = rb"""(?i)(?:Target|href)\s*=\s*["'](https?://[^"']+)"""
 _IS_ENCRYPTED, _IS_UTF8 = 0x1, 0x800
 # The name of a stream in the old formats.
 _MACROS = "_VBA_PROJECT".encode("utf-16-le")
 
 
 def read(data: bytes) -> Contents:
-    files = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(b"PK") else []
+    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+    files = archive.infolist() if archive else []
     if files and not format_from_bytes(data):
         names = [_name_of(file) for file in files if not file.is_dir()][:_MOST_NAMES]
         is_encrypted = any(file.flag_bits & _IS_ENCRYPTED for file in files)
@@ -31,7 +35,16 @@ def read(data: bytes) -> Contents:
     targets: list[str] = []
     notes = (block for note in document.notes for block in note.blocks)
     text = first_pages(_text_of([*document.blocks, *notes], targets))
+    targets += _listed_targets(archive) if archive else ()
     return Contents(with_links(text, targets), marks=("macros",) * has_macros)
+
+
+def _listed_targets(archive: zipfile.ZipFile) -> Iterator[str]:
+    """The library passes over a link that is a picture, and one to a remote template."""
+    for name in archive.namelist():
+        if name.endswith(".rels") or name == "content.xml":
+            for target in re.findall(_TARGET, archive.read(name)):
+                yield html.unescape(target.decode(errors="replace"))
 
 
 def _name_of(file: zipfile.ZipInfo) -> str:

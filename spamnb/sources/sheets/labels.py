@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from spamnb.errors import DataError
 from spamnb.sources.classes import class_named
@@ -20,7 +20,7 @@ def spelling(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).strip().strip("\"'").casefold()
 
 
-def with_other_class(labels: dict[str, str], cells: list[str]) -> dict[str, str]:
+def with_other_class(labels: dict[str, str], cells: Iterable[str]) -> dict[str, str]:
     """If `cells` name spam but not ham, the commonest other name in them is the other class."""
     counts = Counter(map(spelling, cells))
     if {labels[name] for name in counts if name in labels} != {"spam"}:
@@ -29,7 +29,7 @@ def with_other_class(labels: dict[str, str], cells: list[str]) -> dict[str, str]
     return labels | dict.fromkeys(others[:1], "ham")
 
 
-def with_spam_label(cells: list[str], spam_label: str | None) -> dict[str, str]:
+def with_spam_label(cells: Collection[str], spam_label: str | None) -> dict[str, str]:
     """The labels of a sheet for which the user may have said what spam is called."""
     name = spelling(spam_label or "")
     if not name or name not in map(spelling, cells):
@@ -48,25 +48,18 @@ def classes_of(cells: Iterable[str], spam_label: str | None = None) -> dict[str,
     return names
 
 
-def label_of(
-    cell: str,
-    labels: dict[str, str],
-    path: str,
-    row: int,
-    advice: str = "",
-    column: Iterable[str] = (),
-) -> str:
-    """The label in `cell`, which is never guessed. Its whole `column` is for the error."""
-    try:
-        return labels[spelling(cell)]
-    except KeyError:
-        cause = f"{cell.strip()[:40]!r} is neither spam nor ham" if cell.strip() else "no label"
-        if not set(labels.values()) <= {"ham", "spam"}:
-            raise DataError(f"{path}, row {row}: {cause}; give every row a class.") from None
-        raise DataError(
-            f"{path}, row {row}: {cause}; label every row spam or ham (or 1 or 0){advice}."
-            + (_as_classes(column) if cell.strip() else "")
-        ) from None
+def labels_of(
+    path: str, cells: dict[int, str], known: dict[str, str], advice: str = ""
+) -> list[str]:
+    """Of a column, whose cells are given by row. A label is never guessed."""
+    for row, cell in cells.items():
+        if spelling(cell) not in known:
+            cause = f"{cell.strip()[:40]!r} is neither spam nor ham" if cell.strip() else "no label"
+            cure = f"label every row spam or ham (or 1 or 0){advice}."
+            cure += _as_classes(cells.values()) if cell.strip() else ""
+            cure = cure if set(known.values()) <= {"ham", "spam"} else "give every row a class."
+            raise DataError(f"{path}, row {row}: {cause}; {cure}")
+    return [known[spelling(cell)] for cell in cells.values()]
 
 
 def _as_classes(column: Iterable[str]) -> str:

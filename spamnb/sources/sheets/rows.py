@@ -5,8 +5,9 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count, dropwhile, filterfalse, islice
 from typing import NamedTuple
 
@@ -17,8 +18,8 @@ from spamnb.sources.sheets.choices import Choices
 from spamnb.sources.sheets.workbooks import STARTS, read_workbook
 
 # In order of preference: a comma is the likeliest to turn up inside a cell.
-DELIMITERS = "\t;|,"
-_SAMPLE_ROWS = 200
+_DELIMITERS = "\t;|,"
+SAMPLE_ROWS = 200
 _MOST_KEYS = 1000
 # An empty line, a comment or a Markdown fence.
 _NO_RECORD = re.compile(r"\s*+(?:$|//|#|```)")
@@ -35,26 +36,21 @@ class Line(NamedTuple):
     width: int
 
 
-class Grid(NamedTuple):
-    lines: list[Line]
-    delimiter: str = ","
-    # Whether the first line is known to be the header.
-    is_headed: bool = False
-
-
 class Page(NamedTuple):
-    """The rows that were read, to be written back."""
+    """A sheet as it was read, from which it can be written back."""
 
-    header: list[str]
-    lines: list[Line]
+    path: str
     # Whether it was saved as UTF-8 with no byte order mark.
     is_plain_utf8: bool
+    header: list[str]
+    lines: list[Line]
+    delimiter: str = ","
     # The headings of its texts, if all have one.
-    texts: Sequence[str]
+    texts: Sequence[str] = ()
 
 
-def page_of(data: bytes, header: list[str], lines: list[Line], texts: Sequence[str] = ()) -> Page:
-    return Page(header, lines, data.decode("utf-8-sig", "ignore").encode() == data, texts)
+def cell_at(cells: list[str], column: int) -> str:
+    return cells[column] if -len(cells) <= column < len(cells) else ""
 
 
 def sheet_bytes(path: str, chunks: Iterator[bytes]) -> bytes:
@@ -67,35 +63,44 @@ def sheet_bytes(path: str, chunks: Iterator[bytes]) -> bytes:
     return whole.getvalue()
 
 
-def parse_sheet(
-    path: str, data: bytes, fit: Callable[[list[list[str]]], float], choices: Choices
-) -> Grid:
-    """Text is split by the delimiter whose first rows `fit` scores highest."""
+def parse_sheet(path: str, data: bytes, choices: Choices) -> Page:
+    """Only JSON Lines comes with its header told apart."""
+    page = partial(Page, path, data.decode("utf-8-sig", "ignore").encode() == data)
     if data.startswith(STARTS):
-        return Grid(_filled(enumerate(read_workbook(path, data, choices.say), 1)))
+        return page([], _filled(enumerate(read_workbook(path, data, choices.say), 1)))
     text = to_text(data).replace("\0", "")
     if choices.lines:
-        return Grid(_filled(enumerate(([row.rstrip("\n")] for row in _text_lines(text)), 1)))
+        return page([], _filled(enumerate(([row.rstrip("\n")] for row in _text_lines(text)), 1)))
     if is_json_lines(text):
-        return Grid(_json_lines(path, text), is_headed=True)
+        return page(*_json_lines(path, text))
     if re.match(r'\s*(?:\[\s*\{|\{\s*\n)\s*"', text):
         raise DataError(f"{path} is JSON, but not one object a line; `jq -c '.[]'` makes it so.")
     if fenced := re.match(r"```\w*(?=[\r\n])", text):
         text = text[fenced.end() :].rstrip().removesuffix("```")
     # Excel's way to name the delimiter.
     if named := re.match(r'"?sep=([^\w"\r\n])"?[\r\n]', text):
-        return Grid(*_split(path, text[named.end() - 1 :], named[1]))
-    delimiter = max(DELIMITERS, key=lambda delimiter: fit(first_rows(text, delimiter)))
-    return Grid(*_split(path, text, delimiter))
+        return page([], _split(path, text[named.end() - 1 :], named[1]), named[1])
+    return page([], _split(path, text, delimiter := first_rows(text)[0]), delimiter)
 
 
-def first_rows(text: str, delimiter: str) -> list[list[str]]:
+def first_rows(text: str) -> tuple[str, list[list[str]]]:
+    """The delimiter that gives most of them several cells, and the rows that it gives."""
     csv.field_size_limit(_SHEET_BYTES)
-    rows = csv.reader(_text_lines(text[: 2**20]), delimiter=delimiter)
-    return list(islice((row for row in rows if "".join(row).strip()), _SAMPLE_ROWS))
+    found = []
+    for delimiter in _DELIMITERS:
+        rows = csv.reader(_text_lines(text[: 2**20]), delimiter=delimiter)
+        found.append((delimiter, [*islice((it for it in rows if any(it)), SAMPLE_ROWS)]))
+
+    def fit(rows: list[list[str]]) -> tuple[int, int]:
+        """A single column needs no delimiter, but its title may have an empty cell after it."""
+        split = [row for row in rows if len(row) > 1]
+        is_enough = 2 * len(split) > len(rows) or any(not "".join(row[1:]) for row in split[:1])
+        return (len(split), regularity(split)) if is_enough else (0, 0)
+
+    return max(found, key=lambda pair: fit(pair[1]))
 
 
-def regularity(rows: list[list[str]]) -> float:
+def regularity(rows: list[list[str]]) -> int:
     """How many rows have the commonest number of cells, if that is more than one."""
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
@@ -105,8 +110,8 @@ def is_json_lines(text: str, fewest: int = 1) -> bool:
     return len(rows) == fewest and all(re.match(r'\s*\{\s*"[^"]*"\s*:', row) for row in rows)
 
 
-def _json_lines(path: str, text: str) -> list[Line]:
-    """The keys are the header, in row 0."""
+def _json_lines(path: str, text: str) -> tuple[list[str], list[Line]]:
+    """The keys are the header."""
     places: dict[str, int] = {}
     rows = []
     for number, row in enumerate(_text_lines(text), 1):
@@ -120,8 +125,7 @@ def _json_lines(path: str, text: str) -> list[Line]:
         if len(places) > _MOST_KEYS:
             raise LimitError(f"{path} has over {_MOST_KEYS:,} keys; give every row the same ones.")
         rows.append((number, [cells.get(at, "") for at in range(max(cells, default=-1) + 1)]))
-    header = [_json_cell(key) for key in places]
-    return [line._replace(width=len(places)) for line in _filled([(0, header), *rows])]
+    return [*map(_json_cell, places)], [it._replace(width=len(places)) for it in _filled(rows)]
 
 
 def _json_cell(value: object) -> str:
@@ -143,16 +147,14 @@ def _filled(rows: Iterable[tuple[int, list[str]]]) -> list[Line]:
     return lines
 
 
-def _split(path: str, text: str, delimiter: str) -> tuple[list[Line], str]:
-    csv.field_size_limit(_SHEET_BYTES)
+def _split(path: str, text: str, delimiter: str) -> list[Line]:
     if delimiter != "\t":
-        return _lines(path, text, delimiter, quoted=True), delimiter
+        return _lines(path, text, delimiter, quoted=True)
     # Spreadsheets quote the cells of a TSV file; other programs leave quotes as plain characters.
     with suppress(DataError):
-        lines = _lines(path, text, delimiter, quoted=True)
-        if not _swallows_rows(lines, text):
-            return lines, delimiter
-    return _lines(path, text, delimiter, quoted=False), delimiter
+        if not _swallows_rows(lines := _lines(path, text, delimiter, quoted=True), text):
+            return lines
+    return _lines(path, text, delimiter, quoted=False)
 
 
 def _swallows_rows(lines: list[Line], text: str) -> bool:
@@ -168,13 +170,9 @@ def _text_lines(text: str) -> Iterator[str]:
 
 
 def _lines(path: str, text: str, delimiter: str, quoted: bool) -> list[Line]:
-    rows = csv.reader(
-        _text_lines(text),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        strict=True,
-    )
-    numbers = count(1)
+    csv.field_size_limit(_SHEET_BYTES)
+    quote, numbers = '"' if quoted else None, count(1)
+    rows = csv.reader(_text_lines(text), delimiter=delimiter, quotechar=quote, strict=True)
     try:
         return _filled(zip(numbers, rows, strict=False))
     except csv.Error as error:

@@ -1,6 +1,5 @@
 """Whether a file that is not mail is a sheet or one text."""
 
-import csv
 import re
 
 from spamnb.mail.charsets import to_text
@@ -8,7 +7,7 @@ from spamnb.sources.mailboxes import foreign
 from spamnb.sources.sheets.choices import SUFFIX, Choices
 from spamnb.sources.sheets.headings import heads_text
 from spamnb.sources.sheets.layout import label_column
-from spamnb.sources.sheets.rows import DELIMITERS, first_rows, is_json_lines, regularity
+from spamnb.sources.sheets.rows import cell_at, first_rows, is_json_lines, regularity
 from spamnb.sources.sheets.workbooks import STARTS, is_workbook
 
 # Lines of prose may begin with "Yes," and "No,", or with "1," and "0,".
@@ -27,18 +26,12 @@ def is_sheet(path: str, head: bytes, choices: Choices, is_input: bool) -> bool:
     if is_named_so or choices.lines or choices.text_columns or choices.label_column:
         return True
     text = to_text(head)
-    is_plain = is_even = is_json_lines(text, fewest=2)
-    for delimiter in DELIMITERS:
-        try:
-            rows = first_rows(text, delimiter)
-        except csv.Error:
-            continue
-        # People put a space after a comma, and programs do not.
-        rows = [row[:1] if row[1:] and row[1].startswith(" ") else row for row in rows]
-        most = max(2, 0.9 * (len(rows) - 2))
-        is_even |= (is_regular := regularity(rows) > most)
-        is_plain |= is_regular and any(row[1:] and heads_text(row) for row in rows[:4])
-        is_plain |= label_column(rows, _PLAIN_LABELS)[0] >= most
+    # People put a space after a comma, and programs do not.
+    rows = [it[:1] if cell_at(it, 1).startswith(" ") else it for it in first_rows(text)[1]]
+    most = max(2, 0.9 * (len(rows) - 2))
+    is_even, is_headed = regularity(rows) > most, any(it[1:] and heads_text(it) for it in rows[:4])
+    is_plain = (is_even and is_headed) or label_column(rows, _PLAIN_LABELS)[0] >= most
+    is_plain |= is_json_lines(text, fewest=2)
     if (is_plain and not is_input) or ((is_plain or is_even) and choices.expects_sheet):
         return True
     if is_plain or is_even:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 
 from spamnb import limits
 from spamnb.errors import DataError, LimitError
@@ -26,11 +26,9 @@ def read_workbook(path: str, data: bytes, say: Callable[[str], object]) -> Rows:
     with closing(Worker(_worksheets, is_silent=True)) as worker:
         worker.ask(data)
         found, failure = worker.answer(_SECONDS)
-    if isinstance(found, str):
-        raise DataError(
-            f"{path} is a damaged workbook, or none ({found}); save it again, or as CSV."
-        )
-    if failure or not isinstance(found, dict):
+    if failure.startswith("internal error"):
+        raise DataError(f"{path} is a damaged workbook, or a vast one; save it again, or as CSV.")
+    if not isinstance(found, dict):
         raise LimitError(f"{path} holds too much for a workbook; save it as CSV, or split it up.")
     sizes = {title: size for title, rows in found.items() if (size := sum(map(any, rows)))}
     # A cover or a page of notes often comes first.
@@ -40,29 +38,24 @@ def read_workbook(path: str, data: bytes, say: Callable[[str], object]) -> Rows:
     return list(found.get(title, []))
 
 
-def _worksheets(data: bytes) -> dict[str, Rows] | str | None:
-    """By their titles; or what is wrong with the file; or None if it holds too much."""
-    from zipfile import BadZipFile, ZipFile
+def _worksheets(data: bytes) -> dict[str, Rows] | None:
+    """By their titles. None if they hold too much."""
+    from zipfile import ZipFile
 
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    with suppress(BadZipFile):
-        if sum(it.file_size for it in ZipFile(io.BytesIO(data)).infolist()) > _UNPACKED_BYTES:
-            return None
-    found, cells, characters = {}, 0, 0
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for about in book.sheets_metadata:
-            if (about.typ, about.visible) != (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
-                continue
-            sheet = book.get_sheet_by_name(about.name)
+    parts = ZipFile(io.BytesIO(data)).infolist() if data.startswith(b"PK") else []
+    if sum(part.file_size for part in parts) > _UNPACKED_BYTES:
+        return None
+    book, found, cells = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}, 0
+    for about in book.sheets_metadata:
+        if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             if (cells := cells + (sheet.total_height + 1) * (sheet.total_width + 1)) > _MOST_CELLS:
                 return None
             values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             found[about.name] = [list(map(_shown, row)) for row in values]
-            characters += sum(len(cell) for row in found[about.name] for cell in row)
-    except CalamineError as error:
-        return str(error)[:80]
+    characters = sum(len(cell) for rows in found.values() for row in rows for cell in row)
     return found if characters <= _UNPACKED_BYTES else None
 
 
