@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NamedTuple
 
 from spamnb.errors import SpamnbError
+from spamnb.mail._fields import contains
 from spamnb.mail.bounces import returned
 from spamnb.mail.last_resort import parse_or_header
 from spamnb.mail.message import Message
@@ -122,7 +123,7 @@ class Judge(AbstractContextManager["Judge"]):
         if raw and not is_wanted and (inner := returned(raw, message.headers)):
             _, its_message, case = self.tokenize(self.parse(inner))
             yield self.scorer.score(its_message, case, explain)
-        if len(message.parts) > 1 and b"x-spam-type" in raw:
+        if len(message.parts) > 1 and contains(raw, b"x-spam-type"):
             from spamnb.mail.wrapped import original
 
             if (inner := original(raw, believes_anyone=True)) is not raw:

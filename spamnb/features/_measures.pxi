@@ -24,31 +24,40 @@ def unusual_characters(str text not None):
     return "".join(map(chr, found)), {code >> 8 for code in found}
 
 
-cdef inline bint any_lone_pair(int width, void* characters, Py_ssize_t size) noexcept:
+cdef inline bint any_lone_letters(int width, void* characters, Py_ssize_t size) noexcept:
     cdef Py_ssize_t at
     cdef unsigned int gap
     cdef unsigned char found = 0
-    for at in range(size - 4):
-        gap = PyUnicode_READ(width, characters, at)
+    for at in range(size - 8):
+        gap = PyUnicode_READ(width, characters, at + 2)
         found |= (((gap < 47) | (gap == 95))
-                  & (PyUnicode_READ(width, characters, at + 2) == gap)
                   & (PyUnicode_READ(width, characters, at + 4) == gap)
+                  & (PyUnicode_READ(width, characters, at + 6) == gap)
                   & may_be_letter(PyUnicode_READ(width, characters, at + 1))
-                  & may_be_letter(PyUnicode_READ(width, characters, at + 3)))
+                  & may_be_letter(PyUnicode_READ(width, characters, at + 3))
+                  & may_be_letter(PyUnicode_READ(width, characters, at + 5))
+                  & may_be_letter(PyUnicode_READ(width, characters, at + 7))
+                  & (is_a_to_z(PyUnicode_READ(width, characters, at)) ^ 1)
+                  & (is_a_to_z(PyUnicode_READ(width, characters, at + 8)) ^ 1))
     return found
 
 
+cdef inline bint is_a_to_z(unsigned int c) noexcept:
+    return ((c | 32) >= 97) & ((c | 32) <= 122)
+
+
 cdef inline bint may_be_letter(unsigned int c) noexcept:
-    return (c > 64) & (c != 95) & (c < 0x530)
+    return is_a_to_z(c) | ((c >= 0xC0) & (c < 0x530))
 
 
 def may_be_spaced(str text not None):
-    """Whether two neighbouring words have one letter each. It takes many characters at once."""
+    """Whether four neighbouring words may have one letter each. It takes many characters at once."""
+    text = f" {text} "
     cdef int width = PyUnicode_KIND(text)
     cdef void* characters = PyUnicode_DATA(text)
-    return (any_lone_pair(1, characters, len(text)) if width == 1
-            else any_lone_pair(2, characters, len(text)) if width == 2
-            else any_lone_pair(4, characters, len(text)))
+    return (any_lone_letters(1, characters, len(text)) if width == 1
+            else any_lone_letters(2, characters, len(text)) if width == 2
+            else any_lone_letters(4, characters, len(text)))
 
 
 cdef inline bint space_at(int width, void* characters, Py_ssize_t at) noexcept:

@@ -6,7 +6,7 @@ may improve. It is frozen with the ledger's format: tests/mail/test_identity.py 
 
 import re
 
-from spamnb.mail._fields import end_of_usual_header, without_crlf
+from spamnb.mail._fields import contains, end_of_usual_header, without_crlf
 
 _OURS = rb"x-spamnb-"
 # How the names begin of the fields that mail stores and filters add or rewrite. The first letter
@@ -32,7 +32,7 @@ def identity(head: bytes, body: bytes) -> bytes:
 
     if head:
         head = _without_fields(head, _UNSTABLE)
-    if b">From " in body:
+    if contains(body, b">From "):
         body = re.sub(rb"\n>+From ", b"\nFrom ", b"\n" + body)[1:]
     digest = hashlib.sha256(head.rstrip() + b"\n\n")
     digest.update(body.strip())

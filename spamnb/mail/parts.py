@@ -8,6 +8,7 @@ import re
 from typing import TYPE_CHECKING
 
 from spamnb import limits
+from spamnb.mail._fields import contains
 from spamnb.mail.fields import Fields, charset, decoded, first, parameters, raw_fields
 from spamnb.mail.forms import (
     CALENDAR,
@@ -117,7 +118,7 @@ class Tree:
         if form == MESSAGE and self._open_message(node, raw, start, end, depth):
             return node
         content = raw[start:end]
-        if self._opens_files and (b"begin " in content or b"with BinHex" in content):
+        if self._opens_files and (contains(content, b"begin ") or contains(content, b"BinHex")):
             return self._fill_around_files(node, form, content, depth)
         return self._fill(node, form, content)
 

@@ -3,6 +3,7 @@
 import binascii
 import re
 
+from spamnb.mail._fields import contains
 from spamnb.mail.charsets import to_text
 
 _WORD = r"=\?([^?\s]*+)\?([bqBQ])\?([^?]*+)\?="
@@ -21,7 +22,7 @@ def unpacked(content: bytes, encoding: str) -> tuple[bytes, bool]:
 
 
 def from_quoted_printable(data: bytes) -> bytes:
-    if b" \n" in data or b"\t\n" in data:
+    if contains(data, b" \n") or contains(data, b"\t\n"):
         # Relays may pad a line, even one that ends in a soft break.
         data = re.sub(rb"=[ \t]++\n", b"", data)
     return binascii.a2b_qp(data)

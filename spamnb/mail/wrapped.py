@@ -8,6 +8,7 @@ import re
 
 from spamnb import limits
 from spamnb.mail import bounces
+from spamnb.mail._fields import contains
 from spamnb.mail.fields import Fields, decoded, first, raw_fields
 from spamnb.mail.identity import split
 from spamnb.mail.parts import Node, Tree
@@ -45,7 +46,7 @@ def _report_safe(raw: bytes) -> tuple[bytes, bool]:
 
     Also whether the wrapper lists tests and has that message's sender, as SpamAssassin's do.
     """
-    if b"x-spam-type" not in raw:
+    if not contains(raw, b"x-spam-type"):
         return b"", False
     fields, root = _opened(raw)
     match [] if root.declared else root.children:
@@ -69,7 +70,7 @@ def reported(raw: bytes) -> list[bytes]:
         # Its notice is the same as that of a real bounce, and must not be learned as spam.
         returned = bounces.returned_text(raw)
         return [returned] if returned and bounces.has_plain_notice(raw) else []
-    if not (b"/rfc822" in raw or b"/RFC822" in raw or b".eml" in raw):
+    if not any(contains(raw, sign) for sign in (b"/rfc822", b"/RFC822", b".eml")):
         return []
     fields, root = _opened(raw)
     leaves = [] if root.declared else bounces.leaves(root)

@@ -5,7 +5,7 @@ from spamnb.mail.html.css import Spend
 from spamnb.mail.html.style import Screen
 from spamnb.mail.message import Link
 
-def count_attributes(html: str) -> tuple[int, int]: ...
+def count_tags(html: str) -> tuple[int, int, int]: ...
 
 class Walk:
     markup: list[str]

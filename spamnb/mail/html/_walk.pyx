@@ -2,9 +2,11 @@
 
 cimport cython
 
-from spamnb.mail.html.css import plain
-from spamnb.mail.html.effects import MAYBE, effects, may_display
-from spamnb.mail.html.style import USUAL, Look, restyle
+import re
+from operator import attrgetter
+
+from spamnb.mail.html import css, effects, selectors
+from spamnb.mail.html.memory import remembered
 from spamnb.mail.invisible import END_OF_OVERRIDE, OVERRIDE
 
 cdef enum:
@@ -18,7 +20,10 @@ cdef enum:
     LINKS_WITH_TEXT = 100
     LINK_CHARACTERS = 4000
 
+# Parts of this module rather than modules of their own, each of which the filter would have to load.
 include "_attributes.pxi"
+include "_style.pxi"
+include "_cascade.pxi"
 
 cdef frozenset BLOCKS = frozenset(
     "address article aside blockquote body br button caption center dd div dl dt fieldset figure "
@@ -63,7 +68,7 @@ cdef dict PRESENTATIONAL = {
     "bgcolor": ("background-color:", ("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee")),
     "background": ("background-image:url();", None),
 }
-cdef object ROOT = Look()
+cdef list NO_SETTINGS = []
 cdef frozenset NOTHING_PENDING = frozenset()
 
 
@@ -102,23 +107,21 @@ cdef class Style:
 
     cdef Style parent
     cdef tuple default, rules
-    cdef str presentational, inline
+    cdef list presentational, inline
     # On the screen that was last asked for.
-    cdef object look
-    cdef bint is_hidden, is_removed, is_reversed
+    cdef Look look
 
-    cdef show_on(self, screen):
-        cdef list cascade = [self.default] if self.default else []
-        if self.presentational:
-            cascade.append((self.presentational, True))
+    cdef show_on(self, Screen screen):
+        cdef Aspects own = Aspects(0, 0, 0, INHERITED, INHERITED, 1, 0)
+        cdef Rule rule
+        if self.default:
+            apply(&own, self.default[0], self.default[1], screen)
+        apply(&own, self.presentational, True, screen)
         for rule in self.rules:
             if (applies := rule.applies(screen)) is not False:
-                cascade.append((rule.declarations, applies is True))
-        if self.inline:
-            cascade.append((self.inline, True))
-        self.look = restyle(self.parent.look, tuple(cascade), screen)
-        self.is_hidden, self.is_reversed = self.look.is_hidden, self.look.is_reversed
-        self.is_removed = self.is_hidden and self.look.is_removed
+                apply(&own, rule.settings, applies is True, screen)
+        apply(&own, self.inline, True, screen)
+        self.look = restyled(self.parent.look, own, screen)
 
 
 @cython.final
@@ -134,12 +137,13 @@ cdef class Walk:
     cdef dict styles
     cdef list pieces, piece_styles, all_links
     cdef dict selections
-    cdef object sheet, spend
+    cdef Sheet sheet
+    cdef object spend
     cdef set tested, shown_attributes
     # Work that `spend` has yet to be told of.
     cdef Py_ssize_t owed
 
-    def __init__(self, node, sheet, spend):
+    def __init__(self, node, Sheet sheet, spend):
         self.markup, self.tricks = [], []
         self.pieces, self.piece_styles, self.all_links = [], [], []
         self.styles, self.inlines, self.selections = {}, {"": ""}, {}
@@ -162,7 +166,7 @@ cdef class Walk:
                 node, outer, pending, tag, target, first_piece = <tuple>open_elements.pop()
                 if target:
                     self.add_link(target, shown[first_piece:first_piece + 20], style)
-                if style.is_reversed and not outer.is_reversed:
+                if style.look.is_reversed and not outer.look.is_reversed:
                     self.add(END_OF_OVERRIDE, root, shown)
                 if tag.is_block:
                     self.add(None, style, shown)
@@ -200,7 +204,7 @@ cdef class Walk:
                         style = self.style_of(style, tag.default, presentational, rules, inline)
                     if tag.is_block:
                         self.add(None, style, shown)
-                    if style.is_reversed and not outer.is_reversed:
+                    if style.look.is_reversed and not outer.look.is_reversed:
                         self.add(OVERRIDE, root, shown)
                     if tag.labels:
                         self.add_labels(tag, attributes, style)
@@ -214,11 +218,11 @@ cdef class Walk:
         self.pieces.append(text)
         self.piece_styles.append(style)
         if text is not None:
-            if not style.is_hidden:
+            if not style.look.is_hidden:
                 shown.append(text)
             elif text.strip():
                 self.note("hidden-text")
-        elif not style.is_removed:
+        elif not style.look.is_removed:
             shown.append("\n")
 
     cdef add_labels(self, Tag tag, dict attributes, Style style):
@@ -236,14 +240,14 @@ cdef class Walk:
 
     cdef bint is_displayed(self, tuple rules, str inline) except -1:
         """Whether this CSS may show an element such as a style sheet or a title."""
-        if inline and may_display(self.plain_inline(inline)):
+        if inline and may_display(settings_of(self.plain_inline(inline))):
             return True
         self.spend(len(rules))
-        return any([rule.may_display() for rule in rules])
+        return any([(<Rule>rule).may_display() for rule in rules])
 
     cdef str plain_inline(self, str inline):
         if inline not in self.inlines:
-            self.inlines[inline] = plain(inline, self.spend)
+            self.inlines[inline] = css.plain(inline, self.spend)
         return self.inlines[inline]
 
     cdef add_link(self, str target, list pieces, Style style):
@@ -265,28 +269,27 @@ cdef class Walk:
 
     cdef Style style_of(self, Style parent, tuple default, str presentational, tuple rules, str inline):
         cdef Style style
+        cdef Rule rule
         key = (parent, default, presentational, rules, inline)
         if (style := self.styles.get(key)) is None:
             self.owed += STYLE_WORK + len(inline) // REREAD
             for rule in rules:
-                self.owed += 1 + len(rule.declarations) // REREAD
+                self.owed += 1 + rule.length // REREAD
             if self.owed > 1000:
                 self.spend(self.owed)
                 self.owed = 0
             self.styles[key] = style = Style.__new__(Style)
-            style.parent, style.default, style.presentational = parent, default, presentational
-            style.rules, style.inline = rules, self.plain_inline(inline)
-            if "{" in style.inline:
+            if "{" in (inline := self.plain_inline(inline)):
                 # Readers differ on what follows a brace here.
-                style.default, style.inline = ("all:?!important", False), style.inline.partition("{")[0]
-            if presentational or rules or inline or default[1]:
-                style.show_on(USUAL)
-            else:
-                style.look, style.is_hidden, style.is_removed = parent.look, parent.is_hidden, parent.is_removed
-                style.is_reversed = parent.is_reversed
+                default, inline = ("all:?!important", False), inline.partition("{")[0]
+            style.parent, style.rules = parent, rules
+            style.default = (settings_of(default[0]), default[1]) if default else None
+            style.presentational = settings_of(presentational) if presentational else NO_SETTINGS
+            style.inline = settings_of(inline) if inline else NO_SETTINGS
+            style.show_on(USUAL)
         return style
 
-    def text_on(self, screen):
+    def text_on(self, Screen screen not None):
         """Also changes the screen that `links` are of. What is removed must not split a word."""
         cdef list shown = []
         cdef Py_ssize_t at
@@ -295,12 +298,12 @@ cdef class Walk:
             style.show_on(screen)
         for at in range(len(self.pieces)):
             piece, style = self.pieces[at], self.piece_styles[at]
-            if not (style.is_removed if piece is None else style.is_hidden):
+            if not (style.look.is_removed if piece is None else style.look.is_hidden):
                 shown.append("\n" if piece is None else piece)
         return "".join(shown)
 
     def links(self):
-        return [link for link, style in self.all_links if not (<Style>style).is_removed]
+        return [link for link, style in self.all_links if not (<Style>style).look.is_removed]
 
     @property
     def link_count(self):
@@ -309,12 +312,9 @@ cdef class Walk:
     def may_hide_more(self):
         """Whether some screen may hide more than the usual one."""
         cdef set rules = {rule for selection, _ in self.selections.values() for rule in selection}
-        cdef set unsure = {rule.declarations for rule in rules if rule.may_hide_more()}
-        for declarations in {*self.inlines.values(), *[rule.declarations for rule in rules]}:
-            for (_, _, hides, certainty), _ in effects(declarations):
-                if hides is not False and (certainty == MAYBE or declarations in unsure):
-                    return True
-        return not FALLBACKS.isdisjoint(self.markup)
+        return (not FALLBACKS.isdisjoint(self.markup)
+                or any([(<Rule>rule).may_hide_more() for rule in rules])
+                or any([may_hide_when_wary(settings_of(each), False) for each in self.inlines.values()]))
 
 
 cdef str declared(str meaning, str value):
@@ -332,3 +332,20 @@ cdef str declared(str meaning, str value):
     if digits.lower().strip("0123456789abcdef"):
         return f"{meaning}{digits};"
     return f"{meaning}#{digits};" if len(digits) == 6 or "#" in value else meaning + "?;"
+
+
+def have_same_words(str one not None, str other not None):
+    """As `one.split() == other.split()`, but it stops at the first difference."""
+    cdef Py_ssize_t here = 0, there = 0
+    cdef bint is_in_gap = True
+    while True:
+        while is_in_gap and here < len(one) and one[here].isspace():
+            here += 1
+        while is_in_gap and there < len(other) and other[there].isspace():
+            there += 1
+        if here == len(one) or there == len(other):
+            return not (one[here:].strip() or other[there:].strip())
+        is_in_gap = one[here].isspace() and other[there].isspace()
+        if not is_in_gap and one[here] != other[there]:
+            return False
+        here, there = here + 1, there + 1

@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-_COMMENT = r"/\*.*?(?:\*/|\Z)"
+from spamnb.mail.html.memory import remembered
+
+_COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?+"
 _INERT = r"""[^\\"'()\[\]{};*\n\r\f]"""
-_STRING = f"""\"{_INERT}*+"|'{_INERT}*+'"""
-_INSIDE = rf"(?:{_INERT}++|{_STRING}|(?<!/)\*)*+"
-# CSS with no escape, and with no punctuation of its own inside a string or brackets.
-_PLAIN = rf"""(?s)(?:[^\\"'()\[\]/]++|(?>{_COMMENT})|/|{_STRING}|\({_INSIDE}\)|\[{_INSIDE}\])*+"""
+_STRING = f"""\"(?:{_INERT}++|;)*+"|'(?:{_INERT}++|;)*+'"""
+_FLAT = rf"{_INERT}++|{_STRING}|(?<!/)\*|\n"
+_INSIDE = rf"(?:{_FLAT}|\((?:{_FLAT})*+\)|\[(?:{_FLAT})*+\])*+"
+# CSS with no escape, and with no punctuation of its own in brackets, nor in a string but ";".
+_SIMPLE = rf"""(?:[^\\"'()\[\]/]++|{_COMMENT}|/|{_STRING}|\({_INSIDE}\)|\[{_INSIDE}\])*+"""
 _ADDING_TEXT = r"(?i)[;{}]\s*+(?:content|quotes|list-style(?:-type)?|--[^:;{}]*+)\s*+:([^;{}]*+)"
 # An ASCII character that is not to be taken for syntax is moved this far, to the private use area.
 _QUOTED = 0xF000
@@ -29,13 +32,28 @@ def plain(css: str, spend: Spend) -> str:
     The tokenizer is slow to import and to run, and most CSS is plain already.
     """
     spend(len(css))
-    if any(map(css.__contains__, "\\\"'()[]")) and not re.fullmatch(_PLAIN, css):
+    if not _is_simple(css):
         spend(3 * len(css))
+    return _cleaned(css)
+
+
+@remembered
+def _is_simple(css: str) -> bool:
+    return not any(map(css.__contains__, "\\\"'()[]")) or bool(re.fullmatch(_SIMPLE, css))
+
+
+@remembered
+def _cleaned(css: str) -> str:
+    if not _is_simple(css):
         css = tokenized(css)
-    if "/*" not in css:
-        return css
+    elif ";" in css and ('"' in css or "'" in css):
+        css = re.sub(f"{_COMMENT}|{_STRING}", _with_quoted_semicolons, css)
     # A comment between two letters does not join them.
-    return re.sub(rf"(?s)(?:(?>{_COMMENT}))++", _in_place_of_comment, css)
+    return re.sub(f"{_COMMENT}(?:{_COMMENT})*+", _in_place_of_comment, css) if "/*" in css else css
+
+
+def _with_quoted_semicolons(piece: re.Match[str]) -> str:
+    return piece[0].replace(";", chr(_QUOTED + ord(";")))
 
 
 def _in_place_of_comment(comment: re.Match[str]) -> str:
@@ -92,8 +110,11 @@ def _quote(character: re.Match[str]) -> str:
     return chr(_QUOTED + ord(character[0]))
 
 
+@remembered
 def strings(css: str) -> list[str]:
     """The text that plain CSS may add to a page, itself or through a variable."""
+    if not any(map(css.lower().__contains__, ("content", "quotes", "list-style", "--"))):
+        return []
     values = re.findall(_ADDING_TEXT, ";" + css)
     found = ("".join(re.findall(r"""url\([^)]*+\)|["']([^"']*+)["']""", each)) for each in values)
     return [unquoted(text) for text in found if len(text) > 2]
@@ -127,7 +148,7 @@ def blocks(sheet: str) -> Iterator[Block]:
                 around.remove(selectors[-1])
             yield Block(own, selectors[-1], tuple(around))
         elif brace == "{":
-            head = stray + re.sub(r"^(?:\s|<!--|-->|@[^;]*+;)*+", "", text)
+            head = stray + re.sub(r"(?:\s++|<!--|-->|@[^;]*+;)*+", "", text, count=1)
         # A stray closing brace makes browsers drop the selector that follows.
         stray = "}" if brace == "}" and not heads else ""
         if brace == "{":

@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from spamnb.mail.html.css import SPACES, TOO_LONG
-
-Colour = tuple[int, int, int]
 
 # Whether an effect holds in every mail program, in most, or perhaps in some.
 SURE, LIKELY, MAYBE = range(3)
@@ -27,14 +24,20 @@ _NAMED_COLOURS = {
 _PIXELS = {"px": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 38, "mm": 3.8, "em": 16, "%": 0.16}
 _DISPLAYS = ("block", "inline", "inline-block", "flex", "grid", "table", "table-cell", "table-row")
 _OFFSETS = ("left", "top", "right", "text-indent", "margin-left", "margin-top")
-_SIDES = ("height", "max-height", "width", "max-width")
+SIDES = ("height", "max-height", "width", "max-width")
 _SHRINKING = ("transform", "scale", "zoom", "clip", "clip-path", "filter")
 _VANISHING = r"(?:^|scale[xy]?\(|opacity\(|rect\(|circle\()0(?![.\d])|inset\((?:50|100)%|-\d{4}"
 _SWITCHES = ("display", "visibility", "opacity")
 _RESETS = ("all", "animation", "animation-name")
-_REMOVING = frozenset(("display", "opacity", "vanished", *_OFFSETS))
+# With any of these an element is gone, with all that is in it. A side needs "overflow" too.
+REMOVING = ("display", "opacity", "vanished", *_OFFSETS)
+ASPECTS = (
+    *REMOVING,
+    *SIDES,
+    *("overflow", "visibility", "colour", "background", "image", "size", "boxless", "reversed"),
+)
 _READ = {
-    *(_OFFSETS + _SIDES + _SHRINKING + _SWITCHES + _RESETS),
+    *(_OFFSETS + SIDES + _SHRINKING + _SWITCHES + _RESETS),
     *("color", "background", "background-color", "background-image", "font", "font-size"),
     *("overflow", "unicode-bidi"),
 }
@@ -57,28 +60,22 @@ _SHOWING = (
 )
 
 
-@lru_cache(maxsize=2048)
-def effects(css: str) -> tuple[tuple[Effect, bool], ...]:
-    """Those of declarations in plain CSS, each with whether it is important."""
-    found: list[tuple[Effect, bool]] = []
-    for declaration in css.lower().split(";"):
-        name, _, value = declaration.partition(":")
-        if (name := name.strip(SPACES)).removeprefix("-webkit-") in _READ:
-            rest, mark, flag = value.rpartition("!")
-            is_important = bool(mark) and flag.strip(SPACES) == "important"
-            if value := (rest if is_important else value).strip(SPACES):
-                found += _declared(name, value if len(value) < TOO_LONG else "?()", is_important)
-    return tuple(found)
-
-
-@lru_cache(maxsize=1024)
-def _declared(name: str, value: str, is_important: bool) -> list[tuple[Effect, bool]]:
+def effects(declaration: str) -> list[tuple[Effect, bool]]:
+    """Those of one declaration in plain CSS, each with whether it is important."""
+    name, _, value = declaration.lower().partition(":")
+    name = name.strip(SPACES)
     bare = name.removeprefix("-webkit-")
+    if bare not in _READ:
+        return []
+    rest, mark, flag = value.rpartition("!")
+    is_important = bool(mark) and flag.strip(SPACES) == "important"
+    if not (value := (rest if is_important else value).strip(SPACES)):
+        return []
     # An animation overrides even the element's own style.
     is_strong = is_important or bare.startswith("animation")
     return [
         (effect if bare == name else effect._replace(certainty=MAYBE), is_strong)
-        for effect in _effects_of(bare, value)
+        for effect in _effects_of(bare, value if len(value) < TOO_LONG else "?()")
     ]
 
 
@@ -99,7 +96,7 @@ def _effects_of(name: str, value: str) -> Iterator[Effect]:
         yield from _SHOWING
     elif name in _SHRINKING and re.search(_VANISHING, value):
         yield Effect("vanished", True, True, MAYBE)
-    elif name in _OFFSETS or name in _SIDES:
+    elif name in _OFFSETS or name in SIDES:
         number, unit = _quantity(value)
         hides = number * _PIXELS.get(unit, 1) <= (-500 if name in _OFFSETS else 1)
         # Only layout could tell for sure, and we do not lay pages out.
@@ -108,18 +105,6 @@ def _effects_of(name: str, value: str) -> Iterator[Effect]:
         yield Effect(name, value == "hidden", value == "hidden", LIKELY)
     elif name == "unicode-bidi":
         yield Effect("reversed", "override" in value or "(" in value, False)
-
-
-def may_display(css: str) -> bool:
-    """Whether declarations in plain CSS may undo display:none."""
-    return any(effect.aspect == "display" and not effect.hides for effect, _ in effects(css))
-
-
-def is_out_of_sight(aspects: dict[str, Any]) -> bool:
-    """Whether an element with these aspects is gone, with all that is in it."""
-    holding = {name for name, value in aspects.items() if value is True}
-    is_clipped = "overflow" in holding and not holding.isdisjoint(_SIDES)
-    return is_clipped or not holding.isdisjoint(_REMOVING)
 
 
 def _switch(name: str, value: str) -> Iterator[Effect]:

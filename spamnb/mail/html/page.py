@@ -2,19 +2,16 @@
 
 import re
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from spamnb import limits
-from spamnb.mail.html._walk import Walk, count_attributes
+from spamnb.mail.html import memory
+from spamnb.mail.html._walk import GENEROUS, MOST_GENEROUS, UNKNOWN_SHEET, WARY, Sheet, Walk, count_tags, have_same_words
 from spamnb.mail.html.css import SPACES, strings
-from spamnb.mail.html.effects import effects
-from spamnb.mail.html.style import GENEROUS, MOST_GENEROUS, WARY, restyle
 from spamnb.mail.message import Link
-
-if TYPE_CHECKING:
-    from spamnb.mail.html.cascade import Sheet
 
 # A parser reopens every unclosed formatting tag in every later paragraph, so a page can be made
 # to need (formatting tags x paragraphs) nodes, each with its attributes. Past so many bytes they
@@ -29,7 +26,8 @@ _ATTRIBUTE = (
 _ATTRIBUTES_AS_A_TAG = 2
 _EMBEDDED_FILE = r";base64,[\w+/=]{100,}"
 _WORK_OF_A_TAG = 16
-_MOST_REMEMBERED = 20_000
+# So many body and html tags are left as they are.
+_BODIES = 20
 # In characters.
 _LABELS = 80
 # Any other property, such as a shadow, a margin or zoom, may make small or faint text readable.
@@ -118,21 +116,15 @@ def render(html: str, earlier_tags: int = 0) -> Page:
 
 def _different(text: str, others: list[str]) -> tuple[str, ...]:
     """The other texts, less the empty ones and those with the same words as an earlier one."""
-    others = [other for other in others if other != text]
-    if not others:
-        return ()
-    by_words = {_words(other): other for other in others}
-    known = ("", _words(text))
-    return tuple(other for words, other in by_words.items() if words not in known)
-
-
-def _words(text: str) -> str:
-    """A huge text is left as it is, since splitting it costs more than one more reading."""
-    return text if len(text) > limits.TEXT_CHARACTERS else " ".join(text.split())
+    kept = ["", text]
+    for other in others:
+        if not any(have_same_words(other, earlier) for earlier in kept):
+            kept.append(other)
+    return tuple(kept[2:])
 
 
 def _size(html: str) -> _Size:
-    return _Size(len(html), html.count("<"), *count_attributes(html))
+    return _Size(len(html), *count_tags(html))
 
 
 def _overruns(size: _Size, earlier_tags: int) -> tuple[tuple[str, str], ...]:
@@ -158,10 +150,7 @@ def _parsed(html: str, size: _Size, earlier_tags: int) -> Page | None:
     except _TooMuchStyle:
         return None
     finally:
-        # Or a server would keep the styles of every heavy page in memory.
-        if budget.spent > _MOST_REMEMBERED:
-            effects.cache_clear()
-            restyle.cache_clear()
+        memory.note(budget.spent)
     return page._replace(tags=earlier_tags + max(size.as_tags, budget.spent // _WORK_OF_A_TAG))
 
 
@@ -173,17 +162,17 @@ def _read(html: str, budget: _Budget, is_flattened: bool) -> Page:
     walk = Walk(tree.root, sheet, budget.spend)
     text, links = walk.usual_text, walk.links()
     markup = list(dict.fromkeys(walk.markup))
-    css = ";".join([*(sheet.texts if sheet else ()), *walk.inlines.values()])
+    styles = [*(sheet.texts if sheet else ()), ";".join(walk.inlines.values())]
     others = [walk.text_on(screen) for screen in WARY] if walk.may_hide_more() else []
     most, has_hidden = text, "hidden-text" in walk.tricks
     if has_hidden or walk.has_labels or len(links) < walk.link_count:
-        is_unsettled = is_flattened or _may_show_faint_text(css, markup)
+        is_unsettled = is_flattened or _may_show_faint_text(";".join(styles), markup)
         most = walk.text_on(MOST_GENEROUS if is_unsettled else GENEROUS)
         links = list(dict.fromkeys(links + walk.links()))
     sources = _for_outlook(html)
     if "iframe.srcdoc" in markup:
         sources += [frame.attrs.get("srcdoc") or "" for frame in tree.tags("iframe")]
-    others.append("\n".join([*_flat_texts(sources), *strings(css), most]))
+    others.append("\n".join([*_flat_texts(sources), *chain(*map(strings, styles)), most]))
     if "template.shadowrootmode" in markup or (has_hidden and not _OWN_RULES.isdisjoint(markup)):
         others += _flat_texts([html])
     return Page(text, markup, links, walk.tricks, 0, _different(text, others))
@@ -204,15 +193,13 @@ def _flat_texts(sources: list[str]) -> list[str]:
     return [flat_text(source) for source in sources]
 
 
-def _sheet_of(tree: LexborHTMLParser, budget: _Budget) -> "Sheet | None":
+def _sheet_of(tree: LexborHTMLParser, budget: _Budget) -> Sheet | None:
     styles = tree.tags("style")
     is_linked = any("stylesheet" in (n.attrs.get("rel") or "").lower() for n in tree.tags("link"))
     if not (styles or is_linked):
         return None
-    from spamnb.mail.html.cascade import UNKNOWN, Sheet
-
     sheets = [(re.sub(_EMBEDDED_FILE, "", node.text()), _conditions_on(node)) for node in styles]
-    return Sheet([(UNKNOWN, ())] * is_linked + sheets, budget.spend)
+    return Sheet([(UNKNOWN_SHEET, ())] * is_linked + sheets, budget.spend)
 
 
 def _conditions_on(style: LexborNode) -> tuple[str, ...]:
@@ -228,7 +215,7 @@ def _for_outlook(html: str) -> list[str]:
     """The HTML in conditional comments, unless it is no more than the labels of buttons."""
     if "[" not in html or "<!--[if" not in html:
         return []
-    sources = re.findall(r"(?s)<!--\[if[^>]{0,200}+>(?!<!-->)(.*?)(?:-->|\Z)", html)
+    sources = re.findall(r"<!--\[if[^>]{0,200}+>(?!<!-->)((?:[^-]++|-(?!->))*+)", html)
     if len(re.sub(r"(?s)<style.*?(?:</style>|\Z)|<[^>]*+>?|\s+", "", "".join(sources))) <= _LABELS:
         return []
     return ["".join(sources)]
@@ -238,7 +225,9 @@ def _without_late_bodies(html: str) -> str:
     """The attributes of every further body or html tag are merged into the first, slowly."""
     if len(html) <= 50_000:
         return html
-    *early, late = re.split(r"(?i)<(?=body|html)", html, maxsplit=20)
+    *early, late = re.split(r"(?i)<(?=body|html)", html, maxsplit=_BODIES)
+    if len(early) < _BODIES:
+        return html
     return "<".join([*early, re.sub(r"(?i)<(?:body|html)", "<span", late)])
 
 

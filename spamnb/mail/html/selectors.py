@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from spamnb.mail.html.css import TOO_LONG, unquoted
+from spamnb.mail.html.memory import remembered
 
 _NAME = r"(?:--|-?[^\0-@\[-^`{-\x7f])[^\0-,./:-@\[-^`{-\x7f]*+"
 _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
@@ -20,6 +21,7 @@ UNKNOWN_SPECIFICITY = (1000, 0, 0)
 class Step(NamedTuple):
     # What the element must have: "div", ".class" and "#id".
     names: list[str]
+    lower_names: list[str]
     # Attributes, and a piece of the value of each.
     tests: list[tuple[str, str]]
     # Whether it must be a child, not any descendant, of the step before.
@@ -35,9 +37,10 @@ class Selector(NamedTuple):
     is_likely: bool
 
 
-_UNREADABLE = Selector([Step([], [])], UNKNOWN_SPECIFICITY, False, False)
+_UNREADABLE = Selector([Step([], [], [])], UNKNOWN_SPECIFICITY, False, False)
 
 
+@remembered
 def selectors(text: str) -> list[Selector]:
     """Those of a list. Readers drop the whole rule for one that they do not know."""
     groups: list[list[re.Match[str]]] = [[]]
@@ -52,7 +55,7 @@ def selectors(text: str) -> list[Selector]:
 
 
 def _selector(pieces: list[re.Match[str]]) -> Selector:
-    steps, is_exact, is_likely = [Step([], [])], True, True
+    steps, is_exact, is_likely = [Step([], [], [])], True, True
     ids = classes = tags = 0
     is_empty = True
     for piece in pieces:
@@ -60,10 +63,10 @@ def _selector(pieces: list[re.Match[str]]) -> Selector:
             return _UNREADABLE
         mark, name, joint = piece["mark"], piece["name"], piece["joint"] or piece["space"]
         if joint in ("+", "~"):
-            steps, is_exact = [Step([], [])], False
+            steps, is_exact = [Step([], [], [])], False
         elif joint:
             is_exact &= not is_empty
-            steps.append(Step([], [], joint == ">"))
+            steps.append(Step([], [], [], joint == ">"))
         elif mark in (":", "::"):
             is_exact = False
             is_likely &= mark == ":" and name.lower() not in _NOT_AT_FIRST
@@ -80,9 +83,12 @@ def _selector(pieces: list[re.Match[str]]) -> Selector:
         elif not (piece[0] == "*" and is_empty):
             return _UNREADABLE
         is_empty = bool(joint)
+    for step in steps:
+        step.lower_names.extend(map(str.lower, step.names))
     return Selector(steps, (ids, classes, tags), is_exact and not is_empty, is_likely)
 
 
+@remembered
 def holds(head: str, width: int) -> bool | None:
     """Whether what is within a rule with this head applies on a light screen; None if unknown."""
     kind, _, queries = head.lower().partition("@media")
