@@ -91,8 +91,7 @@ def _with_attachment(raw: bytes, document: bytes) -> bytes:
 def _splits(corpora: Corpora, seed: int) -> Iterator[tuple[str, list[Mail], list[Mail]]]:
     first, second = corpora.halves("spamassassin")
     yield "spamassassin", first, only("ham", second)
-    names = ("personal", "companies", "campaigns", "scams", "offers")
-    mail = [each for name in names for each in corpora.mail(f"modern/{name}")]
+    mail = corpora.modern()
     random.Random(seed).shuffle(mail)
     yield "modern", mail[::2], only("ham", mail[1::2])
 

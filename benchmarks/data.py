@@ -33,6 +33,11 @@ class Corpora(NamedTuple):
             return self.save(name, [(label.decode(), text) for label, text in rows])
         return [Mail(label.decode(), source.parent / path.decode()) for label, path in rows]
 
+    def modern(self) -> list[Mail]:
+        """All the parts of that corpus whose headers are cut down alike."""
+        parts = ("personal", "companies", "campaigns", "scams", "offers")
+        return [each for part in parts for each in self.mail(f"modern/{part}")]
+
     def halves(self, name: str) -> tuple[list[Mail], list[Mail]]:
         mail = self.mail(name)
         return mail[: len(mail) // 2], mail[len(mail) // 2 :]

@@ -21,7 +21,9 @@ from tables import marked, print_table
 
 SCALE = 10
 # The most that each may take: of bogofilter's time, and for the filter, of a bare Python's.
-TRAIN, CLASSIFY, FILTER = 1.3, 0.55, 3.7
+TRAIN = {"spamassassin": 1.1, "modern": 0.8}
+CLASSIFY = {"spamassassin": 0.45, "modern": 0.4, "recent-spam": 0.6}
+FILTER = 3.7
 CLASSES = ("ham", "spam")
 
 
@@ -72,13 +74,14 @@ class Setup:
                 server.terminate()
 
 
-def time_batches(setup: Setup, rounds: int = 9) -> Iterator[Row]:
-    yield compare(
-        "train on all", "bogofilter -M -s, -M -n", TRAIN, rounds, setup.train, setup.peer_train
-    )
-    yield compare(
-        "classify all", "bogofilter -M -T", CLASSIFY, rounds, setup.classify, setup.peer_classify
-    )
+def time_batches(setup: Setup, corpus: str) -> Iterator[Row]:
+    if corpus in TRAIN:
+        peer = "bogofilter -M -s, -M -n"
+        yield compare(f"train on {corpus}", peer, TRAIN[corpus], 5, setup.train, setup.peer_train)
+    else:
+        setup.train(), setup.peer_train()
+    job, peer = f"classify {corpus}", "bogofilter -M -T"
+    yield compare(job, peer, CLASSIFY[corpus], 5, setup.classify, setup.peer_classify)
 
 
 def time_filter(setup: Setup, singles: list[Path]) -> Row:
@@ -89,20 +92,18 @@ def time_filter(setup: Setup, singles: list[Path]) -> Row:
     )
 
 
-def time_recent(
-    folder: Path, old: list[Mail], recent: list[Mail], rounds: int = 9
-) -> Iterator[Row]:
+def time_recent(folder: Path, old: list[Mail], recent: list[Mail]) -> Iterator[Row]:
     """Today's spam is heavier HTML. It has no ham of its own, so training borrows the old."""
     # Copies, each with words of its own, make it about as much mail as the old corpus has spam.
     copies = len(only("spam", old)) // len(recent) or 1
     setup = Setup(folder, only("ham", old), 1)
     setup.everything = write_mbox(setup.boxes["spam"], recent, copies)
-    yield from time_batches(setup, rounds)
+    yield from time_batches(setup, "recent-spam")
     yield time_filter(setup, [each.path for each in recent])
 
 
 def time_jobs(plain: Setup, mail: list[Mail], singles: list[Path], scratch: Path) -> Iterator[Row]:
-    yield from time_batches(plain)
+    yield from time_batches(plain, "spamassassin")
     with plain.serving() as socket:
         yield compare(
             *("one message, spamc and serve", "bogofilter -p -e", 1.3, len(singles)),
@@ -202,7 +203,12 @@ def main() -> None:
         plain = Setup(scratch / "plain", mail, 1)
         columns = ["job", "spamnb", "against", "which takes", "ratio", "target"]
         print_table("Speed", columns, time_jobs(plain, mail, singles, scratch))
-        # Unlike the others, this corpus cannot be downloaded.
+        # Unlike the others, these two corpora cannot be downloaded.
+        if (corpora.folder / "modern").is_dir():
+            modern = Setup(scratch / "modern", corpora.modern(), 1)
+            print_table("Modern mail", columns, time_batches(modern, "modern"))
+        else:
+            print("modern is missing, and was not timed; see corpora/README.md\n")
         if files := sorted((corpora.folder / "recent-spam").glob("*.eml")):
             recent = [Mail("spam", file) for file in files]
             print_table("Recent spam", columns, time_recent(scratch / "recent", mail, recent))

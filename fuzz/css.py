@@ -10,7 +10,6 @@ with atheris.instrument_imports(include=["spamnb", "tinycss2"]):
     # These would load later, on demand, and so give no coverage.
     import tinycss2  # noqa: F401
 
-    import spamnb.mail.html.cascade  # noqa: F401
     from spamnb.mail.html.page import render
 
 # What stands between these marks is repeated, to reach faults that need a long run of something.

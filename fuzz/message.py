@@ -8,7 +8,6 @@ import atheris
 
 with atheris.instrument_imports(include=["spamnb"]):
     # These would load later, on demand, and so give no coverage.
-    import spamnb.mail.html.cascade
     import spamnb.mail.html.flat
     import spamnb.mail.html.page
     import spamnb.mail.transfer  # noqa: F401

@@ -1,6 +1,7 @@
 """Who a message is from and to, which messages it cites, and how its sender was checked."""
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 
 from pslr import privatesuffix
@@ -83,6 +84,8 @@ def _numbers(fields: Fields, *names: str) -> list[str]:
     return list(map(_hashed, list(found)[-_MOST_CITED:]))
 
 
+# Mail names the same few hosts over and over.
+@lru_cache(maxsize=256)
 def _site(host: str) -> str:
     """The name that its owner has registered, as example.co.kr. Empty if it is no host."""
     host = ascii_domain(host)

@@ -17,6 +17,8 @@ def skeleton(value: str) -> tuple[str, list[str]] | None:
     """
     if len(value) > _LONGEST_FIELD:
         return None
+    if not any(map(value.__contains__, '()"\\')):
+        return value, []
     bare: list[str] = []
     strings: list[str] = []
     depth, is_quoted = 0, False
@@ -42,7 +44,7 @@ def skeleton(value: str) -> tuple[str, list[str]] | None:
 
 def unquote(text: str, strings: list[str]) -> str:
     """A piece of a skeleton with the contents of its strings put back."""
-    return re.sub(r'"(\d+)"', lambda number: strings[int(number[1])], text)
+    return re.sub(r'"(\d+)"', lambda number: strings[int(number[1])], text) if strings else text
 
 
 def ascii_domain(domain: str) -> str:

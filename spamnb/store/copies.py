@@ -5,6 +5,7 @@ A sweep and a pass of `watch` keep the same table, so each knows what the other 
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from spamnb.store.database import Tables, in_parts
@@ -23,6 +24,7 @@ SORTED = "class "
 OLD_JUNK = "old junk"
 
 
+@lru_cache(maxsize=256)
 def side_of(role: str) -> str | None:
     return "ham" if role.startswith(SORTED) else _SIDES.get(role)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamnb.mail._fields import end_of_usual_header, without_crlf
+from spamnb.mail._fields import contains, end_of_usual_header, without_crlf
 from spamnb.mail.fields import charset, header_and_body, parameters, raw_fields
 from spamnb.mail.identity import split
 from spamnb.mail.mime import parse
@@ -78,3 +78,10 @@ def test_only_a_cr_before_an_lf_goes(raw):
 
 def test_a_line_of_crs_hides_no_field():
     assert parse(b"Message-ID: <1>\r\n\r\r\nSubject: cheap\r\n\r\nx").subject == "cheap"
+
+
+@given(st.integers(0, 300), st.text("ab\n", max_size=9), st.text("ab\n", min_size=1, max_size=4))
+@settings(max_examples=1000)
+def test_a_piece_is_found_wherever_it_lies(padding, text, piece):
+    raw = b"x" * padding + text.encode()
+    assert contains(raw, piece.encode()) == (piece.encode() in raw)

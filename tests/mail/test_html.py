@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from spamnb import limits
-from spamnb.mail.html import css
-from spamnb.mail.html._walk import count_attributes
+from spamnb.mail.html import css, memory
+from spamnb.mail.html._walk import count_tags, have_same_words
 from spamnb.mail.html.css import blocks
 from spamnb.mail.html.effects import effects
 from spamnb.mail.html.page import render
@@ -370,8 +370,34 @@ def test_attributes_count_however_they_are_written(html):
 def test_a_parser_finds_no_more_attributes_than_were_counted(pieces):
     html = "<p " + "".join(pieces) + ">"
     found = [len(node.attributes) for node in LexborHTMLParser(html).tags("p")]
-    total, most = count_attributes(html)
+    tags, total, most = count_tags(html)
+    assert tags == html.count("<")
     assert sum(found) <= total and max(found, default=0) <= most
+
+
+@given(st.text("ab \n\u2003한", max_size=6), st.text("ab \n\u2003한", max_size=6))
+@settings(max_examples=2000)
+def test_texts_have_the_same_words_whatever_space_parts_them(one, other):
+    assert have_same_words(one, other) == (one.split() == other.split())
+    assert have_same_words(one, "\t ".join(["", *one.split()]))
+
+
+def test_a_page_reads_the_same_after_one_with_its_sheet_and_other_capitals():
+    sheet = "<style>.Gone{display:none}</style>"
+    before = render(f"{sheet}<p class=Gone>padding</p>watches")
+    assert "padding" in render(f"{sheet}<p class=gone>padding</p>watches").text
+    assert render(f"{sheet}<p class=Gone>padding</p>watches") == before
+    assert before.text.split() == ["watches"]
+
+
+def test_the_css_of_earlier_pages_is_not_kept_without_end():
+    asked = []
+    remembering = memory.remembered(asked.append)
+    remembering("p"), remembering("p")
+    for number in range(8):
+        render(f"<style>{f'p{number}{{top:0}}' + ' ' * 300_000}</style>")
+    remembering("p")
+    assert asked == ["p", "p"]
 
 
 @pytest.mark.parametrize(
@@ -409,7 +435,7 @@ any_css = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 @settings(max_examples=2000)
 def test_css_that_skips_the_tokenizer_means_the_same(text):
     def meaning(plain):
-        found = (effects(block.declarations) for block in blocks(plain))
+        found = (effects(it) for block in blocks(plain) for it in block.declarations.split(";"))
         return [effect for each in found for effect in each if effect[0].hides]
 
     sheet = f"p{{{text}}}"

@@ -15,6 +15,7 @@ from spamnb.mail.mime import parse
 from spamnb.models.base import Case, Grounds, Settings
 from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
+from spamnb.models.counting._weighted import distinct
 from spamnb.models.fitting import fit
 from tests.models.rows import counts_by_number
 from tests.samples import mixed, sample
@@ -102,3 +103,8 @@ def test_the_sums_of_each_section(sizes, generator):
         known = [rows[number] for number in section if number >= 5]
         total = sum(math.log((spam + 7) / (ham + 7)) + 0.5 for ham, spam in known)
         assert sums == (pytest.approx(total, abs=1e-9), len(known), len(section))
+
+
+@given(st.lists(st.integers(-2, 40) | st.integers(-2, 2**31 - 1)))
+def test_distinct_numbers_keep_their_order(numbers):
+    assert list(distinct(array("i", numbers))) == list(dict.fromkeys(numbers))

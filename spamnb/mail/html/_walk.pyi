@@ -1,11 +1,18 @@
 from selectolax.lexbor import LexborNode
 
-from spamnb.mail.html.cascade import Sheet
 from spamnb.mail.html.css import Spend
-from spamnb.mail.html.style import Screen
 from spamnb.mail.message import Link
 
-def count_tags(html: str) -> tuple[int, int, int]: ...
+class Screen: ...
+
+WARY: tuple[Screen, ...]
+GENEROUS: Screen
+MOST_GENEROUS: Screen
+UNKNOWN_SHEET: str
+
+class Sheet:
+    texts: list[str]
+    def __init__(self, sheets: list[tuple[str, tuple[str, ...]]], spend: Spend) -> None: ...
 
 class Walk:
     markup: list[str]
@@ -18,3 +25,6 @@ class Walk:
     def text_on(self, screen: Screen) -> str: ...
     def links(self) -> list[Link]: ...
     def may_hide_more(self) -> bool: ...
+
+def count_tags(html: str) -> tuple[int, int, int]: ...
+def have_same_words(one: str, other: str) -> bool: ...

@@ -9,7 +9,16 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from spamnb import limits
 from spamnb.mail.html import memory
-from spamnb.mail.html._walk import GENEROUS, MOST_GENEROUS, UNKNOWN_SHEET, WARY, Sheet, Walk, count_tags, have_same_words
+from spamnb.mail.html._walk import (
+    GENEROUS,
+    MOST_GENEROUS,
+    UNKNOWN_SHEET,
+    WARY,
+    Sheet,
+    Walk,
+    count_tags,
+    have_same_words,
+)
 from spamnb.mail.html.css import SPACES, strings
 from spamnb.mail.message import Link
 

@@ -8,7 +8,7 @@ from libc.math cimport exp, pow, sqrt
 
 from spamnb.models.counting._vocabulary cimport BREAK
 
-from array import array
+from spamnb.models.counting._vocabulary import zeros
 
 UNIT = 100
 ALPHA = 0.07
@@ -135,7 +135,26 @@ def counted(numbers):
     cdef Py_ssize_t at, breaks = 0
     for at in range(view.shape[0]):
         breaks += view[at] == BREAK
-    return numbers if breaks < SECTIONS else array("i", dict.fromkeys(numbers))
+    return numbers if breaks < SECTIONS else distinct(view)
+
+
+cpdef distinct(const int[::1] numbers):
+    """Each once, in their order."""
+    cdef size_t mask = 1, place, count = 0
+    while mask < 2 * <size_t>numbers.shape[0]:
+        mask = 2 * mask + 1
+    # A slot holds 1 more than a place in the result.
+    cdef unsigned int[::1] slots = zeros("I", mask + 1)
+    cdef int[::1] found = zeros("i", numbers.shape[0])
+    cdef int number
+    for number in numbers:
+        place = (<unsigned long long>number * 0x9E3779B97F4A7C15ULL >> 32) & mask
+        while slots[place] and found[slots[place] - 1] != number:
+            place = (place + 1) & mask
+        if not slots[place]:
+            found[count], count = number, count + 1
+            slots[place] = count
+    return found.base[:count]
 
 
 def weight(double margin, double size):

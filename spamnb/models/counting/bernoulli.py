@@ -8,7 +8,8 @@ from typing import Any
 from spamnb.models.base import Case, Evidence, Scores, Settings
 from spamnb.models.counting._counts import Counts
 from spamnb.models.counting._vocabulary import Vocabulary
-from spamnb.models.counting.model import CountingModel, Ratio, distinct
+from spamnb.models.counting._weighted import distinct
+from spamnb.models.counting.model import CountingModel, Ratio
 
 # Without `classic`, each class also counts this share of all messages, as if they had no token.
 # Otherwise the tokens of the heavier class all seem rare, so its messages are misjudged more often,

@@ -134,7 +134,7 @@ class CountingModel(Model):
             self.counts.add(weighted.counted(numbers), self.sorts + label, weight)
             self.cases[self.sorts + label] += weight
             if self.sorts:
-                self.counts.add(distinct(numbers), 0, weight)
+                self.counts.add(weighted.distinct(numbers), 0, weight)
 
     def by_class(self, by_column: Sequence[float]) -> dict[str, float]:
         return {name: by_column[at] / self.unit for name, at in self.columns.items()}
@@ -166,7 +166,3 @@ class CountingModel(Model):
         if not self.settings.classic:
             stored = parameters["section_weights"]
             self.section_weights = {name: float(stored[name]) for name in self.section_weights}
-
-
-def distinct(numbers: "array[int]") -> "array[int]":
-    return array("i", dict.fromkeys(numbers))
