@@ -1,8 +1,8 @@
 """Who a message is from and to, which messages it cites, and how its sender was checked."""
 
 import re
+from _blake2 import blake2b  # hashlib has the same, but would first load OpenSSL.
 from functools import lru_cache
-from hashlib import blake2b
 
 from pslr import privatesuffix
 
