@@ -11,7 +11,7 @@ from spamnb.store import queue
 from spamnb.store.location import locate
 from tests.conftest import SPAMNB
 from tests.poison import FAULTS, IN_THE_BODY, IN_THE_HEADER, poison
-from tests.samples import json_lines, maildir, sample, without_history
+from tests.samples import INPUTS, json_lines, maildir, sample, without_history
 from tests.serve.running import HAM, SPAM
 from tests.watch.boxes import Local, lesson, unique
 
@@ -98,3 +98,11 @@ def test_watch(folder, spamnb, tmp_path):
     assert [box.where(raw) for raw in new] == [["INBOX"], ["Junk"], ["INBOX"], ["Junk"]]
     assert lesson(old) == "spam" and b"cannot judge" in done.stderr
     assert spamnb("watch", box.name, "--once").stderr == b""
+
+
+def test_a_huge_number_in_css_is_judged_whole_and_can_be_learned(own_model, spamnb):
+    message = INPUTS / "css-digits.eml"
+    [verdict] = json_lines(spamnb("classify", "--json", message))
+    assert verdict["verdict"] in ("ham", "unsure", "spam") and not verdict.get("reason")
+    assert spamnb("update", "--spam", message).stderr == b""
+    assert lesson(message.read_bytes()) == "spam!"
