@@ -38,11 +38,12 @@ def _queue_without_click(arguments: list[str]) -> None:
     if given not in ({"--ham": "-"}, {"--spam": "-"}) or len(words) != (4 if model else 2):
         return
     from spamnb.learn.spawn_learner import enqueue
-    from spamnb.store.location import locate
+    from spamnb.store.location import locate, with_ledger
     from spamnb.store.privileges import become_user
 
     try:
-        enqueue(become_user(locate(model)), "ham" if "--ham" in given else "spam")
+        location = with_ledger(become_user(locate(model)))
+        enqueue(location, "ham" if "--ham" in given else "spam")
     except (SpamnbError, OSError) as error:
         with suppress(OSError):
             os.write(2, f"spamnb: {sentence_for(error)}\n".encode(errors="replace"))

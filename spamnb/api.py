@@ -17,7 +17,7 @@ from spamnb.models.base import CLASSES, Evidence
 from spamnb.scorers import open_scorer
 from spamnb.settings import choose_settings
 from spamnb.sources import Item, Messages, Sources
-from spamnb.store.location import AnyPath, locate, locate_base
+from spamnb.store.location import AnyPath, locate, locate_base, with_ledger
 from spamnb.store.table import file_state
 
 __all__ = ["Model", "Result", "SpamnbError", "open", "train"]
@@ -48,7 +48,7 @@ class Model(AbstractContextManager["Model"]):
         self, path: AnyPath | None, rules: AnyPath | None, create: bool, base: AnyPath | None = None
     ) -> None:
         # The program may change its working folder later.
-        location, site = locate(path), locate_base(base)
+        location, site = with_ledger(locate(path)), locate_base(base)
         self._location = location._replace(table=os.path.join(os.getcwd(), location.table))
         self._base = site and os.path.join(os.getcwd(), site.table)
         file = locate_rules(rules)
@@ -192,7 +192,7 @@ def train(
         raise UsageError("ham and spam each take many messages, such as a list of them")
     sources = Sources(classes=[(c, Messages(map(_content, m))) for c, m in given if m is not None])
     settings = choose_settings(sources, kind=kind, classic=classic, ham_loss=ham_loss)
-    runs.train(locate(path), sources, settings)
+    runs.train(with_ledger(locate(path)), sources, settings)
     return open(path, rules=rules)
 
 

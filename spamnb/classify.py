@@ -49,7 +49,7 @@ class RulesFile(NamedTuple):
 def locate_rules(option: AnyPath | None = None) -> RulesFile:
     """The rules file named on the command line, else by the environment, else the default."""
     if given := named("rules", option):
-        return RulesFile(*given)
+        return RulesFile(given.table, given.chosen_by)
     return RulesFile(config_file("rules"), "default")
 
 

@@ -15,7 +15,7 @@ from spamnb.errors import SpamnbError, UsageError
 from spamnb.mail.stamp import STATUS, stamp, status_value
 from spamnb.worker import Worker
 
-_PATH_OPTIONS = ("--model", "--base", "--rules")
+_PATH_OPTIONS = ("--model", "--base", "--rules", "--ledger")
 _HARMLESS = ("--filter", "--json", "--explain", "--exit-code", "--help", "-h", "--quiet", "-q", "-")
 
 # In the child: from a message, and how scoring it failed before, to an answer.
@@ -78,7 +78,8 @@ def _score(arguments: list[str], raw: bytes, failure: str = "") -> str:
     from spamnb.store.privileges import become_user
 
     try:
-        model, base, rules = map(_options(arguments).get, _PATH_OPTIONS)
+        # No verdict needs the ledger.
+        model, base, rules, _ = map(_options(arguments).get, _PATH_OPTIONS)
         judge = open_judge(become_user(locate(model)).table, rules, base, needs_both=False)
         return status_of(judge.judge(raw, failure=failure).verdict)
     except SpamnbError as error:

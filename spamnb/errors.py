@@ -40,6 +40,12 @@ class UnavailableError(SpamnbError):
     status = os.EX_UNAVAILABLE
 
 
+class UnreachableError(UnavailableError):
+    """A shared ledger cannot be used just now."""
+
+    status = os.EX_TEMPFAIL
+
+
 class WriteError(SpamnbError):
     """A file cannot be written."""
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import postgres
 from tests.samples import BOTH
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -37,6 +38,7 @@ def private_home(tmp_path_factory, monkeypatch):
     for name in ("SPAMNB_MODEL", "SPAMNB_BASE", "SPAMNB_RULES", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.delenv("SPAMNB_LEDGER", raising=False)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
 
 
@@ -81,6 +83,24 @@ def program():
         return path or absent(f"needs {name}")
 
     return find
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A running PostgreSQL, which tests share."""
+    if not postgres.programs():
+        absent("needs PostgreSQL")
+    with postgres.running() as started:
+        yield started
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def new_ledger(request):
+    """Gives what --ledger takes for one more model: nothing, or else a URL."""
+    if request.param == "sqlite":
+        return lambda: None
+    url = request.getfixturevalue("cluster").url
+    return lambda: f"{url}#{os.urandom(8).hex()}"
 
 
 @pytest.fixture(scope="session")

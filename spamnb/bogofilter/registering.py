@@ -6,21 +6,23 @@ from collections.abc import Iterator
 from spamnb.bogofilter import answers
 from spamnb.bogofilter.options import Call
 from spamnb.guard import Result
+from spamnb.learn.catch_up import fetch
 from spamnb.learn.intake import identified
 from spamnb.learn.runs import update
 from spamnb.sources import Item, Skipped, Source, Sources, open_source
 from spamnb.sources.mailboxes import files
 from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Lesson
-from spamnb.store.location import Location, locate
+from spamnb.store.location import Location, locate, with_ledger
 from spamnb.store.packing import unpack
 from spamnb.store.privileges import become_user
 
 
 def register(call: Call) -> int:
-    location = become_user(locate(call.model))
+    location = with_ledger(become_user(locate(call.model)))
     label = "spam" if call.has("s") else "ham" if call.has("n") else None
     former = "spam" if call.has("S") else "ham" if call.has("N") else None
+    fetch(location)
     # With no model, there is nothing to take back.
     if not label and not any(map(os.path.lexists, (location.table, location.ledger))):
         return 0

@@ -30,6 +30,7 @@ COMMANDS = (
     "serve",
     "sweep-dovecot",
     "repair",
+    "ledger",
     "rules",
     "network",
     "tokens",

@@ -39,8 +39,10 @@ def accounts_or_watched(name: str | None, location: Location) -> list[Remembered
         return [Remembered(it, it, location.table) for it in account_names(database).values()]
 
 
-def model_of(account: Remembered) -> Location:
-    return become_user(Location(account.model))
+def model_of(account: Remembered, given: Location | None = None) -> Location:
+    """A shared ledger is that of the model that the command was `given`, and of no other."""
+    is_given = given and os.path.realpath(given.table) == os.path.realpath(account.model)
+    return become_user(Location(account.model, shared=given.shared if given and is_given else None))
 
 
 def models(location: Location) -> list[Location]:

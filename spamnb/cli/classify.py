@@ -1,5 +1,6 @@
 """spamnb classify. With --filter, `spamnb.delivery` runs instead."""
 
+import os
 import sys
 from itertools import islice
 from typing import Any
@@ -75,6 +76,10 @@ def command(
     if as_csv and (as_json or explain or exit_code):
         raise UsageError("--csv does not go with --json, --explain or --exit-code")
 
+    if location.shared and not os.path.exists(location.table):
+        from spamnb.learn.catch_up import fetch
+
+        fetch(location)
     with open_judge(location.table, rules_path, base_path) as judge:
         batch = Batch(judge, explain, choices)
         results = batch.rows(sheet) if sheet else batch.messages(paths or ("-",), complain)

@@ -45,7 +45,9 @@ def command(name: str | None, days: int, deliver: bool, location: Location) -> i
     status = 0
     for account in accounts:
         try:
-            _tell_of(account, time.time() - days * DAY, deliver)
+            _tell_of(
+                account, choosing.model_of(account, location), time.time() - days * DAY, deliver
+            )
         except SpamnbError as error:
             complain(sentence_for(error))
             status = max(status, error.status)
@@ -54,8 +56,7 @@ def command(name: str | None, days: int, deliver: bool, location: Location) -> i
     return status
 
 
-def _tell_of(chosen: Remembered, since: float, deliver: bool) -> None:
-    location = choosing.model_of(chosen)
+def _tell_of(chosen: Remembered, location: Location, since: float, deliver: bool) -> None:
     with closing(open_account(chosen.account)) as account:
         with connect(location) as database:
             if account.name not in account_names(database).values():

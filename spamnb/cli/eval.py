@@ -18,7 +18,7 @@ from spamnb.evaluation.examples import read_examples
 from spamnb.models.kinds import KINDS, TOKEN_KINDS
 from spamnb.settings import choose_settings
 from spamnb.store.files import write_private
-from spamnb.store.location import locate
+from spamnb.store.location import locate, with_ledger
 from spamnb.store.privileges import become_user
 
 # These say how to build the models that are tested.
@@ -79,7 +79,7 @@ def command(
       spamnb eval --model model.json --labelled test.csv
       spamnb eval --table spambase.data --kind all --report report.html
     """
-    location = become_user(locate(model)) if model else None
+    location = with_ledger(become_user(locate(model))) if model else None
     sources = options.take_sources(given)
     refuse_to_overwrite(sources, scores=scores, report=report)
     if report and not find_spec("matplotlib"):

@@ -10,7 +10,7 @@ from spamnb.cli import logins
 from spamnb.cli.output import complain, plain
 from spamnb.errors import UsageError
 from spamnb.models.base import Settings
-from spamnb.store.location import Location, command_for, locate
+from spamnb.store.location import Location, command_for, given_ledgers, locate, with_ledger
 from spamnb.store.privileges import become_user
 
 if TYPE_CHECKING:
@@ -99,7 +99,22 @@ def _number(name: str, about: str, most: int | None = None) -> Decorator:
 
 def model_option(settle: Callable[[Location], Location]) -> Decorator:
     about = "The model. [default: $SPAMNB_MODEL, else ~/.local/share/spamnb/model.json]"
-    return path("--model", "location", about, callback=lambda _, __, value: settle(locate(value)))
+
+    def located(context: click.Context, _: object, option: str | None) -> Location:
+        location = with_ledger(settle(locate(option)), url := context.meta.get("ledger"))
+        if url and location.shared:
+            given_ledgers[location.table] = location.shared.shown
+        return location
+
+    shared = ledger_option(
+        is_eager=True, expose_value=False, callback=lambda it, _, url: it.meta.update(ledger=url)
+    )
+    return all_of(path("--model", "location", about, callback=located), shared)
+
+
+def ledger_option(**more: Any) -> Decorator:
+    about = "A ledger in PostgreSQL, which hosts can share. [default: $SPAMNB_LEDGER]"
+    return click.option("--ledger", metavar="URL", help=about, **more)
 
 
 # Root becomes the model's user here, so that no command that takes a model can forget to.

@@ -54,7 +54,7 @@ def command(location: Location, as_json: bool, **given: Any) -> int:
         if sys.stdout.isatty() and not as_json:
             click.secho(plain(account.address), bold=True)
         try:
-            model = choosing.model_of(account)
+            model = choosing.model_of(account, location)
             _review(model, Sources(roles=folders_of(model, account.account, ())[0]), as_json)
         except SpamnbError as error:
             complain(f"{account.address}: {sentence_for(error)}")

@@ -84,9 +84,18 @@ def command(
     ) as listener:
         # Only now, since it may take root to bind spamd's port or a socket in /run.
         become_user(Location(folder) if folder else location)
-        users = Users(folder, trust, allow_any_user) if folder else None
-        who = users.caller if users else partial(anyone, location.table)
+        users = Users(folder, trust, allow_any_user, location.shared) if folder else None
+        who = users.caller if users else partial(anyone, location)
+        follower = None
+        if location.shared:
+            from spamnb.serve.following import Follower
+
+            common = location._replace(table=shared.model) if users else location
+            follower = Follower(common, users, log.remark)
+        if users:
+            users.mark_folder()
         if folder and address and not allow_any_user:
             log.remark("over TCP all get the site's verdicts, unless you add --allow-any-user")
         learner = Learner(bool(folder), queue) if path or allow_tell else None
-        asyncio.run(Server(Scorer(shared, log.remark), learner, who, log).serve(listener))
+        server = Server(Scorer(shared, log.remark), learner, who, log, follower)
+        asyncio.run(server.serve(listener))

@@ -12,8 +12,9 @@ from spamnb import remembered
 from spamnb.classify import locate_rules, open_rules
 from spamnb.cli import options
 from spamnb.cli.output import classes, plain
-from spamnb.errors import ConfigError, SpamnbError, UnavailableError
-from spamnb.learn.health import examine
+from spamnb.errors import ConfigError, SpamnbError, UnavailableError, UsageError
+from spamnb.learn.health import examine, examine_users
+from spamnb.serve.users import Users
 from spamnb.store.location import Location, command_for, locate_base
 from spamnb.watch.health import accounts
 
@@ -23,6 +24,7 @@ _RUNS_SHOWN = 10
 @click.command("status")
 @click.option("--all-runs", is_flag=True, help="List every run that can be undone.")
 @click.option("--check", is_flag=True, help="Fail unless it is working, filing and can learn.")
+@options.path("--users", "folder", "With a shared ledger: also sum up these users.", "DIR")
 @options.as_json
 @options.model
 @options.base
@@ -30,6 +32,7 @@ _RUNS_SHOWN = 10
 def command(
     all_runs: bool,
     check: bool,
+    folder: str | None,
     as_json: bool,
     location: Location,
     base_path: str | None,
@@ -46,6 +49,11 @@ def command(
     health, fault = examine(location, locate_base(base_path))
     fault = _examine_rules(rules_path, health) or fault
     _examine_accounts(location, health)
+    if folder:
+        if not location.shared:
+            raise UsageError("--users goes with --ledger")
+        users = Users(folder, trusted=(), believes_tcp=False, shared=location.shared)
+        health["users"] = examine_users([users.model_of(name) for name in users.names()])
     if as_json:
         print(json.dumps(health))
     else:
@@ -111,6 +119,12 @@ def _print_facts(health: dict[str, Any]) -> None:
     facts = {"Model": f"{health['model']} ({health['chosen_by']})"}
     for name, file in health["files"].items():
         facts[name.title()] = f"{file['bytes'] / 1e6:.1f} MB, {file['permissions']} {file['owner']}"
+    if shared := health.get("shared"):
+        facts["Ledger"] = shared["ledger"]
+        facts["Behind"] = _lag(shared["behind"], health["queue"]["waiting"])
+    if users := health.get("users"):
+        facts["Users"] = f"{users['copies']:,} have a copy here"
+        facts["Users behind"] = _lag(users["behind"], users["waiting"])
     if "kind" in health:
         messages, thresholds = health["messages"], health["thresholds"]
         share = messages["spam"] / max(1, sum(messages.values()))
@@ -142,6 +156,13 @@ def _print_facts(health: dict[str, Any]) -> None:
             print(f"{name:<14}{plain(fact)}")
     for problem in health["problems"]:
         print(f"  - {plain(problem)}")
+
+
+def _lag(behind: dict[str, float] | None, waiting: int) -> str:
+    queued = f"; lessons in the queue: {waiting:,}" if waiting else ""
+    if not (behind and behind["models"]):
+        return ("no" if behind else "not known") + queued
+    return "tables: {models:,}, runs: {runs:,}, seconds: {seconds:,.0f}".format(**behind) + queued
 
 
 def _print_days(days: list[dict[str, Any]]) -> None:

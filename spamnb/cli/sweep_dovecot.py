@@ -12,7 +12,7 @@ from spamnb.errors import DataError, SpamnbError
 from spamnb.learn.runs import update
 from spamnb.serve.users import Users, refuse_links, valid_name
 from spamnb.sources import dovecot
-from spamnb.store.location import Location
+from spamnb.store.location import Location, with_ledger
 from spamnb.store.privileges import become_user
 
 
@@ -21,8 +21,9 @@ from spamnb.store.privileges import become_user
 @options.path(
     "--users", "folder", "The folder of personal models, as for serve.", "DIR", required=True
 )
+@options.ledger_option()
 @options.quiet
-def command(names: tuple[str, ...], folder: str, quiet: bool) -> int:
+def command(names: tuple[str, ...], folder: str, ledger: str | None, quiet: bool) -> int:
     """Learn the inbox and Junk of all Dovecot's users, or of those named.
 
     Run it as root, where Dovecot runs. A user for whom it fails does not stop the others.
@@ -32,11 +33,12 @@ def command(names: tuple[str, ...], folder: str, quiet: bool) -> int:
       spamnb sweep-dovecot --users /var/lib/spamnb/users
       spamnb sweep-dovecot --users /var/lib/spamnb/users ann bob
     """
-    users, status = Users(folder, trusted=(), believes_tcp=False), os.EX_OK
+    shared = with_ledger(Location(os.path.join(folder, "model.json")), ledger).shared
+    users, status = Users(folder, trusted=(), believes_tcp=False, shared=shared), os.EX_OK
     for name in names or dovecot.users():
         # A process for each, since it stops being root once Dovecot has opened the mail.
         process = multiprocessing.get_context("fork").Process(
-            target=_sweep_or_exit, args=(name, users.model_of(valid_name(name)), quiet)
+            target=_sweep_or_exit, args=(name, users, quiet)
         )
         process.start()
         process.join()
@@ -47,9 +49,9 @@ def command(names: tuple[str, ...], folder: str, quiet: bool) -> int:
     return status
 
 
-def _sweep_or_exit(name: str, model: str | None, quiet: bool) -> None:
+def _sweep_or_exit(name: str, users: Users, quiet: bool) -> None:
     try:
-        summary = _sweep(name, model)
+        summary = _sweep(name, users)
     except (SpamnbError, OSError, MemoryError) as error:
         complain(f"{name}: {str(error) or 'out of memory'}")
         sys.exit(1)
@@ -59,13 +61,13 @@ def _sweep_or_exit(name: str, model: str | None, quiet: bool) -> None:
         print(plain(f"{name}: {summary or 'nothing new to learn'}"))
 
 
-def _sweep(name: str, model: str | None) -> str:
-    if not model:
+def _sweep(name: str, users: Users) -> str:
+    if not (user := valid_name(name)):
         raise DataError("a user with such a name cannot have a personal model")
     sources = dovecot.mail_of(name)
-    location = become_user(Location(model))
-    refuse_links(model)
-    if not os.path.exists(model) and not any(any(each.items()) for each in sources.mail):
+    location = become_user(users.model_of(user))
+    refuse_links(location.table)
+    if not os.path.exists(location.table) and not any(any(each.items()) for each in sources.mail):
         return ""
     outcome = update(location, sources, teacher="sweep-dovecot")
     for notice in outcome.notices:

@@ -9,6 +9,7 @@ import click
 from spamnb.cli import options
 from spamnb.cli.output import classes, complain, plain, report_skipped, with_progress
 from spamnb.errors import UsageError
+from spamnb.learn.catch_up import fetch
 from spamnb.learn.intake import AWAITING_REVIEW
 from spamnb.learn.plan import IN_BOTH
 from spamnb.learn.queued import learn_queue
@@ -72,8 +73,10 @@ def command(
             enqueue(location, labels[0])
         elif learned := learn_queue(location):
             report(learned, options.review_command(), quiet)
-        elif not quiet:
-            print("Nothing is waiting to be learned.")
+        else:
+            fetch(location)
+            if not quiet:
+                print("Nothing is waiting to be learned.")
         return
     if renamed:
         outcome = rename_class(location, renamed[0], renamed[1], dry_run)

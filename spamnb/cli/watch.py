@@ -121,7 +121,7 @@ def command(
     keeps_running = not (once or retire or chosen["dry_run"])
 
     def watch(known: Remembered, terminal: Terminal) -> int:
-        model, wanted = choosing.model_of(known), known.watch_options | given
+        model, wanted = choosing.model_of(known, location), known.watch_options | given
         with closing(open_account(known.account)) as account:
             if retire:
                 health.retire(model, account.name)

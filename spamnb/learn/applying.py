@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from spamnb.errors import SpamnbError, WriteError
 from spamnb.features.cases import recipe
 from spamnb.learn import spawn_learner
-from spamnb.learn.catch_up import bring_up_to_date, catch_up, check_table
+from spamnb.learn.catch_up import bring_up_to_date, catch_up, check_table, fetch_from
 from spamnb.learn.dropping import aged_out, thrown_out
 from spamnb.learn.plan import Plan
 from spamnb.learn.sweep import Sweep
@@ -45,15 +45,21 @@ class Outcome(NamedTuple):
 
 
 def current_settings(location: Location) -> Settings:
-    """How to study a message for `teach`. Raises if the model cannot learn."""
+    """How to study a message for `teach`. Raises if the model cannot learn.
+
+    The table of a shared ledger is brought up to date.
+    """
     # The table is opened first, so its run is in any ledger read after.
     table = Table(location.table) if os.path.exists(location.table) else None
     if table:
         table.close()
-    with open_ledger(location) as ledger, ledger.transaction(writes=False):
-        if table:
-            check_table(location, ledger, table)
-        return ledger.settings()
+    with open_ledger(location) as ledger:
+        with ledger.transaction(writes=False):
+            if table:
+                check_table(location, ledger, table)
+            settings = ledger.settings()
+        fetch_from(location, ledger)
+    return settings
 
 
 def apply(
@@ -108,13 +114,22 @@ def apply(
             sweep.let_go()
             lessons.clear()
         notices = []
-        if head and not os.path.exists(location.table) and ledger.last_refit():
+        if (
+            head
+            and not os.path.exists(location.table)
+            and ledger.last_refit()
+            and not location.shared
+        ):
             notices.append(f"{location.table} was missing, and is rebuilt from its ledger")
         if is_patient is None:
             is_patient = is_sweeping_change or is_sweep or not keys
         with completing():
             if purge:
-                with files.locked_for_refit(location), files.locked(location):
+                with (
+                    files.locked_for_refit(location),
+                    files.locked(location),
+                    ledger.database.holding("refit", "table"),
+                ):
                     with ledger.transaction():
                         purged = history.purge(ledger, keys)
                     plan.unchanged["purged from the undo history"] = purged

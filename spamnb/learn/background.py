@@ -18,9 +18,9 @@ def main(table: str, lock: int) -> None:
     from spamnb.learn.queued import learn_queue
     from spamnb.store import queue
     from spamnb.store.ledger import open_ledger
-    from spamnb.store.location import Location
+    from spamnb.store.location import Location, with_ledger
 
-    location, deadline = Location(table), time.monotonic() + _MOST_SECONDS
+    location, deadline = with_ledger(Location(table)), time.monotonic() + _MOST_SECONDS
     seen: list[str] = []
     while (now := queue.waiting(location)) != seen and time.monotonic() < deadline:
         seen = now

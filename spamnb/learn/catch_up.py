@@ -4,7 +4,7 @@ A table is always a refit at some run, plus one step for each later change. So a
 on any table of its ledger, do the work of many writers at once, or make the same table anew.
 
 Steps need the table's lock. A refit that is only due takes a second lock instead, so that lessons
-go on meanwhile. Undo and purge take both.
+go on meanwhile. Undo and purge take both. Each is a file, and in a shared ledger also a lock there.
 """
 
 import os
@@ -16,12 +16,12 @@ from spamnb.learn import spawn_learner
 from spamnb.learn.steps import Standings, provenance, take_steps
 from spamnb.models.fitting import fit, refit_is_due
 from spamnb.models.sorter_fitting import add_sorter, sorter_is_due
-from spamnb.store import files, history
-from spamnb.store.ledger import Ledger
+from spamnb.store import files, history, host_copy
+from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.location import Location, real_path
 from spamnb.store.rendering import render
 from spamnb.store.runs import Run
-from spamnb.store.table import Table
+from spamnb.store.table import NewerFormatError, Table
 
 # A refit of up to so many messages is quick, so it is never left to another process.
 _SMALL = 5_000
@@ -30,20 +30,51 @@ _SMALL = 5_000
 def check_table(location: Location, ledger: Ledger, table: Table) -> None:
     """Refuse a table that the ledger cannot account for: learning would lose what it knows."""
     if ledger.run_with(table.provenance.run) is None and not ledger.table_is_void():
+        # A host may have been away for longer than runs are kept.
+        if ledger.newest() and host_copy.is_marked(location):
+            return
         problem = "belongs to another model or is older than it" if ledger.head() else "is missing"
+        advice = "use 'spamnb ledger copy'" if location.shared else "put the right one there"
         raise DataError(
-            f"{location.table} classifies but cannot learn, since its ledger {location.ledger} "
-            f"{problem}; put the right one there, or train again"
+            f"{location.table} classifies but cannot learn, "
+            f"since its ledger {location.ledger_name} {problem}; {advice}, or train again"
         )
+
+
+def fetch(location: Location) -> None:
+    """Bring this host's table up to date with what other hosts have learned."""
+    if location.shared:
+        with open_ledger(location) as ledger:
+            fetch_from(location, ledger)
+
+
+def fetch_from(location: Location, ledger: Ledger) -> None:
+    if location.shared and host_copy.lag(location, ledger) is not None:
+        check_any_table(location, ledger)
+        bring_up_to_date(location, ledger, is_patient=True)
+
+
+def check_any_table(location: Location, ledger: Ledger) -> None:
+    """A missing or damaged table has nothing to lose; a sound one from elsewhere has."""
+    try:
+        table = Table(location.table)
+    except NewerFormatError:
+        raise
+    except (DataError, NoInputError):
+        return
+    with table:
+        check_table(location, ledger, table)
 
 
 def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> dict[str, int]:
     """For a caller with no lock. Unless it is patient, a large refit is left to another process."""
+    # Another process would be one more connection.
+    is_patient |= bool(location.shared)
     if due := _due(ledger):
         is_patient = is_patient or sum(ledger.count_known(due.id).values()) <= _SMALL
     if due and is_patient:
         _refit_aside(location, ledger)
-    with files.locked(location):
+    with files.locked(location), ledger.database.holding("table"):
         messages = catch_up(location, ledger)
     if _due(ledger) and not is_patient and not files.is_being_refitted(location):
         spawn_learner.send(location)
@@ -70,7 +101,8 @@ def catch_up(location: Location, ledger: Ledger, rebuild: bool = False) -> dict[
     if not rebuild and not is_void:
         with suppress(NoInputError), Table(location.table) as table:
             check_table(location, ledger, table)
-            if table.provenance.run == head.key:
+            if (table.provenance.run, table.provenance.refit) == (head.key, refit):
+                host_copy.mark(location)
                 return table.classes
             # Rows that turn out to be damaged are made anew, like the rest, from the ledger.
             with suppress(DataError):
@@ -103,11 +135,11 @@ def _refit_is_due(ledger: Ledger, head: int) -> bool:
 
 def _refit_aside(location: Location, ledger: Ledger) -> None:
     """Lessons go on meanwhile. The lock of refits keeps runs from being undone or purged."""
-    with files.locked_for_refit(location):
+    with files.locked_for_refit(location), ledger.database.holding("refit"):
         if not (run := _due(ledger)):
             return
         table, standings = _refit(location, ledger, run)
-        with table, files.locked(location):
+        with table, files.locked(location), ledger.database.holding("table"):
             with suppress(NoInputError), Table(location.table) as old:
                 check_table(location, ledger, old)
             # A learner that found no table to build on may have refitted at a later run.
@@ -116,12 +148,14 @@ def _refit_aside(location: Location, ledger: Ledger) -> None:
 
 
 def _can_build_on(table: Table, ledger: Ledger, refit: int) -> bool:
-    """A copy from a backup may hold what has been undone or purged since."""
-    run = ledger.run_with(table.provenance.run) or 0
+    """A copy from a backup, or on another host, may hold what has been undone or purged since."""
+    run = ledger.run_with(table.provenance.run)
     return (
-        not table.is_reformatted
+        run is not None
+        and not table.is_reformatted
         and table.provenance.refit == refit
         and ledger.stands(run)
+        and ledger.run(run).key == table.provenance.run
         and table.messages == ledger.count_known(run)
         and bool(table.sorter) == bool(ledger.class_names())
     )
@@ -151,6 +185,7 @@ def _advance(
 
     After a crash between the last two, the table names an older run, so the next writer repeats it.
     """
+    host_copy.mark(location)
     with (
         take_steps(location, ledger, table, head, standings) as pieces,
         files.replacing(location.table, pieces) as draft,

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from spamnb.errors import SpamnbError
+from spamnb.errors import SpamnbError, UnreachableError
 from spamnb.features.tokens import VERSION
-from spamnb.learn.catch_up import check_table
+from spamnb.learn.catch_up import check_table, fetch
 from spamnb.learn.promise import advice, expectation
 from spamnb.models.base import CLASSES
 from spamnb.models.calibration import Calibration, probability
 from spamnb.safe_open import folders_above
-from spamnb.store import queue
+from spamnb.store import host_copy, queue
 from spamnb.store.days import corrections_by_day, verdicts_by_day
 from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.location import Location, command_for
@@ -61,7 +61,7 @@ def examine(
 
 
 def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], SpamnbError | None]:
-    paths = {"table": location.table, "ledger": location.ledger}
+    paths = {"table": location.table} | ({} if location.shared else {"ledger": location.ledger})
     health: dict[str, Any] = {
         "model": location.table,
         "chosen_by": location.chosen_by,
@@ -75,6 +75,12 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
         "runs": [],
         "days": [],
     }
+    if location.shared:
+        # How far it is behind stays unknown if the ledger cannot be reached.
+        health["shared"] = {"ledger": location.ledger_name, "behind": None}
+        with suppress(SpamnbError):
+            if not os.path.exists(location.table):
+                fetch(location)
     try:
         with Table(location.table) as table:
             classifier = table.load()
@@ -122,13 +128,37 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
                 for run in ledger.undoable()
             ]
             health["days"] = _days(ledger)
-            if ledger.table_is_behind(table.provenance.run):
+            if location.shared:
+                health["shared"]["behind"] = _behind([host_copy.lag(location, ledger)])
+            elif ledger.table_is_behind(table.provenance.run):
                 health["problems"].append(
                     "the table is behind the ledger; the next update or repair brings it up to date"
                 )
     except SpamnbError as error:
         health["problems"].append(str(error))
     return health, None
+
+
+def examine_users(locations: list[Location]) -> dict[str, Any]:
+    """Of those who share a ledger: how many have a copy here, and how far these are behind."""
+    from spamnb.store import postgres
+
+    copies = [each for each in locations if host_copy.is_marked(each)]
+    waiting = sum(len(queue.waiting(each)) for each in locations)
+    facts: dict[str, Any] = {"copies": len(copies), "waiting": waiting, "behind": None}
+    named = [(each, each.shared) for each in copies if each.shared]
+    if not named:
+        return facts | {"behind": _behind([])}
+    with suppress(UnreachableError), postgres.opened(named[0][1]) as database:
+        known = (each for each, address in named if database.choose(address.model))
+        facts["behind"] = _behind([host_copy.lag(each, Ledger(database)) for each in known])
+    return facts
+
+
+def _behind(lags: list[host_copy.Lag | None]) -> dict[str, float]:
+    found = [each for each in lags if each is not None]
+    seconds = round(max((each.seconds for each in found), default=0), 1)
+    return {"models": len(found), "runs": sum(each.runs for each in found), "seconds": seconds}
 
 
 def _days(ledger: Ledger) -> list[dict[str, Any]]:

@@ -30,7 +30,8 @@ def learn_queue(location: Location) -> Outcome | None:
         for item, lesson in guarded(studying(settings), map(_item, queue.waiting(location))):
             path = item.name
             if isinstance(lesson, Lesson):
-                lessons[lesson.identity] = lesson._replace(name="-")
+                given = queue.time_of(path) if location.shared else 0
+                lessons[lesson.identity] = lesson._replace(name="-", given=given)
                 teachers.add(queue.teacher_of(path))
                 done.append(path)
             elif lesson.is_fault:

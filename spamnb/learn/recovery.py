@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from spamnb.errors import DataError, NoInputError, UsageError
-from spamnb.learn.catch_up import catch_up, check_table
+from spamnb.learn.catch_up import catch_up, check_any_table, check_table
 from spamnb.learn.queued import learn_queue
-from spamnb.store import database, files, history
+from spamnb.store import database, files, history, host_copy
 from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.location import Location, command_for, real_path
-from spamnb.store.runs import Run
-from spamnb.store.table import NewerFormatError, Table
+from spamnb.store.runs import KEY_LENGTH, Run
+from spamnb.store.table import Table
 
 
 def undo(location: Location, number: int | None = None) -> tuple[Run, dict[str, int]]:
@@ -27,8 +27,9 @@ def undo(location: Location, number: int | None = None) -> tuple[Run, dict[str, 
                 status = command_for(location.table, "status")
                 raise UsageError(f"there is {which} to undo; '{status}' lists the runs")
             history.take_back(ledger, run.id)
-        kept = location.beside(f".before-{run.key}")
+        kept = location.beside(f".before-{run.key[:KEY_LENGTH]}")
         if run == head and os.path.exists(kept):
+            host_copy.unmark(location)
             with files.writing(location.table):
                 os.replace(kept, real_path(location.table))
             ledger.table_was_rebuilt(ledger.newest())
@@ -42,7 +43,7 @@ def repair(location: Location) -> dict[str, int]:
     """Write the table anew from the ledger."""
     with _history(location) as ledger:
         if not ledger.head():
-            raise DataError(f"the ledger {location.ledger} holds nothing to rebuild from")
+            raise DataError(f"the ledger {location.ledger_name} holds nothing to rebuild from")
         return catch_up(location, ledger, rebuild=True)
 
 
@@ -54,7 +55,8 @@ def set_aside(location: Location, key: str) -> tuple[dict[str, int], list[str]]:
     notices, messages = [], {}
     suffix = f".before-{key}"
     try:
-        database.check(location)
+        if not location.shared:
+            database.check(location)
     except DataError:
         with files.writing(location.ledger):
             os.rename(location.ledger, location.ledger + suffix)
@@ -80,20 +82,13 @@ def set_aside(location: Location, key: str) -> tuple[dict[str, int], list[str]]:
 def _history(location: Location) -> Iterator[Ledger]:
     """The ledger, with the table locked."""
     if not database.exists(location):
-        raise NoInputError(f"there is no ledger at {location.ledger}, so no history to work from")
+        name = location.ledger_name
+        raise NoInputError(f"there is no ledger at {name}, so no history to work from")
     with (
         files.locked_for_refit(location),
         files.locked(location),
         open_ledger(location, create=True) as ledger,
+        ledger.database.holding("refit", "table"),
     ):
-        # A missing or damaged table has nothing to lose; a sound one from elsewhere has.
-        try:
-            table = Table(location.table)
-        except NewerFormatError:
-            raise
-        except (DataError, NoInputError):
-            pass
-        else:
-            with table:
-                check_table(location, ledger, table)
+        check_any_table(location, ledger)
         yield ledger

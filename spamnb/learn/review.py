@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spamnb.errors import DataError, UsageError
 from spamnb.features.cases import to_case
 from spamnb.guard import guarded
+from spamnb.learn.catch_up import fetch
 from spamnb.learn.intake import Progress, awaits_review, identify, study, unwrapped
 from spamnb.learn.runs import current_settings, teach
 from spamnb.mail.arrival import verdict_on
@@ -40,6 +41,7 @@ def review(
     location: Location, sources: Sources, progress: Progress = iter
 ) -> tuple[list[Finding], list[Skipped]]:
     """The most doubtful first. What the owner has vouched for is settled, and is left out."""
+    fetch(location)
     with Table(location.table) as table, open_ledger(location) as ledger:
         classifier = table.load()
         known, settled = ledger.known(), {change.identity for change in ledger.vouched()}

@@ -59,7 +59,10 @@ def _train(location: Location, sources: Sources, settings: Settings, sweep: Swee
     key = os.urandom(8).hex()
     with files.locked_for_refit(location), files.locked(location):
         before, notices = set_aside(location, key)
-        with open_ledger(location, create=True) as ledger:
+        with (
+            open_ledger(location, create=True) as ledger,
+            ledger.database.holding("refit", "table"),
+        ):
             with ledger.transaction():
                 now = time.time()
                 Messages(ledger.database).start_afresh()
@@ -145,7 +148,7 @@ def update(
     if purge and not sources.forget:
         raise UsageError("--purge goes with --forget")
     queued = None if dry_run else learn_queue(location)
-    exists, settings = os.path.exists(location.table), current_settings(location)
+    settings, exists = current_settings(location), os.path.exists(location.table)
     if not exists and (sources.forget or not sources.mail):
         raise no_model(location.table)
     with _folders_of(location, sources, takes_turn=not dry_run) as folders:
@@ -173,9 +176,9 @@ def teach(
 
 def rename_class(location: Location, old: str, new: str, dry_run: bool = False) -> Outcome:
     """Put all of one class into another. Into ham, that drops it."""
+    settings = current_settings(location)
     if not os.path.exists(location.table):
         raise no_model(location.table)
-    settings = current_settings(location)
     with open_ledger(location) as ledger:
         lessons = renaming(ledger, class_named(old), class_named(new))
     return apply(location, settings, lessons, dry_run=dry_run)

@@ -11,19 +11,14 @@ from spamnb.store.location import Location, real_path
 
 
 def enqueue(location: Location, label: str) -> None:
-    """Queue the message on standard input."""
+    """Queue the message on standard input, and start a process to learn it."""
     with open(0, "rb", closefd=False) as source:
         raw = source.read(limits.MESSAGE_BYTES + 1)
         while source.read(2**20):
             pass
     if not raw or raw.isspace():
         raise DataError("there is no message on standard input")
-    learn_soon(location, label, raw)
-
-
-def learn_soon(location: Location, label: str, raw: bytes, teacher: str | None = None) -> None:
-    """Put a message in the queue, and start a process to learn it."""
-    queue.put(location, label, teacher or login_name(), raw)
+    queue.put(location, label, login_name(), raw)
     send(location)
 
 
@@ -39,6 +34,7 @@ def send(location: Location) -> None:
 
         # Dovecot and cron wait for our streams to close, so it must not inherit them.
         program = [sys.executable, "-P", "-m", "spamnb.learn.background"]
+        ledger = location.shared.url if location.shared else ""
         run(
             [*program, real_path(location.table), str(lock)],
             stdin=DEVNULL,
@@ -46,6 +42,7 @@ def send(location: Location) -> None:
             stderr=DEVNULL,
             pass_fds=[lock],
             cwd="/",
+            env=os.environ | {"SPAMNB_LEDGER": ledger},
             start_new_session=True,
         )
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from spamnb.serve import listeners, replies
 from spamnb.serve.learning import Learner
@@ -15,6 +16,9 @@ from spamnb.serve.log import Log
 from spamnb.serve.protocol import BODY_BYTES, Refusal, Request, label_to_learn, read_request
 from spamnb.serve.scoring import Scorer
 from spamnb.serve.users import Caller
+
+if TYPE_CHECKING:
+    from spamnb.serve.following import Follower
 
 CONNECTIONS = 400
 # For sending a request, and again for taking the reply.
@@ -39,7 +43,15 @@ class _Client:
 
 
 class Server:
-    def __init__(self, scorer: Scorer, learner: Learner | None, who: Identify, log: Log) -> None:
+    def __init__(
+        self,
+        scorer: Scorer,
+        learner: Learner | None,
+        who: Identify,
+        log: Log,
+        follower: "Follower | None" = None,
+    ) -> None:
+        self._follower = follower
         self._scorer, self._learner, self._who = scorer, learner, who
         self._log, self._log_message = log.remark, log.message
         self._clients: dict[asyncio.Task[None], _Client] = {}
@@ -53,6 +65,7 @@ class Server:
         # The system then reaps our children, and theirs.
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         listener.setblocking(False)
+        following = self._follower and asyncio.create_task(self._follower.run())
         await self._scorer.refresh()
         self._listen()
         self._log(f"listening on {listeners.name(listener)}")
@@ -68,6 +81,8 @@ class Server:
             self._drop_silent()
             await asyncio.wait(list(self._clients), timeout=0.1)
         self._scorer.close()
+        if following:
+            following.cancel()
 
     def _listen(self) -> None:
         if self._listener.fileno() >= 0:
@@ -146,7 +161,9 @@ class Server:
         began, raw = time.monotonic(), request.message
         account, user, model = self._who(connection, request)
         if request.verb != "TELL":
-            verdict = await self._scorer.judge(raw, model)
+            if self._follower:
+                self._follower.note(user)
+            verdict = await self._scorer.judge(raw, model and model.table)
             score = str(replies.points(verdict))
             self._log_message("result", user, raw, began, verdict=verdict.label, score=score)
             return replies.scored(request, verdict)
@@ -157,6 +174,8 @@ class Server:
         label = label_to_learn(request)
         teacher = f"{account or 'a TCP client'} through serve"
         changed = await self._learner.learn(model, raw, label, teacher)
+        if self._follower:
+            self._follower.note(user, has_queued=changed == "queued")
         self._log_message(
             "learned", user, raw, began, label=label or "forget", changed=changed, by=account
         )

@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 from spamnb.errors import DataError, NoInputError, UsageError
 from spamnb.serve.protocol import Refusal, Request
+from spamnb.store import files
+from spamnb.store.address import USERS_MARK, Address
+from spamnb.store.location import Location
 
 # One component of a path, and never a hidden file or an option.
 _NAME = re.compile(r"\w[\w.@+=-]*")
@@ -24,17 +27,31 @@ class Caller(NamedTuple):
     # The user for whom it asks, if it named one and is believed.
     user: str | None
     # The model to use, unless it is the site's alone.
-    model: str | None
+    model: Location | None
 
 
 class Users:
     """A folder with a folder for each user, which holds that user's model."""
 
-    def __init__(self, folder: str, trusted: Iterable[str], believes_tcp: bool) -> None:
+    def __init__(
+        self, folder: str, trusted: Iterable[str], believes_tcp: bool, shared: Address | None = None
+    ) -> None:
         if not os.path.isdir(folder):
             raise NoInputError(f"there is no folder {folder}; make it, for the server's account")
         self._folder, self._believes_tcp = os.path.realpath(folder), believes_tcp
         self._trusted = {0, os.geteuid(), *map(_uid_of, trusted)}
+        self._shared = shared
+        if shared and shared.model:
+            raise UsageError("with --users, give the ledger's URL without a #NAME")
+
+    def mark_folder(self) -> None:
+        """So that a command which is given one of its models knows whose that is."""
+        if self._shared:
+            files.ensure(os.path.join(self._folder, USERS_MARK))
+
+    def names(self) -> list[str]:
+        """Of those who have a folder."""
+        return [name for name in os.listdir(self._folder) if valid_name(name) == name]
 
     def caller(self, connection: socket.socket, request: Request) -> Caller:
         """Raises Refusal for an account that claims to be another."""
@@ -51,13 +68,14 @@ class Users:
             )
         else:
             user = valid_name(account) if _owns_name(uid, account) else None
-        return Caller(account, user, self.model_of(user))
+        return Caller(account, user, self.model_of(user) if user else None)
 
-    def model_of(self, user: str | None) -> str | None:
-        return user and os.path.join(self._folder, user, "model.json")
+    def model_of(self, user: str) -> Location:
+        shared = self._shared and self._shared._replace(model=user)
+        return Location(os.path.join(self._folder, user, "model.json"), shared=shared)
 
 
-def anyone(model: str, connection: socket.socket, request: Request) -> Caller:
+def anyone(model: Location, connection: socket.socket, request: Request) -> Caller:
     """For a server with one model for all. The names are then only for the log."""
     # Looking up an account may ask another machine, and only a lesson needs it.
     uid = _peer(connection) if request.verb == "TELL" else None

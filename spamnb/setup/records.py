@@ -25,7 +25,7 @@ from spamnb.store.moves import MoveLog
 # A new model's moves are numbered from the next multiple of this, so that a number names one move.
 _NUMBERS_APART = 100_000
 _BESIDE_A_MODEL = (
-    *(".new", ".lock", ".refit.lock", ".before-*", ".queue", ".watch", ".watch-*.lock"),
+    *(".new", ".lock", ".refit.lock", ".before-*", ".queue", ".copy", ".watch", ".watch-*.lock"),
     *(".ledger", ".ledger-journal", ".ledger.before-*"),
 )
 

@@ -1,10 +1,9 @@
 """What `watch` notes of each account, from one pass to the next."""
 
 import os
-import sqlite3
 from typing import Any
 
-from spamnb.store.database import Tables
+from spamnb.store.database import Database, Tables
 
 
 class AccountNotes(Tables):
@@ -28,12 +27,12 @@ class AccountNotes(Tables):
     # From when a watcher should be running, or 0.
     needed_from: float
 
-    def __init__(self, database: sqlite3.Connection, name: str) -> None:
+    def __init__(self, database: Database, name: str) -> None:
         """An account that is new gets a row."""
         super().__init__(database)
         query, key = "SELECT * FROM accounts WHERE name = ?", (os.fsencode(name),)
         if not self.value(query, *key):
-            self.execute("INSERT OR IGNORE INTO accounts (name) VALUES (?)", key)
+            self.execute("INSERT INTO accounts (name) VALUES (?) ON CONFLICT DO NOTHING", key)
         found = self.execute(query, key)
         for (column, *_), value in zip(found.description, found.fetchall()[0], strict=True):
             setattr(self, column, value)
@@ -43,5 +42,6 @@ class AccountNotes(Tables):
         self.change_row("accounts", self.id, values)
 
 
-def account_names(database: sqlite3.Connection) -> dict[int, str]:
-    return {n: os.fsdecode(name) for n, name in database.execute("SELECT id, name FROM accounts")}
+def account_names(database: Database) -> dict[int, str]:
+    rows = database.execute("SELECT id, name FROM accounts ORDER BY id")
+    return {number: os.fsdecode(name) for number, name in rows}

@@ -6,6 +6,8 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from spamnb.models.base import CLASSES, SENT, Grounds
@@ -87,11 +89,11 @@ class Changes(Runs):
 
     def columns(self, upto: int) -> Columns:
         """The same in little memory, in the order of the identities."""
-        query = """SELECT id, content, label, vouched, deleted, dated, max(run) FROM changes
-            WHERE +run BETWEEN ? AND ? GROUP BY identity ORDER BY identity"""
+        query = """SELECT identity, id, content, label, vouched, deleted, dated FROM changes
+            WHERE +run BETWEEN ? AND ? ORDER BY identity, run DESC"""
         found, shared = Columns(array("q"), array("q"), [], [], array("q")), cache(Grounds.of)
-        rows = self.execute(query, (self.last_train(upto), upto))
-        for change, content, label, is_vouched, is_deleted, dated, _ in rows:
+        for _, rows in groupby(self.execute(query, (self.last_train(upto), upto)), itemgetter(0)):
+            _, change, content, label, is_vouched, is_deleted, dated = next(rows)
             if label == SENT:
                 found.sent.append(content or 0)
             elif label:
@@ -134,15 +136,15 @@ class Changes(Runs):
 
     def count_known(self, upto: int = NOW) -> dict[str, int]:
         """The last count that a run has kept, with what has changed since."""
-        train, counted = self.last_train(upto), self.last_run("messages NOT NULL", upto)
+        train, counted = self.last_train(upto), self.last_run("messages IS NOT NULL", upto)
         counts = Counter(dict.fromkeys(CLASSES, 0))
         if counted and counted >= train:
             counts.update(json.loads(self.value("SELECT messages FROM runs WHERE id = ?", counted)))
         query = """SELECT label, (SELECT label FROM changes earlier
                 WHERE earlier.identity = changes.identity AND +earlier.run >= ?1
-                AND +earlier.run < changes.run ORDER BY +earlier.run DESC), count(*)
-            FROM changes WHERE run BETWEEN max(?1, ?2) AND ?3 GROUP BY 2, 1"""
-        for label, before, count in self.execute(query, (train, counted + 1, upto)):
+                AND +earlier.run < changes.run ORDER BY +earlier.run DESC LIMIT 1), count(*)
+            FROM changes WHERE run BETWEEN ?2 AND ?3 GROUP BY 2, 1"""
+        for label, before, count in self.execute(query, (train, max(train, counted + 1), upto)):
             counts[label] += count
             counts[before] -= count
         return {label: counts[label] for label in CLASSES}
@@ -152,13 +154,13 @@ class Changes(Runs):
 
     def class_names(self) -> list[str]:
         """The classes beside ham and spam."""
-        query = f"SELECT DISTINCT class FROM changes WHERE class NOT NULL AND {_STANDS}"
+        query = f"SELECT DISTINCT class FROM changes WHERE class IS NOT NULL AND {_STANDS}"
         return [name for (name,) in self.execute(query, (self.last_train(),))]
 
     def count_classes(self, upto: int) -> dict[str, int]:
         """The good mail by class, plain ham too. Empty if there are only ham and spam."""
         query = """SELECT class, count(*) FROM changes
-            WHERE class NOT NULL AND +run BETWEEN ?1 AND ?2 AND NOT EXISTS (
+            WHERE class IS NOT NULL AND +run BETWEEN ?1 AND ?2 AND NOT EXISTS (
                 SELECT 1 FROM changes later WHERE later.identity = changes.identity
                 AND +later.run > changes.run AND +later.run <= ?2) GROUP BY 1"""
         counts = Counter[str](dict(self.execute(query, (self.last_train(upto), upto))))

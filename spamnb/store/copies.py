@@ -96,7 +96,7 @@ class Copy(NamedTuple):
 class Copies(Tables):
     def folders(self) -> dict[str, Folder]:
         """By path."""
-        rows = self.execute(f"SELECT {', '.join(Folder._fields)} FROM folders")
+        rows = self.execute(f"SELECT {', '.join(Folder._fields)} FROM folders ORDER BY id")
         found = (Folder(n, os.fsdecode(path), os.fsdecode(name), *r) for n, path, name, *r in rows)
         return {folder.path: folder for folder in found}
 
@@ -109,7 +109,8 @@ class Copies(Tables):
         return found
 
     def save_folder(self, path: str, **values: Any) -> Folder:
-        self.execute("INSERT OR IGNORE INTO folders (path) VALUES (?)", (os.fsencode(path),))
+        query = "INSERT INTO folders (path) VALUES (?) ON CONFLICT DO NOTHING"
+        self.execute(query, (os.fsencode(path),))
         number = self.value("SELECT id FROM folders WHERE path = ?", os.fsencode(path))
         if "name" in values:
             values["name"] = os.fsencode(values["name"])
@@ -145,14 +146,16 @@ class Copies(Tables):
             elif was != now:
                 changed.append((handle, was, now))
         columns = [*Listed._fields, "folder", "handle"]
-        self.save_rows("copies", [*columns, "found"], new)
+        self.add_rows("copies", [*columns, "found"], new)
         for handle, was, now in changed:
-            query = "SELECT id, found, message FROM copies WHERE folder = ? AND handle = ?"
-            [(number, how, message)] = self.execute(query, (folder.id, handle))
-            if not says_the_same(was.role, now.role):
-                number, how = None, "relabelled"
-            row = *now, folder.id, handle, number, how, message
-            self.save_rows("copies", [*columns, "id", "found", "message"], [row])
+            query = "SELECT id, message FROM copies WHERE folder = ? AND handle = ?"
+            [(number, message)] = self.execute(query, (folder.id, handle))
+            if says_the_same(was.role, now.role):
+                self.change_row("copies", number, now._asdict())
+            else:
+                self.execute("DELETE FROM copies WHERE id = ?", (number,))
+                row = *now, folder.id, handle, "relabelled", message
+                self.add_rows("copies", [*columns, "found", "message"], [row])
         self._mark_messages(folder, [handle for handle, _, _ in changed])
         self.drop(folder, list(before) if is_whole else [])
 
@@ -164,7 +167,7 @@ class Copies(Tables):
 
     def _mark_messages(self, folder: Folder, handles: list[str]) -> None:
         for part, marks in in_parts(handles):
-            query = f"""UPDATE messages SET has_changed = 1 WHERE id IN
+            query = f"""UPDATE messages SET has_changed = TRUE WHERE id IN
                 (SELECT message FROM copies WHERE folder = ? AND handle IN ({marks}))"""
             self.execute(query, (folder.id, *part))
 
@@ -190,4 +193,4 @@ class Copies(Tables):
         self.database.executemany(query, ((c.message, c.found, c.id) for c in copies))
 
     def last_id(self) -> int:
-        return self.value("SELECT seq FROM sqlite_sequence WHERE name = 'copies'") or 0
+        return self.database.last_id("copies")

@@ -1,63 +1,70 @@
-"""Opening the SQLite file of the ledger safely, and querying it."""
+"""Opening the ledger, in SQLite or PostgreSQL, and querying it.
 
-import os
+Queries are written for SQLite, in terms that `postgres.py` can translate.
+"""
+
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
-from typing import Any
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any, Protocol
 
 from spamnb.errors import DataError, SpamnbError, WriteError
-from spamnb.store import files, migration, schema
+from spamnb.store import sqlite
 from spamnb.store.location import Location
 
-_PATIENCE_SECONDS = 300
 _PER_QUERY = 256
 
 
+class Database(Protocol):
+    """One model's ledger."""
+
+    def execute(self, query: str, parameters: Sequence[object] = (), /) -> Any:
+        """Gives a cursor."""
+
+    def executemany(self, query: str, rows: Iterable[Sequence[object]], /) -> object: ...
+
+    def rows_of(self, table: str) -> Iterable[Sequence[object]]:
+        """All of them, with only a few in memory."""
+
+    def transaction(self, writes: bool = True) -> AbstractContextManager[None]: ...
+
+    def rollback(self) -> None: ...
+
+    def holding(self, *locks: str) -> AbstractContextManager[None]:
+        """Among hosts, as the files are within one: the lock of a "refit", then of the "table"."""
+
+    def last_id(self, table: str) -> int:
+        """Of a table with AUTOINCREMENT: no row has had a greater one, and every new row will."""
+
+    def skip_ids(self, table: str, upto: int) -> None:
+        """Have new rows get greater ones."""
+
+
 def exists(location: Location) -> bool:
-    return os.path.exists(location.ledger) and os.path.getsize(location.ledger) > 0
+    if not location.shared:
+        return sqlite.has_content(location.ledger)
+    with connect(location) as database:
+        return bool(Tables(database).value("SELECT max(id) FROM runs"))
 
 
 @contextmanager
-def connect(location: Location, create: bool = False) -> Iterator[sqlite3.Connection]:
+def connect(location: Location, create: bool = False) -> Iterator[Database]:
     """The ledger. Only a caller that would `create` it may write to it.
 
     For any other, one that is missing stands in as an empty one, and an old one is not changed.
     """
-    path, notes = location.ledger, location.beside(".watch")
-    if create:
-        files.ensure(path)
     try:
         with ExitStack() as stack:
-            database = stack.enter_context(_opened(path if create or exists(location) else ""))
-            if _format_of(database) > schema.FORMAT:
-                raise DataError(f"{path} was written by a newer spamnb; upgrade to use it")
-            if _format_of(database) < schema.FORMAT:
-                if not create:
-                    stored, database = database, stack.enter_context(_opened(""))
-                    stored.backup(database)
-                _upgrade(database, notes)
-                with suppress(FileNotFoundError):
-                    if create:
-                        os.unlink(notes)
-            yield database
+            if not location.shared:
+                yield stack.enter_context(sqlite.opened(location, create))
+                return
+            from spamnb.store import postgres
+
+            database = stack.enter_context(postgres.opened(location.shared))
+            is_there = database.choose(location.shared.model, create)
+            yield database if is_there else stack.enter_context(sqlite.empty())
     except sqlite3.DatabaseError as error:
-        raise _explained(error, path) from error
-
-
-@contextmanager
-def _opened(name: str) -> Iterator[sqlite3.Connection]:
-    """With no name, a private and temporary database."""
-    database = sqlite3.connect(name, timeout=_PATIENCE_SECONDS, isolation_level=None)
-    with closing(database):
-        # What is deleted is private, and must not linger in free pages.
-        database.execute("PRAGMA secure_delete = ON")
-        yield database
-
-
-def copy(location: Location, target: Location) -> None:
-    with connect(location) as database, _opened(target.ledger) as new:
-        database.backup(new)
+        raise _explained(error, location.ledger_name) from error
 
 
 def check(location: Location) -> None:
@@ -70,14 +77,14 @@ def check(location: Location) -> None:
 class Tables:
     """A base for the classes that hold the ledger's SQL."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self.database = database
 
-    def execute(self, query: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
+    def execute(self, query: str, parameters: Sequence[object] = ()) -> Any:
         return self.database.execute(query, parameters)
 
     def transaction(self, writes: bool = True) -> AbstractContextManager[None]:
-        return transaction(self.database, writes)
+        return self.database.transaction(writes)
 
     def value(self, query: str, *parameters: object) -> Any:
         row = self.execute(query, parameters).fetchone()
@@ -88,18 +95,10 @@ class Tables:
         query = f"UPDATE {table} SET {columns} WHERE id = ?"
         self.execute(query, (*map(storable, values.values()), number))
 
-    def save_rows(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        """Each is added, or replaces the one with its key."""
+    def add_rows(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         values = ", ".join("?" * len(columns))
-        query = f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({values})"
+        query = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({values})"
         self.database.executemany(query, rows)
-
-
-@contextmanager
-def transaction(database: sqlite3.Connection, writes: bool = True) -> Iterator[None]:
-    database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-    with database:
-        yield
 
 
 def in_parts(values: Sequence[Any]) -> Iterator[tuple[Sequence[Any], str]]:
@@ -110,23 +109,8 @@ def in_parts(values: Sequence[Any]) -> Iterator[tuple[Sequence[Any], str]]:
 
 
 def storable(value: object) -> object:
-    """SQLite takes no text with a lone surrogate, as mail and file names may have."""
+    """A database takes no text with a lone surrogate, as mail and file names may have."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
-
-
-def _format_of(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _upgrade(database: sqlite3.Connection, notes: str) -> None:
-    """From an earlier format, or from nothing. Another process may get there first."""
-    if not _format_of(database):
-        database.execute("PRAGMA page_size = 16384")
-        database.execute("PRAGMA auto_vacuum = FULL")
-    with transaction(database):
-        if (found := _format_of(database)) < schema.FORMAT:
-            migration.migrate(database, found, notes)
-            database.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
 
 def _explained(error: sqlite3.DatabaseError, path: str) -> SpamnbError:

@@ -16,8 +16,8 @@ UNDO_DAYS = 30
 def take_back(ledger: Ledger, run: int) -> None:
     """Leave the ledger as if a run had never been."""
     execute = ledger.database.execute
-    execute("UPDATE runs SET state = 'undone', voids_table = 1 WHERE id = ?", (run,))
-    execute("UPDATE runs SET messages = NULL")
+    execute("UPDATE runs SET state = 'undone' WHERE id = ?", (run,))
+    ledger.void_tables(since=run)
     execute("DELETE FROM changes WHERE run = ?", (run,))
     execute("UPDATE messages SET state = 'undone' WHERE run = ? AND state = 'taught'", (run,))
     _drop_unused_contents(ledger)
@@ -36,10 +36,9 @@ def purge(ledger: Ledger, identities: Iterable[bytes]) -> int:
     for key in named | {inner for outer in named for (inner,) in execute(attached, (outer,))}:
         purged += bool(ledger.value("SELECT count(label) FROM changes WHERE identity = ?", key))
         execute("DELETE FROM changes WHERE identity = ?", (key,))
-        execute("INSERT OR IGNORE INTO purged VALUES (?)", (key,))
+        execute("INSERT INTO purged VALUES (?) ON CONFLICT DO NOTHING", (key,))
     if purged:
-        execute("UPDATE runs SET messages = NULL")
-        execute("UPDATE runs SET voids_table = 1 WHERE id = ?", (ledger.last_run("1"),))
+        ledger.void_tables(since=0)
         _drop_unused_contents(ledger)
     return purged
 
@@ -63,18 +62,15 @@ def compact(ledger: Ledger, now: float, keep_days: int) -> None:
     execute("DELETE FROM changes WHERE run < ?", (oldest,))
     execute("DELETE FROM runs WHERE id < ?", (oldest,))
     # From here on at most one train, the open one, lies between `oldest` and the horizon.
-    limits = {"horizon": horizon, "train": train}
     execute(
-        """DELETE FROM changes WHERE run <= :horizon AND EXISTS (
+        """DELETE FROM changes WHERE run <= ?1 AND EXISTS (
             SELECT 1 FROM changes later WHERE later.identity = changes.identity
-            AND later.run > changes.run AND later.run <= :horizon
-            AND (later.run < :train) = (changes.run < :train))""",
-        limits,
+            AND later.run > changes.run AND later.run <= ?1
+            AND (later.run < ?2) = (changes.run < ?2))""",
+        (horizon, train),
     )
-    execute("DELETE FROM changes WHERE run <= :horizon AND label IS NULL AND NOT vouched", limits)
-    execute(
-        "DELETE FROM runs WHERE id < :horizon AND command != 'train' AND settings IS NULL", limits
-    )
+    execute("DELETE FROM changes WHERE run <= ? AND label IS NULL AND NOT vouched", [horizon])
+    execute("DELETE FROM runs WHERE id < ? AND command != 'train' AND settings IS NULL", [horizon])
     _drop_what_has_gone(ledger, now - UNDO_DAYS * DAY, now - max(keep_days, 365) * DAY)
     _drop_unused_contents(ledger)
 
@@ -101,6 +97,7 @@ def _drop_what_has_gone(ledger: Ledger, a_month_ago: float, long_ago: float) -> 
 
 
 def _drop_unused_contents(ledger: Ledger) -> None:
-    ledger.database.execute(
-        "DELETE FROM contents WHERE id NOT IN (SELECT content FROM changes WHERE content NOT NULL)"
+    ledger.execute(
+        """DELETE FROM contents WHERE NOT EXISTS (SELECT 1 FROM changes
+            WHERE changes.identity = contents.identity AND content = contents.id)"""
     )

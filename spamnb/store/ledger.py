@@ -31,7 +31,8 @@ class Ledger(Changes):
         """A change for each, and its case unless an earlier run has stored that."""
         lessons = sorted(lessons, key=attrgetter("identity"))
         self.database.executemany(
-            "INSERT OR IGNORE INTO contents VALUES (NULL, ?, ?, ?, ?, ?)",
+            """INSERT INTO contents (identity, recipe, attributes, tokens, origin)
+            VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""",
             ((it.identity, it.recipe(recipe), *it.content) for it in lessons if it.content),
         )
         stored = attrgetter("identity", "label", "learned", "is_vouched", "wrapper", "dated")
@@ -39,9 +40,8 @@ class Ledger(Changes):
         self.database.executemany(
             """INSERT INTO changes (identity, label, learned, vouched, wrapper, dated, source, run,
                 class, deleted, content)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?10, ?11, coalesce(
-                (SELECT id FROM contents WHERE identity = ?1 AND recipe = ?9 AND ?2 NOT NULL),
-                (SELECT max(id) FROM contents WHERE identity = ?1 AND ?2 NOT NULL)))""",
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?10, ?11, (SELECT id FROM contents
+                WHERE identity = ?1 AND ?2 != '' ORDER BY recipe = ?9 DESC, id DESC LIMIT 1))""",
             ((*stored(it), storable(it.name), run, it.recipe(recipe), *more(it)) for it in lessons),
         )
 
@@ -51,10 +51,12 @@ class Ledger(Changes):
         """Keep the standing of each change, the run of the refit, and the count at the head."""
         self.execute("UPDATE runs SET messages = ? WHERE id = ?", (json.dumps(messages), head))
         self.database.executemany(
-            "UPDATE changes SET (weight, log_odds, doubted, class_weight) = (?,?,?,?) WHERE id = ?",
+            # Each host that shares the ledger comes to the same standings.
+            """UPDATE changes SET (weight, log_odds, doubted, class_weight) = (?1, ?2, ?3, ?4)
+            WHERE id = ?5 AND (weight, log_odds, doubted, class_weight) != (?1, ?2, ?3, ?4)""",
             ((*standings[key], key) for key in sorted(standings)),
         )
-        self.execute("UPDATE runs SET refitted = 1 WHERE id = ?", (refitted,))
+        self.execute("UPDATE runs SET refitted = TRUE WHERE id = ? AND NOT refitted", (refitted,))
 
 
 @contextmanager

@@ -69,6 +69,8 @@ class Lesson(NamedTuple):
     wrapper: bytes | None = None
     # The report came from outside, so its sender, and not the owner, chose what is attached.
     is_hearsay: bool = False
+    # When the owner gave it, if it has waited while other hosts could learn.
+    given: float = 0
     # What it does to the model, as "learned" or "moved", and the time from which it ages.
     action: str = ""
     learned: float = 0

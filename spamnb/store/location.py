@@ -3,19 +3,27 @@
 import os
 import stat
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spamnb.errors import WriteError
 from spamnb.places import data_file
 from spamnb.safe_open import follow
 
+if TYPE_CHECKING:
+    from spamnb.store.address import Address
+
 AnyPath = str | os.PathLike[str]
+
+# By the table: what --ledger gave, without any password, for suggested commands to repeat.
+given_ledgers: dict[str, str] = {}
 
 
 class Location(NamedTuple):
     table: str
     # The option or variable that named it, or "default".
     chosen_by: str = "--model"
+    # Where its ledger is, if that is in PostgreSQL. The table is then one host's copy.
+    shared: "Address | None" = None
 
     def beside(self, suffix: str) -> str:
         """A file of the model that lies beside the table itself, not beside a link to it."""
@@ -25,7 +33,12 @@ class Location(NamedTuple):
 
     @property
     def ledger(self) -> str:
+        """Its file, unless it is shared."""
         return self.beside(".ledger")
+
+    @property
+    def ledger_name(self) -> str:
+        return self.shared.shown if self.shared else self.ledger
 
 
 def named(name: str, option: AnyPath | None) -> Location | None:
@@ -38,10 +51,17 @@ def named(name: str, option: AnyPath | None) -> Location | None:
 
 def locate(option: AnyPath | None = None) -> Location:
     """The model named on the command line, else by the environment, else the default."""
-    if given := named("model", option):
-        return given
     chosen_by = "$XDG_DATA_HOME" if os.environ.get("XDG_DATA_HOME") else "default"
-    return Location(data_file("model.json"), chosen_by)
+    return named("model", option) or Location(data_file("model.json"), chosen_by)
+
+
+def with_ledger(location: Location, option: str | None = None) -> Location:
+    """With the shared ledger that --ledger gives, or else $SPAMNB_LEDGER, if either does."""
+    if not (url := option or os.environ.get("SPAMNB_LEDGER")):
+        return location
+    from spamnb.store.address import for_table
+
+    return location._replace(shared=for_table(url, location.table))
 
 
 def command_for(table: str, words: str) -> str:
@@ -49,7 +69,9 @@ def command_for(table: str, words: str) -> str:
     import shlex
 
     is_usual = os.path.realpath(table) == os.path.realpath(locate().table)
-    return f"spamnb {words}" + ("" if is_usual else f" --model {shlex.quote(table)}")
+    command = f"spamnb {words}" + ("" if is_usual else f" --model {shlex.quote(table)}")
+    has_ledger = table in given_ledgers
+    return f"{command} --ledger {shlex.quote(given_ledgers[table])}" if has_ledger else command
 
 
 def locate_base(option: AnyPath | None = None) -> Location | None:

@@ -100,7 +100,7 @@ _OWN = [each.name for each in fields(Message)][:-2]
 _COLUMNS = [*_OWN, *Place._fields]
 _IN_FOLDERS = "EXISTS (SELECT 1 FROM copies WHERE message = messages.id AND +folder IN ({}))"
 # It takes the recipe of the model's tokens.
-_UNTAUGHT = "label NOT NULL AND (state IN ('due', 'spare') OR recipe != ?1)"
+_UNTAUGHT = "label IS NOT NULL AND (state IN ('due', 'spare') OR recipe != ?1)"
 _MOVING = "SELECT message FROM moves WHERE state IN ('planned', 'stopped', 'begun')"
 # It takes the account and the size of the largest message. Only the header of sent mail is read.
 _FITS = "account = ?2 AND (size <= ?3 OR label = 'sent') AND (absence = '' OR is_deleted)"
@@ -110,10 +110,9 @@ _IN_TURN = 20
 
 
 class Messages(Tables):
-    def _where(self, condition: str, *parameters: object) -> list[Message]:
-        rows = self.execute(
-            f"SELECT {', '.join(_COLUMNS)} FROM messages WHERE {condition}", parameters
-        )
+    def _where(self, condition: str, *parameters: object, order: str = "+id") -> list[Message]:
+        query = f"SELECT {', '.join(_COLUMNS)} FROM messages WHERE {condition} ORDER BY {order}"
+        rows = self.execute(query, parameters)
         own = len(_OWN)
         found = {}
         for row in rows:
@@ -123,10 +122,12 @@ class Messages(Tables):
             found[copy.message].copies.append(copy)
         return list(found.values())
 
-    def save(self, messages: Iterable[Message]) -> None:
+    def save(self, messages: Collection[Message]) -> None:
         """All of each, so only within the transaction that read them."""
         own = attrgetter(*_OWN)
-        self.save_rows("messages", _COLUMNS, (own(each) + each.place for each in messages))
+        for numbers, marks in in_parts([each.id for each in messages]):
+            self.execute(f"DELETE FROM messages WHERE id IN ({marks})", numbers)
+        self.add_rows("messages", _COLUMNS, (own(each) + each.place for each in messages))
 
     def set(self, message: Message, **values: Any) -> None:
         for name, value in values.items():
@@ -161,13 +162,13 @@ class Messages(Tables):
     def stamps(self, account: int | None, since: float) -> list[tuple[str, str]]:
         """Of recent arrivals that have been followed: the verdict in the header, and the side."""
         query = """SELECT stamped, first_side FROM messages
-            WHERE account IS ? AND arrived > ? AND first_side IN ('ham', 'spam') AND followed"""
-        return self.execute(query, (account, since)).fetchall()
+            WHERE account IS ? AND arrived > ? AND first_side IN ('ham', 'spam') AND followed > 0"""
+        return list(self.execute(query, (account, since)))
 
     def to_sweep(self, folders: list[Folder], recipe: str) -> list[Message]:
         """Those in these folders whose lesson is due or undone, or that lie on two sides."""
         there = _IN_FOLDERS.format(",".join(str(folder.id) for folder in folders))
-        condition = f"({_UNTAUGHT} OR state = 'undone' OR split) AND {there}"
+        condition = f"({_UNTAUGHT} OR state = 'undone' OR split > 0) AND {there}"
         return self._where(condition, recipe) if folders else []
 
     def taught(self, recipe: str) -> frozenset[tuple[bytes, str]]:
@@ -179,21 +180,23 @@ class Messages(Tables):
         """Those whose lesson is due and that will stay where they are, newest first."""
         condition = f"""{_UNTAUGHT} AND state != 'spare' AND NOT is_new AND (
             account = ?2 AND absence = '' AND basis >= {Basis.HINT:d}
-            OR {_FITS} AND id NOT IN ({_MOVING})) ORDER BY arrived DESC, id DESC"""
-        return self._where(condition, recipe, account, largest)
+            OR {_FITS} AND id NOT IN ({_MOVING}))"""
+        return self._where(condition, recipe, account, largest, order="arrived DESC, id DESC")
 
     def share_out(self, account: int, most: int, largest: int) -> None:
         """Leave only so many old messages of each label to be learned.
 
         The folders take turns, so that a busy one does not fill the model, and so do the senders.
         """
-        old = f"{_FITS} AND {_IS_OLD} AND label NOT NULL"
-        due = f"SELECT 1 FROM messages WHERE {old} AND state = 'due' AND NOT split AND ?1"
+        old = f"{_FITS} AND {_IS_OLD} AND label IS NOT NULL"
+        due = (
+            f"SELECT 1 FROM messages WHERE {old} AND state = 'due' AND split = 0 AND ?1 > 0 LIMIT 1"
+        )
         if not self.value(due, most, account, largest):
             return
         query = f"""WITH old AS (
                 SELECT id, label, sender, arrived, (SELECT folder FROM copies
-                    WHERE message = messages.id ORDER BY role = 'all', id) AS folder
+                    WHERE message = messages.id ORDER BY role = 'all', id LIMIT 1) AS folder
                 FROM messages WHERE {old}),
             by_sender AS (SELECT *, (row_number() OVER (PARTITION BY label, folder, sender
                 ORDER BY arrived DESC, id DESC) - 1) / {_IN_TURN} AS round FROM old),
@@ -227,7 +230,7 @@ class Messages(Tables):
         self.execute(f"DELETE FROM copies WHERE folder IN ({swept})")
         self.execute("DELETE FROM folders WHERE account IS NULL")
         self.execute("DELETE FROM messages WHERE account IS NULL")
-        self.execute("UPDATE messages SET state = 'due', is_trashed = 0")
+        self.execute("UPDATE messages SET state = 'due', is_trashed = FALSE")
 
     def teach_again(self, folder: Folder) -> None:
         self.execute(f"UPDATE messages SET state = 'due' WHERE {_IN_FOLDERS.format(folder.id)}")
@@ -253,29 +256,28 @@ class Messages(Tables):
         return self._where("is_new AND account = ?", account)
 
     def never_judged(self, account: int) -> list[Message]:
-        condition = f"side = 'ham' AND NOT (judged OR is_placed) AND basis < {Basis.HINT:d}"
+        condition = f"side = 'ham' AND judged = 0 AND NOT is_placed AND basis < {Basis.HINT:d}"
         return self._where(f"account = ? AND {condition}", account)
 
     def count_spam_since(self, account: int, time: float) -> int:
         query = """SELECT count(*) FROM messages
-            WHERE account = ? AND judged AND judged > ? AND verdict = 'spam'"""
+            WHERE account = ? AND judged > 0 AND judged > ? AND verdict = 'spam'"""
         return int(self.value(query, account, time))
 
     def count_verdicts(self, account: int, since: float) -> dict[str, int]:
         query = """SELECT verdict, count(*) FROM messages
-            WHERE account = ? AND judged AND judged >= ? GROUP BY 1"""
+            WHERE account = ? AND judged > 0 AND judged >= ? GROUP BY 1"""
         return dict(self.execute(query, (account, since)))
 
     def unsettled(self, account: int, largest: int) -> list[Message]:
         """Those in the inbox or the trash of which the owner has said nothing, newest first."""
         there = "SELECT 1 FROM copies WHERE message = messages.id AND role IN ('inbox', 'trash')"
         condition = f"account = ? AND size <= ? AND basis < {Basis.HINT:d} AND EXISTS ({there})"
-        return self._where(f"{condition} ORDER BY arrived DESC", account, largest)
+        return self._where(condition, account, largest, order="arrived DESC, id")
 
     def kept(self, account: int, is_old: bool, largest: int, most: int) -> list[Message]:
         """A sample of the good mail that the owner keeps: old, or else judged ham and then read."""
         condition = """account = ? AND side = 'ham' AND label = 'ham' AND absence = ''
             AND is_old = ? AND size <= ? AND (is_old OR verdict = 'ham'
-                AND EXISTS (SELECT 1 FROM copies WHERE message = messages.id AND is_read))
-            ORDER BY key LIMIT ?"""
-        return self._where(condition, account, is_old, largest, most)
+                AND EXISTS (SELECT 1 FROM copies WHERE message = messages.id AND is_read))"""
+        return self._where(condition, account, is_old, largest, most, order="key LIMIT ?")

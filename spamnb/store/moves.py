@@ -39,7 +39,11 @@ _FIELDS = [field.name for field in fields(Move)]
 
 class MoveLog(Tables):
     def save(self, move: Move) -> None:
-        self.save_rows("moves", _FIELDS, [list(map(storable, vars(move).values()))])
+        values = {name: storable(getattr(move, name)) for name in _FIELDS[1:]}
+        if move.id is None:
+            self.add_rows("moves", list(values), [list(values.values())])
+        else:
+            self.change_row("moves", move.id, values)
 
     def cancel(self, move: Move) -> None:
         self.execute("DELETE FROM moves WHERE id = ?", (move.id,))
@@ -57,6 +61,7 @@ class MoveLog(Tables):
         """Have later moves and runs count on from here, by a row that stands for no move."""
         query = "INSERT INTO moves (id, run, account, message, state) VALUES (?1, ?1, 0, 0, 'none')"
         self.execute(query, (number,))
+        self.database.skip_ids("moves", number)
 
     def _moves(self, condition: str, *parameters: object) -> list[Move]:
         query = f"SELECT {', '.join(_FIELDS)} FROM moves WHERE {condition} ORDER BY id"

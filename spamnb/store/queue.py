@@ -11,18 +11,19 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from spamnb.store import files
 from spamnb.store.location import Location
 
-_LABELS = (".ham", ".spam")
+_FORGET = "forget"
+_LABELS = (".ham", ".spam", f".{_FORGET}")
 _DRAFT, _ASIDE = ".new", ".unreadable"
 _DIGITS = 20
 # How long these are kept. A draft that is an hour old was left by a crash.
 _KEPT_SECONDS = {_DRAFT: 3600, _ASIDE: 30 * 86_400}
 
 
-def put(location: Location, label: str, teacher: str, raw: bytes) -> None:
-    """Once this returns, the message outlives a power cut."""
+def put(location: Location, label: str | None, teacher: str, raw: bytes) -> None:
+    """With no label, to be forgotten. Once this returns, the message outlives a power cut."""
     # Names give the order, even where the clock has been set back.
     last = [int(os.path.basename(path)[:_DIGITS]) + 1 for path in waiting(location)[-1:]]
-    name = f"{max([time.time_ns(), *last]):0{_DIGITS}}-{os.getpid()}.{label}"
+    name = f"{max([time.time_ns(), *last]):0{_DIGITS}}-{os.getpid()}.{label or _FORGET}"
     path = os.path.join(_folder(location), name)
     files.replace(path, [teacher.encode(errors="replace").replace(b"\n", b" "), b"\n", raw])
     with files.writing(path):
@@ -38,8 +39,12 @@ def waiting(location: Location) -> list[str]:
     return _listed(location, _LABELS)
 
 
-def label_of(path: str) -> str:
-    return path.rpartition(".")[2]
+def label_of(path: str) -> str | None:
+    return path.rpartition(".")[2].removeprefix(_FORGET) or None
+
+
+def time_of(path: str) -> float:
+    return int(os.path.basename(path)[:_DIGITS]) / 1e9
 
 
 def teacher_of(path: str) -> str:

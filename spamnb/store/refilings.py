@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from spamnb.store.database import connect
+from spamnb.store.database import Tables, connect
 from spamnb.store.location import Location
 
 
@@ -21,9 +21,9 @@ class Refiling(NamedTuple):
 def begin(location: Location, refiling: Refiling) -> int:
     """Gives its number."""
     row = *map(os.fsencode, refiling[:3]), *refiling[3:]
-    with connect(location, create=True) as database:
-        query = "INSERT INTO refilings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
-        return database.execute(query, row).lastrowid or 0
+    with connect(location, create=True) as database, database.transaction():
+        (tables := Tables(database)).add_rows("refilings", Refiling._fields, [row])
+        return int(tables.value("SELECT max(id) FROM refilings"))
 
 
 def end(location: Location, number: int) -> None:

@@ -1,6 +1,7 @@
 """The runs of the ledger: each train or update that changed something."""
 
 import json
+import os
 import time
 from typing import Any, NamedTuple
 
@@ -10,12 +11,14 @@ from spamnb.store.schema import FORMAT
 
 # Later than any run.
 NOW = 2**62
+KEY_LENGTH = 16
 _RUNS = "SELECT id, stamp, time, command, summary, teacher FROM runs WHERE "
 
 
 class Run(NamedTuple):
     id: int
-    # Random, so that a table can name the run of this very ledger that it reflects.
+    # Random, so that a table can name the run of this very ledger that it reflects. Past its first
+    # `KEY_LENGTH` characters, it changes whenever something is taken out of what the run led to.
     key: str
     time: float
     command: str
@@ -29,7 +32,7 @@ class Runs(Tables):
 
     def head(self) -> Run | None:
         """The last run that stands."""
-        row = self.execute(_RUNS + "state != 'undone' ORDER BY id DESC").fetchone()
+        row = self.execute(_RUNS + "state != 'undone' ORDER BY id DESC LIMIT 1").fetchone()
         return Run(*row) if row else None
 
     def run(self, number: int) -> Run:
@@ -37,7 +40,11 @@ class Runs(Tables):
 
     def run_with(self, key: str) -> int | None:
         """The number of a run, undone or not."""
-        return self.value("SELECT id FROM runs WHERE stamp = ?", key)  # type: ignore[no-any-return]
+        query = f"SELECT id FROM runs WHERE substr(stamp, 1, {KEY_LENGTH}) = ? ORDER BY id DESC"
+        return self.value(query, key[:KEY_LENGTH])  # type: ignore[no-any-return]
+
+    def after(self, run: int) -> list[Run]:
+        return [Run(*row) for row in self.execute(_RUNS + "id > ? ORDER BY id", (run,))]
 
     def undoable(self) -> list[Run]:
         """Newest first."""
@@ -58,14 +65,14 @@ class Runs(Tables):
         return self.last_run("wants_refit", upto)
 
     def stands(self, run: int) -> bool:
-        return self.last_run("1", run) == run
+        return self.last_run("TRUE", run) == run
 
     def newest(self) -> int:
         """The number of the last run, even if it was undone."""
         return self.value("SELECT max(id) FROM runs") or 0
 
     def is_just_migrated(self) -> bool:
-        return self.last_run(f"format = {FORMAT}") < self.last_run("1")
+        return self.last_run(f"format = {FORMAT}") < self.last_run("TRUE")
 
     def table_is_behind(self, key: str) -> bool:
         """Given the key of the run that it reflects."""
@@ -73,7 +80,7 @@ class Runs(Tables):
         return self.table_is_void() or bool(head and head.key != key)
 
     def table_is_void(self) -> bool:
-        return bool(self.value("SELECT max(voids_table) FROM runs"))
+        return bool(self.value("SELECT 1 FROM runs WHERE voids_table"))
 
     def settings(self, upto: int = NOW) -> Settings:
         query = """SELECT settings FROM runs WHERE id BETWEEN ? AND ?
@@ -93,13 +100,27 @@ class Runs(Tables):
         teacher: str,
     ) -> int:
         """Record a run, and give it its number. A train voids the table."""
-        cursor = self.execute(
-            f"""INSERT INTO runs
-            (stamp, time, command, summary, settings, wants_refit, voids_table, format, teacher)
-            VALUES (?1, ?2, ?3, ?4, nullif(?5, '{{}}'), ?6, ?3 = 'train', {FORMAT}, ?7)""",
-            (key, time.time(), command, summary, json.dumps(settings), wants_refit, teacher),
-        )
-        return cursor.lastrowid or 0
+        row = {
+            "id": (number := self.newest() + 1),
+            "stamp": key,
+            "time": time.time(),
+            "command": command,
+            "summary": summary,
+            "settings": json.dumps(settings) if settings else None,
+            "wants_refit": wants_refit,
+            "voids_table": command == "train",
+            "format": FORMAT,
+            "teacher": teacher,
+        }
+        self.add_rows("runs", list(row), [list(row.values())])
+        return number
+
+    def void_tables(self, since: int) -> None:
+        """No table of this run or a later one may be built on, on any host or from any backup."""
+        self.execute("UPDATE runs SET messages = NULL WHERE messages IS NOT NULL")
+        query = f"""UPDATE runs SET stamp = substr(stamp, 1, {KEY_LENGTH}) || ?, voids_table = TRUE
+            WHERE id >= ?"""
+        self.execute(query, (os.urandom(4).hex(), since))
 
     def table_was_rebuilt(self, upto: int) -> None:
-        self.execute("UPDATE runs SET voids_table = 0 WHERE voids_table AND id <= ?", (upto,))
+        self.execute("UPDATE runs SET voids_table = FALSE WHERE voids_table AND id <= ?", (upto,))

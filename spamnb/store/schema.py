@@ -1,4 +1,7 @@
-"""The tables of the ledger. docs/internals.md describes them."""
+"""The tables of the ledger. docs/internals.md describes them.
+
+They are written for SQLite, in terms that `postgres.py` can translate.
+"""
 
 FORMAT = 3
 
@@ -12,9 +15,9 @@ LEARNING = (
         command TEXT NOT NULL,
         summary TEXT NOT NULL,
         settings TEXT,                        -- JSON; for an update, only those that it changed
-        wants_refit INTEGER NOT NULL,
-        refitted INTEGER NOT NULL DEFAULT 0,  -- the table was refitted just after this run
-        voids_table INTEGER NOT NULL,         -- the table must be rebuilt before it is built on
+        wants_refit BOOLEAN NOT NULL,
+        refitted BOOLEAN NOT NULL DEFAULT FALSE,  -- the table was refitted just after it
+        voids_table BOOLEAN NOT NULL,         -- the table must be rebuilt before it is built on
         state TEXT NOT NULL DEFAULT 'open',   -- 'open' to undo, 'sealed' by age, or 'undone'
         format INTEGER NOT NULL DEFAULT 1,    -- of the ledger when the run was made
         teacher TEXT,
@@ -31,17 +34,17 @@ LEARNING = (
         source TEXT NOT NULL,
         weight INTEGER NOT NULL DEFAULT 0,    -- this and the next two are its standing
         log_odds REAL NOT NULL DEFAULT 0,
-        doubted INTEGER NOT NULL DEFAULT 0,
-        vouched INTEGER NOT NULL DEFAULT 0,   -- the owner's word, also where the label is NULL
+        doubted BOOLEAN NOT NULL DEFAULT FALSE,
+        vouched BOOLEAN NOT NULL DEFAULT FALSE,  -- the owner's word, even with no label
         dated REAL,                           -- the day of the mail itself
         wrapper BLOB,                         -- the identity of the report that it came in
         class TEXT,                           -- of good mail that has one
         class_weight INTEGER NOT NULL DEFAULT 0,
-        deleted INTEGER NOT NULL DEFAULT 0    -- it is spam only in that it was deleted unopened
+        deleted BOOLEAN NOT NULL DEFAULT FALSE  -- it is spam only as it was deleted unopened
     )""",
     "CREATE INDEX changes_by_identity ON changes (identity)",
     "CREATE INDEX changes_by_run ON changes (run)",
-    "CREATE TABLE purged (identity BLOB PRIMARY KEY) WITHOUT ROWID",
+    "CREATE TABLE purged (identity BLOB, PRIMARY KEY (identity)) WITHOUT ROWID",
     """CREATE TABLE contents (
         id INTEGER PRIMARY KEY,
         identity BLOB NOT NULL,
@@ -53,8 +56,8 @@ LEARNING = (
     )""",
 )
 INDEXES_OF_CHANGES = (
-    "CREATE INDEX changes_by_wrapper ON changes (wrapper) WHERE wrapper NOT NULL",
-    "CREATE INDEX changes_with_class ON changes (class) WHERE class NOT NULL",
+    "CREATE INDEX changes_by_wrapper ON changes (wrapper) WHERE wrapper IS NOT NULL",
+    "CREATE INDEX changes_with_class ON changes (class) WHERE class IS NOT NULL",
     "CREATE INDEX changes_doubted ON changes (run) WHERE doubted",
     "CREATE INDEX changes_by_time ON changes (learned)",
     "CREATE INDEX changes_by_age ON changes (label, vouched, coalesce(dated, learned), learned)",
@@ -62,20 +65,20 @@ INDEXES_OF_CHANGES = (
 # Where mail lies, and what was moved. The module named like each table explains its columns.
 FOLLOWING = (
     """CREATE TABLE accounts (
-        id INTEGER PRIMARY KEY, name BLOB UNIQUE NOT NULL,
+        id INTEGER PRIMARY KEY, name BLOB NOT NULL,
         started REAL DEFAULT 0, newest INTEGER DEFAULT 0, calm_since REAL DEFAULT 0,
-        is_introduced INTEGER DEFAULT 0, passed REAL DEFAULT 0, needed_from REAL DEFAULT 0,
+        is_introduced BOOLEAN DEFAULT FALSE, passed REAL DEFAULT 0, needed_from REAL DEFAULT 0,
         rules_path TEXT DEFAULT '', rules TEXT DEFAULT '',
-        failure TEXT DEFAULT '', troubles TEXT DEFAULT ''
+        failure TEXT DEFAULT '', troubles TEXT DEFAULT '', UNIQUE (name)
     )""",
     """CREATE TABLE folders (
-        id INTEGER PRIMARY KEY, path BLOB UNIQUE NOT NULL, name BLOB DEFAULT x'', account INTEGER,
+        id INTEGER PRIMARY KEY, path BLOB NOT NULL, name BLOB DEFAULT x'', account INTEGER,
         role TEXT DEFAULT '', epoch TEXT DEFAULT '', floor INTEGER DEFAULT 0, token TEXT DEFAULT '',
-        listed REAL DEFAULT 0, is_forgotten INTEGER DEFAULT 0
+        listed REAL DEFAULT 0, is_forgotten BOOLEAN DEFAULT FALSE, UNIQUE (path)
     )""",
     """CREATE TABLE copies (
         id INTEGER PRIMARY KEY AUTOINCREMENT, folder INTEGER NOT NULL, handle TEXT NOT NULL,
-        role TEXT NOT NULL, is_read INTEGER NOT NULL, is_deleted INTEGER NOT NULL,
+        role TEXT NOT NULL, is_read BOOLEAN NOT NULL, is_deleted BOOLEAN NOT NULL,
         keywords TEXT NOT NULL, lingers TEXT NOT NULL, found TEXT NOT NULL, message INTEGER,
         UNIQUE (folder, handle)
     )""",
@@ -83,25 +86,25 @@ FOLLOWING = (
     """CREATE TABLE messages (
         id INTEGER PRIMARY KEY, account INTEGER, key BLOB, mark BLOB, identity BLOB,
         size INTEGER DEFAULT 0, arrived REAL, stamped TEXT, former BLOB, noticed REAL,
-        first_side TEXT, is_old INTEGER DEFAULT 1, is_new INTEGER DEFAULT 0,
-        verdict TEXT DEFAULT '', judged REAL DEFAULT 0, is_placed INTEGER DEFAULT 0,
+        first_side TEXT, is_old BOOLEAN DEFAULT TRUE, is_new BOOLEAN DEFAULT FALSE,
+        verdict TEXT DEFAULT '', judged REAL DEFAULT 0, is_placed BOOLEAN DEFAULT FALSE,
         label TEXT, basis INTEGER, state TEXT, run INTEGER, recipe TEXT DEFAULT '',
-        is_trashed INTEGER DEFAULT 0, has_changed INTEGER DEFAULT 0, followed REAL,
+        is_trashed BOOLEAN DEFAULT FALSE, has_changed BOOLEAN DEFAULT FALSE, followed REAL,
         side TEXT, class_name TEXT DEFAULT '', keywords TEXT, since INTEGER DEFAULT 0,
         copies INTEGER DEFAULT 0, split REAL DEFAULT 0, absence TEXT DEFAULT '',
-        sender INTEGER DEFAULT 0, is_deleted INTEGER DEFAULT 0
+        sender INTEGER DEFAULT 0, is_deleted BOOLEAN DEFAULT FALSE
     )""",
-    "CREATE INDEX messages_by_key ON messages (key) WHERE key NOT NULL",
-    "CREATE INDEX messages_by_mark ON messages (mark) WHERE mark NOT NULL",
+    "CREATE INDEX messages_by_key ON messages (key) WHERE key IS NOT NULL",
+    "CREATE INDEX messages_by_mark ON messages (mark) WHERE mark IS NOT NULL",
     "CREATE INDEX messages_by_identity ON messages (identity)",
-    "CREATE INDEX messages_judged ON messages (judged) WHERE judged",
+    "CREATE INDEX messages_judged ON messages (judged) WHERE judged > 0",
     "CREATE INDEX messages_changed ON messages (id) WHERE has_changed",
     "CREATE INDEX messages_new ON messages (id) WHERE is_new",
     "CREATE INDEX messages_trashed ON messages (id) WHERE is_trashed",
     """CREATE TABLE moves (
         id INTEGER PRIMARY KEY AUTOINCREMENT, account INTEGER NOT NULL, message INTEGER NOT NULL,
         source TEXT, target TEXT, sender TEXT, subject TEXT, probability REAL, rule TEXT,
-        is_asked INTEGER, undoes INTEGER, state TEXT, run INTEGER, time REAL, folder TEXT,
+        is_asked BOOLEAN, undoes INTEGER, state TEXT, run INTEGER, time REAL, folder TEXT,
         handle TEXT, epoch TEXT, since INTEGER
     )""",
     "CREATE INDEX moves_by_message ON moves (message)",
@@ -111,4 +114,7 @@ FOLLOWING = (
         identity BLOB, epoch TEXT, floor INTEGER
     )""",
     "CREATE TABLE digests (identity BLOB, mark BLOB, account INTEGER, time REAL)",
+    "CREATE INDEX digests_by_account ON digests (account)",
 )
+ALL = (*LEARNING, *INDEXES_OF_CHANGES, *FOLLOWING)
+TABLES = [statement.split()[2] for statement in ALL if statement.startswith("CREATE TABLE")]

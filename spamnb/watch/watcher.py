@@ -20,6 +20,7 @@ from spamnb.store.copies import side_of
 from spamnb.store.location import Location
 from spamnb.store.messages import Messages
 from spamnb.store.moves import MoveLog
+from spamnb.store.transfer import copy_ledger
 from spamnb.watch import bursts, scan
 from spamnb.watch.digest import deliver_if_due
 from spamnb.watch.filing import Filer
@@ -228,5 +229,5 @@ def _rehearsal(location: Location) -> Iterator[Location]:
         # The table goes first, so that the copy of the ledger has its run.
         with suppress(FileNotFoundError):
             shutil.copyfile(location.table, copy.table)
-        database.copy(location, copy)
+        copy_ledger(location, copy)
         yield copy

@@ -9,18 +9,18 @@ from spamnb.models.base import Settings
 from spamnb.sources import Sources
 from spamnb.store.database import connect
 from spamnb.store.ledger import Ledger
-from spamnb.store.location import Location
+from spamnb.store.location import Location, with_ledger
 from tests.samples import maildir, sample, without_history
 
 
 class Learner:
     """A model driven in this process, which is quicker than through the command."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, url=None):
         folder.mkdir(parents=True)
         self.folder = folder
         self.path = folder / "model.json"
-        self.location = Location(str(self.path))
+        self.location = with_ledger(Location(str(self.path)), url)
 
     def _sources(self, given):
         def path_of(thing):
@@ -65,13 +65,15 @@ class Learner:
 
 
 @pytest.fixture
-def learner(tmp_path):
-    return Learner(tmp_path / "first")
+def learner(tmp_path, new_ledger, monkeypatch):
+    """Commands use its ledger too."""
+    monkeypatch.setenv("SPAMNB_LEDGER", (url := new_ledger()) or "")
+    return Learner(tmp_path / "first", url)
 
 
 @pytest.fixture
-def other(tmp_path):
-    return Learner(tmp_path / "second")
+def other(tmp_path, new_ledger):
+    return Learner(tmp_path / "second", new_ledger())
 
 
 @pytest.fixture

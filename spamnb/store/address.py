@@ -1,0 +1,59 @@
+"""The URL of a ledger that several hosts share, as postgresql://USER@HOST/DATABASE#MODEL."""
+
+import os
+import re
+from typing import NamedTuple
+
+from spamnb.errors import UsageError
+
+# In a folder of users whose ledgers are shared. No user's name begins with a dot.
+USERS_MARK = ".shared-ledger"
+# Strict, so that no part of a password can pass for a host or a name, and be shown as one.
+_URL = (
+    r"(?P<server>postgres(?:ql)?://(?:[^:@/?#]*(?P<password>:[^@/?#]*)?@)?"
+    r"(?:(?:\[[^\]]*+\]|[^:@/?#,]*+)(?::\d*+)?,?)*+(?:/[^@?#]*)?(?:\?[^#]*)?)"
+    r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
+)
+
+
+class Address(NamedTuple):
+    # For libpq, perhaps with a password; and the same without any.
+    server: str
+    shown_server: str
+    # A user's name. It is empty for the site's model, or the only one.
+    model: str = ""
+
+    @property
+    def shown(self) -> str:
+        return self.shown_server + (self.model and f"#{self.model}")
+
+    @property
+    def url(self) -> str:
+        return self.server + (self.model and f"#{self.model}")
+
+    def __repr__(self) -> str:
+        return self.shown
+
+
+def parse(url: str) -> Address:
+    if not (found := re.fullmatch(_URL, url)):
+        raise UsageError(
+            "a shared ledger is named as postgresql://USER@HOST/DATABASE, perhaps with #NAME after "
+            "it; in a password, write @ / ? # as %40 %2F %3F %23"
+        )
+    server, password = found["server"], found["password"]
+    start, _, query = (server.replace(password + "@", "@", 1) if password else server).partition(
+        "?"
+    )
+    # A name with an escape in it may spell "password" too.
+    kept = [it for it in query.split("&") if it and not re.match("[^=]*(?:password|secret|%)", it)]
+    shown = "?".join([start, "&".join(kept)]) if kept else start
+    return Address(server, shown, (found["model"] or "").lower())
+
+
+def for_table(url: str, table: str) -> Address:
+    """In a folder of users, a model is named like its own folder, unless the URL names it."""
+    address = parse(url)
+    users, name = os.path.split(os.path.dirname(os.path.realpath(table)))
+    is_of_a_user = not address.model and os.path.exists(os.path.join(users, USERS_MARK))
+    return address._replace(model=name) if is_of_a_user else address
