@@ -103,6 +103,12 @@ def new_ledger(request):
     return lambda: f"{url}#{os.urandom(8).hex()}"
 
 
+@pytest.fixture
+def either_ledger(new_ledger, monkeypatch):
+    """Runs a test twice: as it is, and with all that it does shared through PostgreSQL."""
+    monkeypatch.setenv("SPAMNB_LEDGER", new_ledger() or "")
+
+
 @pytest.fixture(scope="session")
 def readable_copies():
     """Variables that lead to copies of Python and spamnb, if other users cannot read them."""

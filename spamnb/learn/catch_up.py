@@ -51,7 +51,7 @@ def fetch(location: Location) -> None:
 def fetch_from(location: Location, ledger: Ledger) -> None:
     if location.shared and host_copy.lag(location, ledger) is not None:
         check_any_table(location, ledger)
-        bring_up_to_date(location, ledger, is_patient=True)
+        bring_up_to_date(location, ledger, is_patient=False)
 
 
 def check_any_table(location: Location, ledger: Ledger) -> None:
@@ -68,8 +68,6 @@ def check_any_table(location: Location, ledger: Ledger) -> None:
 
 def bring_up_to_date(location: Location, ledger: Ledger, is_patient: bool) -> dict[str, int]:
     """For a caller with no lock. Unless it is patient, a large refit is left to another process."""
-    # Another process would be one more connection.
-    is_patient |= bool(location.shared)
     if due := _due(ledger):
         is_patient = is_patient or sum(ledger.count_known(due.id).values()) <= _SMALL
     if due and is_patient:

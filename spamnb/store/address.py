@@ -54,6 +54,12 @@ def parse(url: str) -> Address:
 def for_table(url: str, table: str) -> Address:
     """In a folder of users, a model is named like its own folder, unless the URL names it."""
     address = parse(url)
-    users, name = os.path.split(os.path.dirname(os.path.realpath(table)))
-    is_of_a_user = not address.model and os.path.exists(os.path.join(users, USERS_MARK))
-    return address._replace(model=name) if is_of_a_user else address
+    if address.model or not users_mark(table):
+        return address
+    return address._replace(model=os.path.basename(os.path.dirname(os.path.realpath(table))))
+
+
+def users_mark(table: str) -> str | None:
+    """Its path, if the table is in a folder of users."""
+    path = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(table))), USERS_MARK)
+    return path if os.path.exists(path) else None

@@ -10,6 +10,7 @@ from spamnb.sources import Sources
 from spamnb.store.database import connect
 from spamnb.store.ledger import Ledger
 from spamnb.store.location import Location, with_ledger
+from spamnb.store.schema import TABLES
 from tests.samples import maildir, sample, without_history
 
 
@@ -55,6 +56,14 @@ class Learner:
         with connect(self.location) as database:
             return {key: change.weight for key, change in Ledger(database).known().items()}
 
+    def stored(self):
+        """All the bytes of its ledger: the file, or else the rows."""
+        if not self.location.shared:
+            return Path(self.location.ledger).read_bytes()
+        with connect(self.location) as database:
+            values = (it for table in TABLES for row in database.rows_of(table) for it in row)
+            return b"".join(it if isinstance(it, bytes) else str(it).encode() for it in values)
+
     @property
     def table(self):
         return without_history(self.path)
@@ -65,10 +74,8 @@ class Learner:
 
 
 @pytest.fixture
-def learner(tmp_path, new_ledger, monkeypatch):
-    """Commands use its ledger too."""
-    monkeypatch.setenv("SPAMNB_LEDGER", (url := new_ledger()) or "")
-    return Learner(tmp_path / "first", url)
+def learner(tmp_path, either_ledger):
+    return Learner(tmp_path / "first")
 
 
 @pytest.fixture

@@ -71,7 +71,8 @@ def test_after_its_learner_is_killed_a_bulk_move_is_learned_with_the_next_messag
 def test_a_caller_that_lives_on_is_left_no_child_to_wait_for(learner):
     children = Path("/proc/thread-self/children")
     before = set(children.read_text().split())
-    spawn_learner.learn_soon(learner.location, "spam", SPAM[0])
+    queue.put(learner.location, "spam", "ann", SPAM[0])
+    spawn_learner.send(learner.location)
     assert set(children.read_text().split()) <= before
     eventually(lambda: not queue.waiting(learner.location) and not background_learners(learner))
     assert learner.counts == (0, 1)

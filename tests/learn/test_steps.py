@@ -62,6 +62,7 @@ def test_a_refit_that_overflows_memory_gives_the_same(settings, learner, other, 
     assert learner.table == other.table
 
 
+@pytest.mark.parametrize("new_ledger", ["sqlite"], indirect=True)
 def test_a_lesson_asks_no_more_of_a_larger_ledger(learner, other, monkeypatch, wait_days):
     def instructions(model, size):
         texts = {c: [mail(f"{c} {n}") for n in range(size)] for c in ("ham", "spam")}

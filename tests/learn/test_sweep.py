@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from spamnb.features import cases
@@ -107,7 +105,7 @@ def test_years_of_sweeps_do_not_grow_the_files(learner, inbox, junk, wait_days):
             first_in(folder).unlink()
             (folder / "cur" / f"9{night:03}:2,S").write_bytes(messages[20 + night])
         learner.update(ham=[inbox], spam=[junk])
-        sizes.append(learner.path.stat().st_size + os.path.getsize(learner.location.ledger))
+        sizes.append(learner.path.stat().st_size + len(learner.stored()))
     assert max(sizes[60:]) < 1.25 * max(sizes[15:40])
     assert len(learner.runs()) < 8
 

@@ -1,6 +1,5 @@
 import random
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -87,7 +86,7 @@ def test_purge_takes_a_message_out_of_the_history_too(learner):
         blobs = [blob for (blob,) in database.execute("SELECT tokens FROM contents")]
     learner.update(forget=[secret])
     learner.update(forget=[secret], purge=True)
-    stored = Path(learner.location.ledger).read_bytes()
+    stored = learner.stored()
     assert sum(blob[20:60] not in stored for blob in blobs) >= 1
     learner.undo()
     assert learner.counts == (10, 10)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from spamnb import cli
 from spamnb.mail.identity import identity, split
 from spamnb.store.ledger import open_ledger
-from spamnb.store.location import locate
+from spamnb.store.location import locate, with_ledger
 from tests.samples import sample
 from tests.serve.running import HAM, KOREAN_SPAM, SPAM
 
@@ -55,7 +55,7 @@ def ham():
 
 def lesson(raw):
     """Its label in the ledger, with "!" after the owner's word."""
-    with open_ledger(locate()) as ledger:
+    with open_ledger(with_ledger(locate())) as ledger:
         change = ledger.last_change(identity(*split(raw)))
     return change and change.label + "!" * change.is_vouched
 

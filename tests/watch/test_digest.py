@@ -25,6 +25,8 @@ from tests.watch.boxes import (
 )
 from tests.watch.conftest import on
 
+pytestmark = pytest.mark.usefixtures("either_ledger")
+
 LURE = '<img src="https://evil.example/x"> www.evil.example 10.1.2.3 \x1b[2J\u202e 당첨'
 
 

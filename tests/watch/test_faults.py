@@ -13,8 +13,8 @@ from pathlib import Path
 import click
 import pytest
 
-from spamnb.store import database
 from spamnb.store.location import locate
+from spamnb.store.sqlite import Sqlite
 from spamnb.watch import teaching
 from tests.samples import sample
 from tests.watch.boxes import (
@@ -62,13 +62,13 @@ def dying(at):
             setattr(owner, name, call)
 
         @contextmanager
-        def transaction(connection, writes=True, real=database.transaction):
+        def transaction(connection, writes=True, real=Sqlite.transaction):
             with real(connection, writes):
                 yield
             if writes:
                 step()
 
-        database.transaction = transaction
+        Sqlite.transaction = transaction
         around(
             imaplib.IMAP4, "uid", lambda _, verb, *rest: verb.upper() * (verb.upper() in _CHANGES)
         )

@@ -81,6 +81,7 @@ def test_old_mail_that_turns_up_in_the_inbox_is_moved_only_when_asked(empty):
     assert lesson(lying) == "spam" and len(logged()) == 2
 
 
+@pytest.mark.usefixtures("either_ledger")
 def test_a_dry_run_changes_nothing_anywhere(empty):
     def files():
         return {p: p.is_file() and p.read_bytes() for p in Path.home().rglob("*")}
@@ -132,6 +133,7 @@ def test_what_the_owner_called_ham_by_another_command_stays(box):
 
 
 @on("imap", "no-move", "maildir")
+@pytest.mark.usefixtures("either_ledger")
 def test_a_run_or_a_day_is_put_back_for_good(box):
     first, thrown = box.put(spam(), flags=["\\Flagged"]), box.put(spam())
     box.watch()
@@ -180,6 +182,7 @@ def test_what_is_put_back_teaches_nothing_until_the_owner_acts(box):
 
 
 @on("maildir")
+@pytest.mark.usefixtures("either_ledger")
 def test_a_purge_reaches_the_log(box, tmp_path):
     private = box.put(spam().replace(b"Subject: ", b"Subject: xyzzy ", 1))
     box.put(spam())

@@ -4,6 +4,8 @@ import spamnb
 from tests.sorting.conftest import letter
 from tests.watch.boxes import DAY, Local, lesson, logged, run, unique
 
+pytestmark = pytest.mark.usefixtures("either_ledger")
+
 SORT = "--sort", "Other"
 
 

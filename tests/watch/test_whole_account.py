@@ -11,6 +11,8 @@ from tests.watch.boxes import DAY, OLD, Local, counts, ham, lesson, run, spam
 from tests.watch.conftest import on
 from tests.watch.test_servers import special
 
+pytestmark = pytest.mark.usefixtures("either_ledger")
+
 READ = ["\\Seen"]
 
 

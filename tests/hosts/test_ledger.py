@@ -1,0 +1,219 @@
+"""A ledger in PostgreSQL, through the commands of hosts that run no server."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from spamnb.learn.catch_up import fetch
+from spamnb.store import schema
+from spamnb.store.address import parse
+from spamnb.store.database import connect
+from tests.learn.conftest import Learner
+from tests.postgres import PASSWORD
+from tests.samples import BOTH, NEW, json_lines, mail, maildir, sample
+
+HAM, SPAM = sample("ham"), sample("spam")
+TESTS = Path(__file__).parents[1]
+
+
+def rows(learner):
+    with connect(learner.location) as database:
+        return {
+            table: sorted(map(repr, map(as_numbers, database.rows_of(table))))
+            for table in schema.TABLES
+        }
+
+
+def as_numbers(row):
+    return [int(each) if isinstance(each, bool) else each for each in row]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_hosts_that_take_turns_come_to_the_table_of_one_machine(tmp_path, url, seed):
+    hosts = [Learner(tmp_path / name, url) for name in "abc"]
+    alone, chance = Learner(tmp_path / "alone"), random.Random(seed)
+    for each in (hosts[0], alone):
+        each.train(ham=HAM[:20], spam=SPAM[:20])
+    for _ in range(25):
+        host, message = chance.choice(hosts), chance.choice(HAM[10:25] + SPAM[10:25])
+        action = chance.choice(["ham", "spam"] * 3 + ["forget", "purge", "undo"])
+        number = chance.choice(alone.runs()).id
+        for each in (host, alone):
+            if action == "purge":
+                each.update(forget=[message], purge=True)
+            elif action != "undo":
+                each.update(**{action: [message]})
+            elif number > 1:
+                each.undo(number)
+        fetch((reader := chance.choice(hosts)).location)
+        assert reader.table == alone.table
+
+
+def test_an_undo_that_changes_no_count_reaches_another_host(tmp_path, url):
+    first, second = Learner(tmp_path / "a", url), Learner(tmp_path / "b", url)
+    first.train(ham=HAM[:50], spam=SPAM[:50])
+    first.update(ham=[SPAM[0]], spam=[HAM[0]])
+    second.update(ham=[HAM[50]])
+    before = second.path.read_bytes()
+    first.undo(2)
+    fetch(second.location)
+    assert first.path.read_bytes() == second.path.read_bytes() != before
+
+
+def test_a_host_that_was_away_for_months_catches_up(tmp_path, url, monkeypatch):
+    first, second = Learner(tmp_path / "a", url), Learner(tmp_path / "b", url)
+    first.train(ham=HAM[:5], spam=SPAM[:5])
+    second.update(ham=[HAM[5]])
+    for month in range(1, 4):
+        later = first.runs()[0].time + 40 * 86_400
+        monkeypatch.setattr("time.time", lambda later=later: later)
+        first.update(spam=SPAM[5 * month : 5 * month + 5])
+    assert 2 not in [run.id for run in first.runs()]
+    second.update(ham=[HAM[6]])
+    assert second.counts == (7, 20)
+
+
+def test_hosts_that_all_begin_at_once_lose_nothing(tmp_path, url, spamnb):
+    def learn(number):
+        model = "--model", tmp_path / str(number), "--ledger", url
+        spamnb("update", "--spam", "-", *model, input=SPAM[number])
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(learn, range(8)))
+    done = spamnb("status", "--json", "--model", tmp_path / "new", "--ledger", url)
+    assert json.loads(done.stdout)["messages"] == {"ham": 0, "spam": 8}
+
+
+def test_one_users_rows_are_out_of_anothers_reach(tmp_path, database, cluster):
+    name, url = database
+    ann, bob = (Learner(tmp_path / user, f"{url}#{user}") for user in ("ann", "an_"))
+    maildir(tmp_path / "inbox", HAM[:10])
+    for each in (ann, bob):
+        each.train(ham=[tmp_path / "inbox"], spam=SPAM[:10])
+    before = rows(ann)
+    bob.update(forget=[HAM[0]], purge=True), bob.train(ham=HAM[:3], spam=SPAM[:3]), bob.undo()
+    with connect(bob.location) as bobs:
+        for table in schema.TABLES:
+            bobs.execute(f"DELETE FROM {table}")
+    assert rows(ann) == before and before["copies"] and not any(rows(bob).values())
+    cluster.sql("DELETE FROM spamnb.models WHERE name = 'ann'", name)
+    assert cluster.sql("SELECT count(*) FROM spamnb.all_contents", name) == ["0"]
+
+
+def test_a_copy_goes_both_ways_with_its_history_and_over_nothing(tmp_path, url, spamnb):
+    first, there, back = (
+        Learner(tmp_path / "a"),
+        Learner(tmp_path / "b", url),
+        Learner(tmp_path / "c"),
+    )
+    files = maildir(tmp_path / "inbox", [*HAM[:20], mail("a name", subject="\0")])
+    first.train(ham=[tmp_path / "inbox"], spam=SPAM[:20])
+    first.update(spam=[files[0]]), first.update(forget=[SPAM[1]], purge=True)
+    assert PASSWORD.encode() not in spamnb("ledger", "copy", first.path, url).stdout
+    spamnb("ledger", "copy", url, back.path)
+    assert rows(first) == rows(there) == rows(back)
+    assert back.path.read_bytes() == first.path.read_bytes()
+    for source, target in ((first.path, url), (url, back.path), (url, NEW / "english-ham.eml")):
+        assert b"left as it is" in spamnb("ledger", "copy", source, target, status=64).stderr
+    assert b"no ledger" in spamnb("ledger", "copy", f"{url}#x", tmp_path / "x", status=66).stderr
+    for each in (first, there, back):
+        maildir(tmp_path / "inbox", [HAM[20]] * (each is first))
+        each.undo(2), each.update(ham=[tmp_path / "inbox"])
+    assert first.table == there.table == back.table and first.counts == (22, 19)
+
+
+@pytest.mark.parametrize("fixture", ["format-1", "format-2"])
+def test_the_ledger_of_any_release_can_be_copied(tmp_path, url, spamnb, fixture):
+    model = shutil.copytree(TESTS / fixture, tmp_path / "old") / "model.json"
+    messages = json.loads(model.read_text())["messages"]
+    spamnb("ledger", "copy", model, url)
+    spamnb("update", "--spam", "-", "--model", model, "--ledger", url, input=SPAM[0])
+    spamnb("undo", "--model", tmp_path / "new", "--ledger", url)
+    assert json.loads((tmp_path / "new").read_text())["messages"] == messages
+
+
+def test_a_table_that_is_no_copy_is_never_replaced(own_model, url, spamnb, tmp_path):
+    before = own_model.read_bytes()
+    for _ in ("while the ledger is empty", "and once it holds another model"):
+        done = spamnb("update", "--spam", "-", "--ledger", url, input=SPAM[0], status=65)
+        assert b"spamnb ledger copy" in done.stderr and own_model.read_bytes() == before
+        spamnb("train", *BOTH, "--model", tmp_path / "other", "--ledger", url)
+    # Nor is the copy of one user's model taken for another's.
+    anns = "--model", tmp_path / "anns", "--ledger"
+    spamnb("update", "--spam", "-", *anns, f"{url}#ann", input=SPAM[0])
+    spamnb("update", "--spam", "-", *anns, url, input=SPAM[0], status=65)
+
+
+def test_classify_asks_the_database_only_if_it_has_no_table(tmp_path, url, spamnb, monkeypatch):
+    spamnb("train", *BOTH, "--model", tmp_path / "first", "--ledger", url)
+    verdicts = json_lines(spamnb("classify", "--json", NEW, "--ledger", url))
+    monkeypatch.setenv("SPAMNB_LEDGER", url.replace(PASSWORD, "wrong"))
+    assert json_lines(spamnb("classify", "--json", NEW)) == verdicts
+    stamped = spamnb("classify", "--filter", "--ledger", url, input=SPAM[0]).stdout
+    assert stamped.startswith(b"X-Spamnb-Status: spam")
+
+
+def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_path):
+    bare = url.replace(f":{PASSWORD}", "")
+    spamnb("train", *BOTH, "--ledger", bare, status=os.EX_TEMPFAIL)
+    (tmp_path / "pgpass").write_text(f"*:*:*:spamnb:{PASSWORD}\n")
+    (tmp_path / "pgpass").chmod(0o600)
+    monkeypatch.setenv("PGPASSFILE", str(tmp_path / "pgpass"))
+    spamnb("train", *BOTH, "--ledger", bare)
+    shown = spamnb("status", "--ledger", url).stdout.decode()
+    assert f"spamnb undo --ledger {bare}'" in shown and PASSWORD not in shown
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "postgresql://spamnb:hunter2@{0}/mail1",
+        "postgresql://spamnb@{0}/mail1?password=hunter2",
+        "postgresql://spamnb@{0}/mail1?sslmode=prefer&%70assword=hunter2",
+        "postgresql://spamnb:hunter2%zz@{0}/mail1",
+        "postgresql://spamnb:a@hunter2@{0}/mail1",
+        "postgresql://spamnb:hunter2/x@{0}/mail1",
+        "postgresql://spamnb:hunter2#x@{0}",
+        "postgresql://spamnb:hunter2@{0}/mail1#../x",
+        "mysql://spamnb:hunter2@{0}/mail1",
+        "user=spamnb password=hunter2",
+    ],
+)
+def test_the_password_is_never_shown(cluster, form, tmp_path):
+    url = form.format(f"127.0.0.1:{cluster.port}")
+    for words in (["status", "--json"], ["undo"], ["update", "--spam", NEW]):
+        command = [sys.executable, "-m", "spamnb", *words, "--ledger", url]
+        done = subprocess.run(command, capture_output=True, text=True)
+        said = done.stdout + done.stderr
+        assert done.returncode and "hunter2" not in said and "internal error" not in said
+
+
+def test_a_url_may_name_a_socket_or_several_hosts():
+    for url in (
+        "postgresql:///mail?host=/run/postgresql",
+        "postgres://a:1,[::1]:2/b?sslmode=require",
+    ):
+        assert parse(f"{url}#Ann@example.org") == (url, url, "ann@example.org")
+
+
+def test_a_newer_schema_is_refused(database, cluster, spamnb):
+    name, url = database
+    spamnb("train", *BOTH, "--ledger", url)
+    cluster.sql("UPDATE spamnb.format SET version = version + 1", name)
+    for words in (["update", "--spam", NEW], ["train", *BOTH]):
+        assert b"newer spamnb" in spamnb(*words, "--ledger", url, status=65).stderr
+
+
+def test_without_the_extra_it_says_what_to_install(tmp_path, monkeypatch, spamnb):
+    (tmp_path / "psycopg.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    spamnb("train", *BOTH)
+    done = spamnb("undo", "--ledger", "postgresql:///mail", status=os.EX_UNAVAILABLE)
+    assert b"install 'psycopg[binary]'" in done.stderr
