@@ -40,6 +40,7 @@ corpora:
 bench: bench-build
 	build/bench/bin/python benchmarks/speed.py --corpora $(CORPORA)
 	build/bench/bin/python benchmarks/mail_server.py --corpora $(CORPORA)
+	build/bench/bin/python benchmarks/hosts.py --corpora $(CORPORA)
 
 bench-owners: bench-build
 	build/bench/bin/python benchmarks/owners.py --corpora $(CORPORA)
@@ -52,7 +53,7 @@ bench-imap: bench-build
 # A build installed as users install it: an editable one starts more slowly.
 bench-build:
 	$(PYTHON) -m venv build/bench
-	build/bench/bin/pip install -q .
+	build/bench/bin/pip install -q ".[postgres]"
 
 bench-accuracy: $(VENV)/installed
 	$(BIN)/python benchmarks/accuracy.py --corpora $(CORPORA)
