@@ -1,11 +1,12 @@
 """spamnb ledger"""
 
 import os
+from contextlib import suppress
 
 import click
 
 from spamnb.cli.output import plain
-from spamnb.errors import NoInputError, UsageError
+from spamnb.errors import NoInputError, UsageError, WriteError
 from spamnb.learn.catch_up import catch_up
 from spamnb.store import address, database, files, host_copy
 from spamnb.store.ledger import open_ledger
@@ -27,7 +28,7 @@ def command() -> None:
 @command.command("copy")
 @click.argument("names", nargs=2, metavar="FROM TO")
 def copy(names: tuple[str, str]) -> None:
-    """Copy a model with its history. FROM stays as it is, and TO must hold no model.
+    """Copy a model with its history. FROM keeps its model, and TO must hold none.
 
     Each is a model's path or a postgresql:// URL. A user's model has #NAME after the URL.
 
@@ -47,6 +48,10 @@ def copy(names: tuple[str, str]) -> None:
         with open_ledger(target, create=True) as ledger, files.locked(target):
             catch_up(target, ledger, rebuild=True)
         host_copy.unmark(target)
+    elif source.table:
+        # Its table can serve as this host's copy from now on.
+        with suppress(WriteError):
+            host_copy.mark(source._replace(shared=target.shared))
     print(plain(f"Copied {source.ledger_name} to {target.table or target.ledger_name}"))
 
 

@@ -149,6 +149,8 @@ def test_a_table_that_is_no_copy_is_never_replaced(own_model, url, spamnb, tmp_p
     anns = "--model", tmp_path / "anns", "--ledger"
     spamnb("update", "--spam", "-", *anns, f"{url}#ann", input=SPAM[0])
     spamnb("update", "--spam", "-", *anns, url, input=SPAM[0], status=65)
+    done = spamnb("update", "--spam", "-", *anns[:2], input=SPAM[0], status=65)
+    assert b"give --ledger" in done.stderr
 
 
 def test_classify_asks_the_database_only_if_it_has_no_table(tmp_path, url, spamnb, monkeypatch):
@@ -201,6 +203,21 @@ def test_a_url_may_name_a_socket_or_several_hosts():
         "postgres://a:1,[::1]:2/b?sslmode=require",
     ):
         assert parse(f"{url}#Ann@example.org") == (url, url, "ann@example.org")
+
+
+def test_a_stored_database_opens_whole_with_the_tables_of_a_new_one(cluster, spamnb, tmp_path):
+    """Once a release has written format-3.sql, never regenerate it."""
+    (old, url), (new, new_url) = cluster.new_database(), cluster.new_database()
+    cluster.sql((TESTS / "hosts/format-3.sql").read_text(), old, role="spamnb")
+    ann = Learner(tmp_path / "ann", f"{url}#ann")
+    ann.update(spam=[SPAM[-1]])
+    assert ann.counts == (3, 4) and ann.held(HAM[0]) == ("spam", True)
+    ann.undo(2)
+    assert ann.counts == (4, 3) and ann.held(HAM[0]) == ("ham", False)
+    Learner(tmp_path / "new", new_url).update(spam=[SPAM[0]])
+    shape = """SELECT table_name, column_name, data_type FROM information_schema.columns
+        WHERE table_schema = 'spamnb' ORDER BY 1, 2"""
+    assert cluster.sql(shape, old) == cluster.sql(shape, new) != []
 
 
 def test_a_newer_schema_is_refused(database, cluster, spamnb):

@@ -7,14 +7,15 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from spamnb.mail.identity import identity, split
 from tests.hosts.hosts import within
 from tests.postgres import PASSWORD
-from tests.samples import mail, sample
-from tests.serve.running import HAM, KOREAN_SPAM, SPAM
+from tests.samples import BOTH, mail, sample
+from tests.serve.running import HAM, KOREAN_SPAM, SPAM, request, serving
 
 # Benchmarks time the delay. This is only how long a busy machine is given.
 PATIENCE = 60
@@ -57,6 +58,19 @@ def test_a_lesson_reaches_the_hosts_that_serve_its_user_and_no_others(start, opt
     within(PATIENCE, lambda: agree("ann", first, third))
     assert third.teach("ann", "forget", SPAM)
     within(PATIENCE, lambda: first.report("ann", SPAM) == before)
+
+
+def test_servers_of_one_model_follow_each_other_and_stop_cleanly(url, spamnb, tmp_path):
+    spamnb("train", *BOTH, "--model", tmp_path / "a", "--ledger", f"{url}#office")
+    common = "--listen", "127.0.0.1:0", "--allow-tell", "--ledger", f"{url}#office", "--model"
+    with serving(*common, tmp_path / "a") as first, serving(*common, tmp_path / "b") as second:
+        within(PATIENCE, lambda: second.report(SPAM) == first.report(SPAM))
+        before, server = second.report(SPAM), second.process.pid
+        # Its follower is among them, and is started again.
+        for child in Path(f"/proc/{server}/task/{server}/children").read_text().split():
+            os.kill(int(child), signal.SIGKILL)
+        assert b"DidSet" in first.send(request("TELL", SPAM, "Message-class: ham", "Set: local"))
+        within(PATIENCE, lambda: second.report(SPAM) == first.report(SPAM) != before)
 
 
 def test_commands_on_any_host_reach_the_servers(start, spamnb, tmp_path):
