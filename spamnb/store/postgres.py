@@ -4,6 +4,8 @@ Each table of the schema has a twin here, `all_NAME`, with the rows of every mod
 view of the rows of the one model that the connection has chosen, so no query can reach another's.
 """
 
+import os
+import pwd
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
@@ -184,12 +186,28 @@ def opened(address: Address) -> Iterator[Postgres]:
     """Any failure of the database, here or in the block, raises UnreachableError."""
     options = options_of(address)
     try:
-        with closing(psycopg.connect(autocommit=True, **options)) as connection:
+        with _at_own_home():
+            connection = psycopg.connect(autocommit=True, **options)
+        with closing(connection):
             connection.execute(_SETTINGS)
             yield Postgres(connection, address.shown)
     except psycopg.Error as error:
         cause = str(error).partition("\n")[0]
         raise UnreachableError(f"cannot use the ledger {address.shown}: {cause}") from error
+
+
+@contextmanager
+def _at_own_home() -> Iterator[None]:
+    """Root may have become a user. With no $HOME, libpq takes that user's password and keys."""
+    home = os.environ.get("HOME", "")
+    is_roots = os.geteuid() != 0 and home == pwd.getpwuid(0).pw_dir
+    if is_roots:
+        del os.environ["HOME"]
+    try:
+        yield
+    finally:
+        if is_roots:
+            os.environ["HOME"] = home
 
 
 def options_of(address: Address) -> dict[str, Any]:

@@ -16,6 +16,8 @@ Job = Callable[[], int]
 # After these, to start again would be in vain: a wrong option, login or file of settings.
 FINAL_STATUSES = (os.EX_USAGE, os.EX_NOPERM, os.EX_CONFIG)
 RESTART_SECONDS = 60
+# A process that still runs so long after a stop is stopped again.
+_TIDYING_SECONDS = 3
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGIO)
 
 
@@ -25,6 +27,9 @@ def stop_on_signals() -> None:
     def stop(number: int, _frame: object) -> None:
         for each in _STOPS:
             signal.signal(each, signal.SIG_IGN)
+        # Python drops an exception in a finalizer, and one in the tidying up may take its place.
+        signal.signal(signal.SIGALRM, lambda *_: stop(number, None))
+        signal.alarm(_TIDYING_SECONDS)
         raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(0)
 
     for number in _STOPS:

@@ -6,6 +6,8 @@ import re
 import shlex
 import signal
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -174,3 +176,16 @@ def test_mail_is_put_back_though_another_account_has_gone(boxes):
     boxes[0].root.rename(boxes[0].root.with_name("gone"))
     assert "Put back 1 of 2" in run("moves", "--put-back", "today", status=os.EX_NOINPUT).out
     assert boxes[1].where(messages[1]) == ["INBOX"]
+
+
+def test_a_stop_that_is_swallowed_comes_again():
+    program = """if True:
+        import contextlib, os, signal, time
+        from spamnb.watch.side_by_side import stop_on_signals
+        stop_on_signals()
+        with contextlib.suppress(SystemExit):
+            os.kill(os.getpid(), signal.SIGTERM)
+            time.sleep(60)
+        time.sleep(60)
+        os._exit(1)"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
