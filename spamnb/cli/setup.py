@@ -17,7 +17,7 @@ from spamnb.cli.service import can_log_in, install
 from spamnb.cli.setup_login import choose_server, keep_secret, log_in
 from spamnb.cli.setup_removal import remove_account
 from spamnb.cli.watch import Terminal, as_given, folder_options
-from spamnb.errors import UnavailableError
+from spamnb.errors import UnavailableError, UsageError
 from spamnb.learn.accounts import folders_of
 from spamnb.learn.refiling import refile
 from spamnb.remembered import Remembered
@@ -62,6 +62,8 @@ def command(name: str, yes: bool, remove: bool, location: Location, **folders: A
       spamnb setup ~/Maildir
       spamnb setup --remove me@example.org
     """
+    if location.shared:
+        raise UsageError("setup keeps its ledgers in files; use no --ledger or $SPAMNB_LEDGER")
     ask = Questions(takes_defaults=yes)
     ask.check_terminal()
     if remove:

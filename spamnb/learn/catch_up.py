@@ -34,8 +34,10 @@ def check_table(location: Location, ledger: Ledger, table: Table) -> None:
         if ledger.newest() and host_copy.is_marked(location):
             return
         problem = "belongs to another model or is older than it" if ledger.head() else "is missing"
-        advice = "use 'spamnb ledger copy'" if location.shared else "put the right one there"
-        if not location.shared and os.path.exists(location.beside(host_copy.SUFFIX)):
+        advice = "put the right one there"
+        if location.shared:
+            advice += " (see 'spamnb ledger copy --help')"
+        elif os.path.exists(location.beside(host_copy.SUFFIX)):
             advice = "it is a copy of a shared model, so give --ledger"
         raise DataError(
             f"{location.table} classifies but cannot learn, "

@@ -101,7 +101,7 @@ class _Listener:
         news, until = database.listen(), time.monotonic() + _DAY
         self._served = {n: at for n, at in self._served.items() if at > time.time() - 2 * _DAY}
         here = self._users.names() if self._users else []
-        self._backlog = deque({_COMMON: None} | dict.fromkeys([*self._backlog, *here]))
+        self._backlog = deque({_COMMON: None} | dict.fromkeys([*self._served, *here]))
         while time.monotonic() < until:
             if (name := self._next()) is not None:
                 self._look_at(name, database)

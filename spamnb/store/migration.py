@@ -93,14 +93,17 @@ def migrate(database: sqlite3.Connection, found: int, notes: str) -> None:
         "ALTER TABLE changes ADD deleted INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE contents ADD origin TEXT",
     ]
-    if not found:
-        first = [*schema.LEARNING, *schema.INDEXES_OF_CHANGES]
-    _run(database, *first, *schema.FOLLOWING)
+    _run(database, *map(_with_numbers, [*first, *schema.FOLLOWING] if found else schema.ALL))
     if os.path.exists(notes) and os.path.getsize(notes):
         _take_notes(database, notes)
     if found:
         database.create_function("handle_of", 2, _handle_of)
         _run(database, *_FROM_SIGHTINGS)
+
+
+def _with_numbers(statement: str) -> str:
+    """A file has them for truth values."""
+    return statement.replace("BOOLEAN", "INTEGER").replace("FALSE", "0").replace("TRUE", "1")
 
 
 def _run(database: sqlite3.Connection, *statements: str) -> None:

@@ -6,7 +6,7 @@ They are written for SQLite, in terms that `postgres.py` can translate.
 FORMAT = 3
 
 # What was learned.
-LEARNING = (
+_LEARNING = (
     # One row for each train or update that changed something.
     """CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -116,5 +116,5 @@ FOLLOWING = (
     "CREATE TABLE digests (identity BLOB, mark BLOB, account INTEGER, time REAL)",
     "CREATE INDEX digests_by_account ON digests (account)",
 )
-ALL = (*LEARNING, *INDEXES_OF_CHANGES, *FOLLOWING)
+ALL = (*_LEARNING, *INDEXES_OF_CHANGES, *FOLLOWING)
 TABLES = [statement.split()[2] for statement in ALL if statement.startswith("CREATE TABLE")]

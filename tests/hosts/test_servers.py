@@ -117,6 +117,18 @@ def test_while_the_database_is_down_mail_is_judged_and_lessons_wait(start, own_c
     assert PASSWORD not in first.log.read_text() + done.stdout.decode() + done.stderr.decode()
 
 
+def test_a_first_lesson_is_found_by_a_host_that_was_not_listening(start, own_cluster):
+    first, second = with_site(start(), start())
+    second.report("ann", SPAM)
+    time.sleep(0.5)
+    os.killpg(second.process.pid, signal.SIGSTOP)
+    own_cluster.crash(), own_cluster.start()
+    assert first.teach("ann", "ham", SPAM)
+    within(PATIENCE, lambda: first.table("ann"))
+    os.killpg(second.process.pid, signal.SIGCONT)
+    within(PATIENCE, lambda: agree("ann", first, second))
+
+
 def test_no_verdict_waits_for_a_database_that_has_frozen(start, own_cluster):
     [host] = with_site(start())
     before = host.report("ann", SPAM)
