@@ -17,6 +17,7 @@ from spamnb.models.base import Settings
 from spamnb.sources import Skipped
 from spamnb.store import files, history
 from spamnb.store.digests import Digests
+from spamnb.store.last_words import LastWords
 from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.lesson import Lesson
 from spamnb.store.location import Location
@@ -89,7 +90,9 @@ def apply(
                 new_settings = {**new_settings, "from_sheet": all(it.is_row for it in taught)}
             new_settings = {k: v for k, v in new_settings.items() if v != getattr(stored, k)}
             settings = stored._replace(**new_settings)
-            plan = _plan(location, ledger, sweep.follow(ledger, now) if sweep else lessons, now)
+            plan = _plan(
+                location, ledger, sweep.follow(ledger, now) if sweep else lessons, now, dry_run
+            )
             outcome = outcome_of(plan, sweep)
             is_run = bool(plan.steps or new_settings)
             if head and is_run:
@@ -139,12 +142,18 @@ def apply(
     return outcome._replace(after=after, notices=notices, doubted=doubted, is_first=not head)
 
 
-def _plan(location: Location, ledger: Ledger, lessons: list[Lesson], now: float) -> Plan:
+def _plan(
+    location: Location, ledger: Ledger, given: list[Lesson], now: float, dry_run: bool
+) -> Plan:
+    is_ordered = location.shared and not dry_run
+    lessons = LastWords(ledger.database).admit(given, now) if is_ordered else given
     keys = _identities(lessons).union(it.identity for each in lessons for it in each.attached)
     made_by = recipe(ledger.settings())
     known, digests = ledger.latest_of(keys), Digests(ledger.database).identities()
     plan = Plan(lessons, known, ledger.purged(), made_by, now, ledger.class_names(), digests)
     plan.drop(thrown_out(location, ledger), "trashed")
+    if overruled := len(given) - len(lessons):
+        plan.unchanged["left as corrected since"] = overruled
     return plan
 
 

@@ -74,9 +74,6 @@ class Plan:
         lesson = max(copies, key=lambda copy: (copy.basis, bool(copy.content)))
         known = self._known_as(lesson)
         before = known[0] if known else self._latest.get(lesson.identity)
-        if before and before.is_vouched and 0 < lesson.given <= before.learned:
-            self.unchanged["left as corrected since"] += 1
-            return
         is_purged = not known and lesson.identity in self._purged
         # The owner has spoken of it, so nothing but their word can change it.
         is_firm = is_purged or bool(before and (before.is_vouched or before.wrapper))
@@ -99,7 +96,7 @@ class Plan:
         is_firmer |= any(change.is_deleted for change in known) and not lesson.is_deleted
         if counts and (not agrees or is_firmer):
             action = "confirmed" if agrees else "moved" if known else "learned"
-            if self._teach(_as_step(lesson, action, is_word, lesson.given or self._now), known):
+            if self._teach(_as_step(lesson, action, is_word, self._now), known):
                 return
         if before and lesson.content and any(self._is_stale(c, lesson) for c in known):
             step = _as_step(lesson, "renewed", before.is_vouched, before.learned)
@@ -164,11 +161,10 @@ class Plan:
         else:
             self.unchanged["not known"] += 1
         for identity, action in actions.items():
-            removal = Lesson(lesson.name, identity, None)
-            self._steps[identity] = _as_step(removal, action, True, lesson.given or self._now)
+            self._steps[identity] = self._removal(lesson.name, identity, action, True)
 
-    def _removal(self, name: str, key: bytes, action: str) -> Lesson:
-        return _as_step(Lesson(name, key, None), action, False, self._now)
+    def _removal(self, name: str, key: bytes, action: str, is_vouched: bool = False) -> Lesson:
+        return _as_step(Lesson(name, key, None), action, is_vouched, self._now)
 
     def drop(self, changes: Iterable[Change], action: str) -> None:
         """Take out messages that nobody asked to forget."""

@@ -106,9 +106,9 @@ class Postgres:
             if run("SELECT FROM pg_tables WHERE schemaname = 'spamnb'").rowcount:
                 return
             run(_OWN_TABLES)
-            for statement in schema.ALL:
+            for statement in (*schema.ALL, *schema.SHARING):
                 run(_rewritten(statement, _IN_THE_SCHEMA))
-            for table in schema.TABLES:
+            for table in (*schema.TABLES, "last_words"):
                 columns = run(f"SELECT * FROM all_{table}").description or []
                 names = ", ".join(column.name for column in columns[1:])
                 # The planner cannot see into a subquery, and so takes no model to be a tiny one.

@@ -116,5 +116,10 @@ FOLLOWING = (
     "CREATE TABLE digests (identity BLOB, mark BLOB, account INTEGER, time REAL)",
     "CREATE INDEX digests_by_account ON digests (account)",
 )
+# Of use only while a ledger is shared, so a copy leaves it behind.
+SHARING = (
+    "CREATE TABLE last_words (identity BLOB NOT NULL, time REAL NOT NULL)",
+    "CREATE INDEX last_words_by_identity ON last_words (identity)",
+)
 ALL = (*_LEARNING, *INDEXES_OF_CHANGES, *FOLLOWING)
 TABLES = [statement.split()[2] for statement in ALL if statement.startswith("CREATE TABLE")]

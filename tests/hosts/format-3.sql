@@ -148,6 +148,12 @@ CREATE SEQUENCE spamnb.all_folders_id_seq
     NO MAXVALUE
     CACHE 1;
 ALTER SEQUENCE spamnb.all_folders_id_seq OWNED BY spamnb.all_folders.id;
+CREATE TABLE spamnb.all_last_words (
+    model integer DEFAULT (current_setting('spamnb.model'::text))::integer NOT NULL,
+    identity bytea NOT NULL,
+    "time" double precision NOT NULL
+);
+ALTER TABLE ONLY spamnb.all_last_words ALTER COLUMN model SET (n_distinct=10);
 CREATE TABLE spamnb.all_messages (
     model integer DEFAULT (current_setting('spamnb.model'::text))::integer NOT NULL,
     id bigint NOT NULL,
@@ -333,6 +339,11 @@ CREATE VIEW spamnb.folders AS
 CREATE TABLE spamnb.format (
     version integer
 );
+CREATE VIEW spamnb.last_words AS
+ SELECT all_last_words.identity,
+    all_last_words."time"
+   FROM spamnb.all_last_words
+  WHERE (all_last_words.model = ( SELECT (current_setting('spamnb.model'::text))::integer AS current_setting));
 CREATE VIEW spamnb.messages AS
  SELECT all_messages.id,
     all_messages.account,
@@ -476,6 +487,8 @@ COPY spamnb.all_folders (model, id, path, name, account, role, epoch, floor, tok
 1	1	\\x2f746d702f616e6e2f696e626f78	\\x	\N			0		1798788334.3514998	f
 1	2	\\x2f746d702f616e6e2f6a756e6b	\\x	\N			0		1798788334.3514998	f
 \.
+COPY spamnb.all_last_words (model, identity, "time") FROM stdin;
+\.
 COPY spamnb.all_messages (model, id, account, key, mark, identity, size, arrived, stamped, former, noticed, first_side, is_old, is_new, verdict, judged, is_placed, label, basis, state, run, recipe, is_trashed, has_changed, followed, side, class_name, keywords, since, copies, split, absence, sender, is_deleted) FROM stdin;
 1	1	\N	\\x66130246d933f94072b38206141bce66	\\xd99e0f355ac7e93786d08d0052ef7d7d	\\x66130246d933f94072b38206141bce66	416	1798788334.1088567		\N	1798788334.3514998	\N	t	f		0	f	spam	1	taught	1	mail 3	f	f	1798788334.3514998	spam			5	1	0		2951347110	f
 1	2	\N	\\x2b73334746bfa16f22cedc82c27a6ce4	\\xcf6efea702ec7d814cdfefd1068d97f5	\\x2b73334746bfa16f22cedc82c27a6ce4	406	1798788334.1088858		\N	1798788334.3514998	\N	t	f		0	f	spam	1	taught	1	mail 3	f	f	1798788334.3514998	spam			6	1	0		2332097220	f
@@ -551,6 +564,7 @@ CREATE INDEX changes_doubted ON spamnb.all_changes USING btree (model, run) WHER
 CREATE INDEX changes_with_class ON spamnb.all_changes USING btree (model, class) WHERE (class IS NOT NULL);
 CREATE INDEX copies_by_message ON spamnb.all_copies USING btree (model, message);
 CREATE INDEX digests_by_account ON spamnb.all_digests USING btree (model, account);
+CREATE INDEX last_words_by_identity ON spamnb.all_last_words USING btree (model, identity);
 CREATE INDEX messages_by_identity ON spamnb.all_messages USING btree (model, identity);
 CREATE INDEX messages_by_key ON spamnb.all_messages USING btree (model, key) WHERE (key IS NOT NULL);
 CREATE INDEX messages_by_mark ON spamnb.all_messages USING btree (model, mark) WHERE (mark IS NOT NULL);
@@ -573,6 +587,8 @@ ALTER TABLE ONLY spamnb.all_digests
     ADD CONSTRAINT all_digests_model_fkey FOREIGN KEY (model) REFERENCES spamnb.models(id) ON DELETE CASCADE;
 ALTER TABLE ONLY spamnb.all_folders
     ADD CONSTRAINT all_folders_model_fkey FOREIGN KEY (model) REFERENCES spamnb.models(id) ON DELETE CASCADE;
+ALTER TABLE ONLY spamnb.all_last_words
+    ADD CONSTRAINT all_last_words_model_fkey FOREIGN KEY (model) REFERENCES spamnb.models(id) ON DELETE CASCADE;
 ALTER TABLE ONLY spamnb.all_messages
     ADD CONSTRAINT all_messages_model_fkey FOREIGN KEY (model) REFERENCES spamnb.models(id) ON DELETE CASCADE;
 ALTER TABLE ONLY spamnb.all_moves

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from spamnb.learn.catch_up import fetch
-from spamnb.store import schema
+from spamnb.learn.queued import learn_queue
+from spamnb.store import queue, schema
 from spamnb.store.address import parse
 from spamnb.store.database import connect
 from tests.learn.conftest import Learner
@@ -54,6 +55,29 @@ def test_hosts_that_take_turns_come_to_the_table_of_one_machine(tmp_path, url, s
                 each.undo(number)
         fetch((reader := chance.choice(hosts)).location)
         assert reader.table == alone.table
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_last_word_on_a_message_wins_whichever_queue_is_learned_first(tmp_path, url, seed):
+    hosts, chance = [Learner(tmp_path / name, url) for name in "abc"], random.Random(seed)
+    hosts[0].train(ham=HAM[:5], spam=SPAM[:5])
+    for _ in range(6):
+        for label in chance.choices(["ham", "spam", None], k=4):
+            queue.put(chance.choice(hosts).location, label, "ann", HAM[0])
+        for host in chance.sample(hosts, 3):
+            learn_queue(host.location)
+        assert hosts[0].held(HAM[0]) == (label and (label, True))
+
+
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_a_lesson_that_has_waited_gives_way_to_a_later_command(tmp_path, url, is_purged):
+    first, second = Learner(tmp_path / "a", url), Learner(tmp_path / "b", url)
+    first.train(ham=HAM[:5], spam=SPAM[:5])
+    first.update(ham=[HAM[5]])
+    queue.put(second.location, "spam", "ann", HAM[5])
+    first.update(forget=[HAM[5]], purge=True) if is_purged else first.update(ham=[HAM[5]])
+    assert learn_queue(second.location).plan.unchanged["left as corrected since"] == 1
+    assert first.table == second.table and second.counts == (6 - is_purged, 5)
 
 
 def test_an_undo_that_changes_no_count_reaches_another_host(tmp_path, url):
