@@ -16,6 +16,7 @@ from functools import partial
 from spamnb.errors import SpamnbError, UnreachableError
 from spamnb.learn.catch_up import fetch
 from spamnb.learn.queued import learn_queue
+from spamnb.safe_open import acting_as, user_of
 from spamnb.serve import children
 from spamnb.serve.learning import report, take_over
 from spamnb.serve.users import Users, valid_name
@@ -125,16 +126,19 @@ class _Listener:
     def _look_at(self, name: str, database: postgres.Postgres) -> None:
         location = self._users.model_of(name) if self._users and name else self._common
         try:
-            is_wanted = not name or name in self._served or host_copy.is_kept(location)
-            if name in self._served:
-                host_copy.note_use(location)
-            waiting = queue.waiting(location)
+            with acting_as(user_of(location.table)):
+                is_wanted = not name or name in self._served or host_copy.is_kept(location)
+                if name in self._served:
+                    host_copy.note_use(location)
+                waiting = queue.waiting(location)
+                is_busy = name in self._jobs.values() or _is_in_a_move(waiting)
+                has_work = is_busy or waiting or (is_wanted and _is_behind(location, database))
         except (SpamnbError, OSError) as error:
             children.say(self._channel, f"cannot follow {location.table}: {error}")
             return
-        if name in self._jobs.values() or _is_in_a_move(waiting):
+        if is_busy:
             self._due.setdefault(name, time.monotonic() + _TICK)
-        elif waiting or (is_wanted and _is_behind(location, database)):
+        elif has_work:
             job = partial(report, partial(_work, location, bool(name)))
             self._jobs[children.start(job)] = name
 

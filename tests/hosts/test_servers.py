@@ -229,3 +229,16 @@ def test_2000_lessons_among_kills_and_restarts(start, own_cluster, spamnb, tmp_p
     for user in users[:5]:
         spamnb("ledger", "copy", f"{own_cluster.url}#{user}", tmp_path / user)
         assert (tmp_path / user).read_bytes() == hosts[0].table(user)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for another user")
+def test_a_server_that_stays_root_follows_a_user_who_owns_their_folder(start, readable_by_all):
+    first, second = with_site(start(), start("--queue"))
+    second.users.parents[1].chmod(0o755)
+    (folder := second.model("ann").parent).mkdir()
+    os.chown(folder, 4321, 4321)
+    assert second.teach("ann", "ham", SPAM)
+    within(PATIENCE, lambda: second.table("ann") and not second.waiting())
+    assert first.teach("ann", "spam", HAM)
+    within(PATIENCE, lambda: agree("ann", first, second))
+    assert {path.stat().st_uid for path in folder.rglob("*")} == {4321}
