@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from spamnb.errors import WriteError
 from spamnb.places import cache_file
 from spamnb.store import files
+from spamnb.store.database import connect
 from spamnb.store.location import Location
 
 
@@ -20,6 +21,9 @@ def turn(location: Location, account: str) -> Iterator[None]:
         with suppress(WriteError):
             held.enter_context(files.holding(lock_of_user(account)))
         held.enter_context(files.holding(location.beside(f".watch-{_file_name(account)}.lock")))
+        if location.shared:
+            database = held.enter_context(connect(location, create=True))
+            held.enter_context(database.holding(f"account {_file_name(account)}"))
         yield
 
 

@@ -31,7 +31,7 @@ class Database(Protocol):
     def rollback(self) -> None: ...
 
     def holding(self, *locks: str) -> AbstractContextManager[None]:
-        """Among hosts, as the files are within one: the lock of a "refit", then of the "table"."""
+        """These locks, by name and in order. They do among hosts what lock files do within one."""
 
     def last_id(self, table: str) -> int:
         """Of a table with AUTOINCREMENT: no row has had a greater one, and every new row will."""

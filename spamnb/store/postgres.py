@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any
+from zlib import crc32
 
 from spamnb.errors import DataError, UnreachableError, UsageError, missing_extra
 from spamnb.store import schema
@@ -36,8 +37,6 @@ _CONNECTING = {
 _SETTINGS = """SET search_path = spamnb; SET client_encoding = UTF8; SET lock_timeout = '300s';
     SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
     SET enable_seqscan = off; SET jit = off; SET default_transaction_isolation = 'read committed'"""
-# An advisory lock is known by one of these and the number of a model.
-_LOCKS = {name: 0x5BA3_0000 + at for at, name in enumerate(("schema", "rows", "refit", "table"))}
 
 _MODEL = "current_setting('spamnb.model')::integer"
 _OWN_TABLES = f"""CREATE SCHEMA IF NOT EXISTS spamnb;
@@ -139,7 +138,7 @@ class Postgres:
     @contextmanager
     def transaction(self, writes: bool = True) -> Iterator[None]:
         """As in SQLite, a model's writers take turns, and a reader sees one state throughout."""
-        turn = f"BEGIN; SELECT pg_advisory_xact_lock({_LOCKS['rows']}, {self._model})"
+        turn = f"BEGIN; SELECT pg_advisory_xact_lock{self._key_of('rows')}"
         self._connection.execute(turn if writes else "BEGIN ISOLATION LEVEL REPEATABLE READ")
         try:
             yield
@@ -155,13 +154,17 @@ class Postgres:
     @contextmanager
     def holding(self, *locks: str) -> Iterator[None]:
         """They end with the connection, so a host that has lost one can write nothing more."""
-        keys = [f"({_LOCKS[lock]}, {self._model})" for lock in locks]
+        keys = [self._key_of(lock) for lock in locks]
         self._connection.execute(";".join(f"SELECT pg_advisory_lock{key}" for key in keys))
         try:
             yield
         finally:
             with suppress(psycopg.Error):
                 self._connection.execute(";".join(f"SELECT pg_advisory_unlock{it}" for it in keys))
+
+    def _key_of(self, lock: str) -> str:
+        """An advisory lock is known by two numbers of 31 bits."""
+        return f"({crc32(lock.encode()) >> 1}, {self._model})"
 
     def last_id(self, table: str) -> int:
         [(number,)] = self._connection.execute(f"SELECT nextval('all_{table}_id_seq')")

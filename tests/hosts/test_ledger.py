@@ -13,7 +13,7 @@ import pytest
 
 from spamnb.learn.catch_up import fetch
 from spamnb.learn.queued import learn_queue
-from spamnb.store import queue, schema
+from spamnb.store import account_locks, queue, schema
 from spamnb.store.address import parse
 from spamnb.store.database import connect
 from tests.learn.conftest import Learner
@@ -113,6 +113,23 @@ def test_hosts_that_all_begin_at_once_lose_nothing(tmp_path, url, spamnb):
         list(pool.map(learn, range(8)))
     done = spamnb("status", "--json", "--model", tmp_path / "new", "--ledger", url)
     assert json.loads(done.stdout)["messages"] == {"ham": 0, "spam": 8}
+
+
+def test_hosts_take_turns_in_an_account(tmp_path, url, monkeypatch):
+    first, second = Learner(tmp_path / "a", url), Learner(tmp_path / "b", url)
+
+    def take_turn(account):
+        with account_locks.turn(second.location, account):
+            return account
+
+    with ThreadPoolExecutor() as pool:
+        with account_locks.turn(first.location, "ann"):
+            monkeypatch.setenv("HOME", str(second.folder))
+            same, other = pool.submit(take_turn, "ann"), pool.submit(take_turn, "bob")
+            assert other.result(60) == "bob"
+            with pytest.raises(TimeoutError):
+                same.result(0.5)
+        assert same.result(60) == "ann"
 
 
 def test_one_users_rows_are_out_of_anothers_reach(tmp_path, database, cluster):
