@@ -68,6 +68,8 @@ def run_all(jobs: Iterable[Job], restarts: bool) -> int:
         passed_on = signal.SIGINT
         raise
     finally:
+        # The stop has got through, and must not come again while the children tidy up.
+        signal.alarm(0)
         for process in running:
             with suppress(ProcessLookupError):
                 os.kill(process, passed_on)

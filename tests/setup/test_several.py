@@ -189,3 +189,19 @@ def test_a_stop_that_is_swallowed_comes_again():
         time.sleep(60)
         os._exit(1)"""
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_a_stop_waits_for_watchers_that_are_slow_to_end(tmp_path):
+    program = """if True:
+        import os, signal, time
+        from spamnb.watch import side_by_side
+        def job():
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            os.kill(os.getppid(), signal.SIGTERM)
+            time.sleep(2)
+            open("ended", "w").close()
+            return 0
+        side_by_side._TIDYING_SECONDS = 1
+        side_by_side.run_all([job], restarts=False)"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert (tmp_path / "ended").exists()
