@@ -5,6 +5,8 @@ One child listens to the database, and forks a few more to do the work. No verdi
 
 import asyncio
 import json
+import math
+import os
 import select
 import socket
 import time
@@ -13,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from spamnb.errors import SpamnbError, UnreachableError
+from spamnb.errors import SpamnbError
 from spamnb.learn.catch_up import fetch
 from spamnb.learn.queued import learn_queue
 from spamnb.safe_open import acting_as, user_of
@@ -29,6 +31,8 @@ from spamnb.store.location import Location
 _AT_ONCE = 4
 # All in seconds. The host that learned a lesson gets a head start, and so is not found behind.
 _HEAD_START, _TICK, _RETRY, _DAY = 0.1, 0.05, 1, 86_400
+# After each failure with a model, the wait for another try doubles, up to this.
+_LONGEST_RETRY = 600
 # A bulk move is learned as one run: once no message has come for so long, or its first is so old.
 _STILL, _LONGEST_MOVE = 0.5, 50
 _MOST_REMEMBERED = 200_000
@@ -86,6 +90,8 @@ class _Listener:
         self._due: dict[str, float] = {}
         self._backlog: deque[str] = deque()
         self._jobs: dict[socket.socket, str] = {}
+        # The last wait of each model that is failing.
+        self._retries: dict[str, float] = {}
 
     def run(self) -> None:
         while True:
@@ -108,9 +114,9 @@ class _Listener:
                 self._look_at(name, database)
             for changed in database.changed_models():
                 if changed == self._address.model:
-                    self._due.setdefault(_COMMON, time.monotonic() + _HEAD_START)
+                    self._look_within(_COMMON, _HEAD_START)
                 elif self._users and changed == valid_name(changed):
-                    self._due.setdefault(changed, time.monotonic() + _HEAD_START)
+                    self._look_within(changed, _HEAD_START)
             self._wait([news], 0 if name is not None else _TICK if self._due else _DAY)
 
     def _next(self) -> str | None:
@@ -134,13 +140,23 @@ class _Listener:
                 is_busy = name in self._jobs.values() or _is_in_a_move(waiting)
                 has_work = is_busy or waiting or (is_wanted and _is_behind(location, database))
         except (SpamnbError, OSError) as error:
-            children.say(self._channel, f"cannot follow {location.table}: {error}")
+            self._try_again(name, f"cannot follow {location.table}: {error}")
             return
         if is_busy:
-            self._due.setdefault(name, time.monotonic() + _TICK)
+            self._look_within(name, _TICK)
         elif has_work:
             job = partial(report, partial(_work, location, bool(name)))
             self._jobs[children.start(job)] = name
+        else:
+            self._retries.pop(name, None)
+
+    def _look_within(self, name: str, seconds: float) -> None:
+        self._due[name] = min(self._due.get(name, math.inf), time.monotonic() + seconds)
+
+    def _try_again(self, name: str, trouble: str) -> None:
+        children.say(self._channel, trouble)
+        self._retries[name] = min(2 * self._retries.get(name, 0) or _RETRY, _LONGEST_RETRY)
+        self._look_within(name, self._retries[name])
 
     def _wait(self, others: list[int], seconds: float) -> None:
         awaited: list[socket.socket | int] = [self._channel, *self._jobs, *others]
@@ -161,16 +177,16 @@ class _Listener:
             if name == line:
                 self._backlog.appendleft(name)
             else:
-                self._due.setdefault(name, 0)
+                self._look_within(name, 0)
 
     def _hear_job(self, job: socket.socket) -> None:
-        name, status, trouble = self._jobs.pop(job), UnreachableError.status, "it crashed"
+        name, status, trouble = self._jobs.pop(job), os.EX_SOFTWARE, "it crashed"
         with job, suppress(OSError, ValueError):
             status, trouble = json.loads(job.recv(2**16))
         if status:
-            children.say(self._channel, f"cannot bring a model up to date: {trouble}")
-        if status == UnreachableError.status:
-            self._due[name] = time.monotonic() + _RETRY
+            self._try_again(name, f"cannot bring a model up to date: {trouble}")
+        else:
+            self._retries.pop(name, None)
 
 
 def _is_in_a_move(waiting: list[str]) -> bool:

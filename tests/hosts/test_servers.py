@@ -164,6 +164,17 @@ def test_status_says_how_far_a_host_is_behind_and_a_restart_mends_that(start, sp
     assert status(*whole)["users"]["behind"] == {"models": 0, "runs": 0, "seconds": 0}
 
 
+def test_a_table_that_could_not_be_written_is_tried_again(start):
+    first, second = with_site(start(), start())
+    assert second.teach("ann", "ham", HAM)
+    (obstacle := Path(f"{second.model('ann')}.new")).mkdir()
+    assert first.teach("ann", "spam", SPAM)
+    within(PATIENCE, lambda: "cannot bring a model up to date" in second.log.read_text())
+    time.sleep(1)
+    obstacle.rmdir()
+    within(PATIENCE, lambda: agree("ann", first, second))
+
+
 def test_a_copy_that_is_long_unused_is_removed_and_comes_back_when_needed(start):
     [host] = with_site(start())
     assert host.teach("ann", "ham", SPAM) and host.teach("bob", "ham", SPAM)
