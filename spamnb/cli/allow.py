@@ -51,7 +51,7 @@ def change_list(choice: str, given: tuple[str, ...], remove: bool, rules_path: s
         wanted = dict.fromkeys(map(lists.sender_in, given), choice)
     except ValueError as error:
         raise UsageError(str(error)) from None
-    with files.editing(path):
+    with files.locked_folder_of(path):
         senders = lists.listed(text := _text_of(path))
         for sender in wanted if remove else ():
             if senders.pop(sender, None) != choice:

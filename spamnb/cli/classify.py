@@ -12,7 +12,7 @@ from spamnb.classify import open_judge
 from spamnb.cli import logins, options, verdicts
 from spamnb.cli.output import complain, with_progress
 from spamnb.errors import UsageError
-from spamnb.store.location import Location
+from spamnb.store.location import Location, locate_base
 
 _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
 
@@ -76,7 +76,7 @@ def command(
     if as_csv and (as_json or explain or exit_code):
         raise UsageError("--csv does not go with --json, --explain or --exit-code")
 
-    if location.shared and not os.path.exists(location.table):
+    if location.shared and not (os.path.exists(location.table) or locate_base(base_path)):
         from spamnb.learn.catch_up import fetch
 
         fetch(location)

@@ -1,6 +1,7 @@
 """spamnb ledger"""
 
 import os
+import re
 from contextlib import suppress
 
 import click
@@ -57,6 +58,7 @@ def copy(names: tuple[str, str]) -> None:
 
 def _location(name: str) -> Location:
     """A shared ledger is given with no table."""
-    if "://" in name:
+    # Nor is it a path if it is what an unset variable leaves of a URL, or libpq's "host=...".
+    if "://" in name or re.match(r"$|#|\s*\w+\s*=", name):
         return Location("", shared=address.parse(name))
     return become_user(Location(os.path.expanduser(name)))

@@ -53,7 +53,7 @@ def command(
         if not location.shared:
             raise UsageError("--users goes with --ledger")
         users = Users(folder, trusted=(), believes_tcp=False, shared=location.shared)
-        health["users"] = examine_users([users.model_of(name) for name in users.names()])
+        examine_users([users.model_of(name) for name in sorted(users.names())], health)
     if as_json:
         print(json.dumps(health))
     else:

@@ -15,7 +15,7 @@ from spamnb.learn.plan import Plan
 from spamnb.learn.sweep import Sweep
 from spamnb.models.base import Settings
 from spamnb.sources import Skipped
-from spamnb.store import files, history
+from spamnb.store import files, history, host_copy
 from spamnb.store.digests import Digests
 from spamnb.store.last_words import LastWords
 from spamnb.store.ledger import Ledger, open_ledger
@@ -50,6 +50,7 @@ def current_settings(location: Location) -> Settings:
 
     The table of a shared ledger is brought up to date.
     """
+    host_copy.refuse_own_ledger(location)
     # The table is opened first, so its run is in any ledger read after.
     table = Table(location.table) if os.path.exists(location.table) else None
     if table:

@@ -29,7 +29,7 @@ def main(table: str, lock: int) -> None:
         time.sleep(_STILL_SECONDS)
     # Users who share a database take turns, so that they need only one connection.
     mark = location.shared and users_mark(table)
-    with files.holding(mark) if mark else nullcontext():
+    with files.locked_folder_of(mark) if mark else nullcontext():
         # A message that is queued from now on starts another learner.
         fcntl.flock(lock, fcntl.LOCK_UN)
         learn_queue(location)

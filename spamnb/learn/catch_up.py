@@ -34,14 +34,17 @@ def check_table(location: Location, ledger: Ledger, table: Table) -> None:
         if ledger.newest() and host_copy.is_marked(location):
             return
         problem = "belongs to another model or is older than it" if ledger.head() else "is missing"
-        advice = "put the right one there"
+        advice = "put the right one there, or train again"
         if location.shared:
-            advice += " (see 'spamnb ledger copy --help')"
+            advice = (
+                "to share it, see 'spamnb ledger copy --help'; "
+                "to go on with what that ledger has, move the table away"
+            )
         elif os.path.exists(location.beside(host_copy.SUFFIX)):
             advice = "it is a copy of a shared model, so give --ledger"
         raise DataError(
             f"{location.table} classifies but cannot learn, "
-            f"since its ledger {location.ledger_name} {problem}; {advice}, or train again"
+            f"since its ledger {location.ledger_name} {problem}; {advice}"
         )
 
 

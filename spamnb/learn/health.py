@@ -26,8 +26,8 @@ _FEW = 200
 # A model that expects to catch less of the spam than this is not working.
 _NEXT_TO_NOTHING = 0.1
 _DAYS = 7
-# The queue's learner starts well within this.
-_QUEUE_SECONDS = 120
+# A lesson from the queue, or from another host, is learned well within this.
+_STUCK_SECONDS = 120
 
 
 def examine(
@@ -78,10 +78,9 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
     if location.shared:
         # How far it is behind stays unknown if the ledger cannot be reached.
         health["shared"] = {"ledger": location.ledger_name, "behind": None}
-        with suppress(SpamnbError):
-            if not os.path.exists(location.table):
-                fetch(location)
     try:
+        if not os.path.exists(location.table):
+            fetch(location)
         with Table(location.table) as table:
             classifier = table.load()
     except SpamnbError as error:
@@ -129,7 +128,8 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
             ]
             health["days"] = _days(ledger)
             if location.shared:
-                health["shared"]["behind"] = _behind([host_copy.lag(location, ledger)])
+                behind = health["shared"]["behind"] = _behind([host_copy.lag(location, ledger)])
+                _add_faults(health, _lag_faults(behind))
             elif ledger.table_is_behind(table.provenance.run):
                 health["problems"].append(
                     "the table is behind the ledger; the next update or repair brings it up to date"
@@ -139,20 +139,41 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
     return health, None
 
 
-def examine_users(locations: list[Location]) -> dict[str, Any]:
-    """Of those who share a ledger: how many have a copy here, and how far these are behind."""
+def examine_users(locations: list[Location], health: dict[str, Any]) -> None:
+    """Add how many of those who share a ledger have a copy here, and how far these are behind."""
+    copies = {each for each in locations if host_copy.is_marked(each)}
+    queues = {each: _queue(each) for each in locations}
+    waiting, behind = sum(it["waiting"] for it in queues.values()), _users_behind([*copies])
+    health["users"] = {"copies": len(copies), "waiting": waiting, "behind": behind}
+    faults = _lag_faults(behind) if behind else []
+    for trouble, found in {
+        "is no copy": [it for it in locations if it not in copies and os.path.exists(it.table)],
+        "has lessons stuck in its queue": [it for it in locations if queues[it]["stuck"]],
+    }.items():
+        if found:
+            faults.append(f"users whose model {trouble}: {len(found):,}, as {found[0].table}")
+    _add_faults(health, faults)
+
+
+def _users_behind(copies: list[Location]) -> dict[str, float] | None:
     from spamnb.store import postgres
 
-    copies = [each for each in locations if host_copy.is_marked(each)]
-    waiting = sum(len(queue.waiting(each)) for each in locations)
-    facts: dict[str, Any] = {"copies": len(copies), "waiting": waiting, "behind": None}
-    named = [(each, each.shared) for each in copies if each.shared]
-    if not named:
-        return facts | {"behind": _behind([])}
+    if not (named := [(each, each.shared) for each in copies if each.shared]):
+        return _behind([])
     with suppress(UnreachableError), postgres.opened(named[0][1]) as database:
         known = (each for each, address in named if database.choose(address.model))
-        facts["behind"] = _behind([host_copy.lag(each, Ledger(database)) for each in known])
-    return facts
+        return _behind([host_copy.lag(each, Ledger(database)) for each in known])
+    return None
+
+
+def _lag_faults(behind: dict[str, float]) -> list[str]:
+    is_stuck = behind["seconds"] > _STUCK_SECONDS
+    return ["lessons from other hosts do not arrive; see the server's log"] if is_stuck else []
+
+
+def _add_faults(health: dict[str, Any], faults: list[str]) -> None:
+    health["problems"] += faults
+    health["can_learn"] &= not faults
 
 
 def _behind(lags: list[host_copy.Lag | None]) -> dict[str, float]:
@@ -227,7 +248,7 @@ def _file_problems(location: Location) -> Iterator[str]:
 def _queue(location: Location) -> dict[str, Any]:
     waiting, is_stuck = queue.waiting(location), False
     with suppress(OSError):
-        is_stuck = bool(waiting) and os.path.getmtime(waiting[0]) < time.time() - _QUEUE_SECONDS
+        is_stuck = bool(waiting) and os.path.getmtime(waiting[0]) < time.time() - _STUCK_SECONDS
     return {"waiting": len(waiting), "stuck": is_stuck, "set_aside": queue.aside(location)}
 
 

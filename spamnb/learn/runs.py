@@ -20,7 +20,7 @@ from spamnb.learn.sweep import Sweep
 from spamnb.models.base import CLASSES, Settings
 from spamnb.sources import Sources
 from spamnb.sources.classes import class_named
-from spamnb.store import account_locks, files
+from spamnb.store import account_locks, files, host_copy
 from spamnb.store.accounts import account_names
 from spamnb.store.copies import Copies, Folder
 from spamnb.store.digests import Digests
@@ -37,6 +37,7 @@ def train(
     location: Location, sources: Sources, settings: Settings, progress: Progress = iter
 ) -> Outcome:
     """Build a model from these messages alone."""
+    host_copy.refuse_own_ledger(location)
     with _folders_of(location, sources) as folders:
         watched = {path: folder for path, folder in folders.items() if folder.account}
         sweep = Sweep(sources, settings, watched)

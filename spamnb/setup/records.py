@@ -50,7 +50,7 @@ def forget(address: str) -> None:
 
 @contextmanager
 def _editing() -> Iterator[tomlkit.TOMLDocument]:
-    with files.editing(remembered.file()):
+    with files.locked_folder_of(remembered.file()):
         remembered.parse(text := remembered.read_text())
         yield (document := tomlkit.parse(text))
         remembered.parse(text := document.as_string())

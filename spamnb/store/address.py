@@ -9,9 +9,10 @@ from spamnb.errors import UsageError
 # In a folder of users whose ledgers are shared. No user's name begins with a dot.
 USERS_MARK = ".shared-ledger"
 # Strict, so that no part of a password can pass for a host or a name, and be shown as one.
+_HOST = r"(?:\[[^\]]*+\]|[^:@/?#,]*+)(?::\d*+)?"
 _URL = (
     r"(?P<server>postgres(?:ql)?://(?:[^:@/?#]*(?P<password>:[^@/?#]*)?@)?"
-    r"(?:(?:\[[^\]]*+\]|[^:@/?#,]*+)(?::\d*+)?,?)*+(?:/[^@?#]*)?(?:\?[^#]*)?)"
+    rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#]*)?(?:\?[^@#]*)?)"
     r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
 )
 
@@ -56,10 +57,15 @@ def for_table(url: str, table: str) -> Address:
     address = parse(url)
     if address.model or not users_mark(table):
         return address
-    return address._replace(model=os.path.basename(os.path.dirname(os.path.realpath(table))))
+    return address._replace(model=os.path.basename(_folder_of(table)).lower())
 
 
 def users_mark(table: str) -> str | None:
     """Its path, if the table is in a folder of users."""
-    path = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(table))), USERS_MARK)
+    path = os.path.join(os.path.dirname(_folder_of(table)), USERS_MARK)
     return path if os.path.exists(path) else None
+
+
+def _folder_of(table: str) -> str:
+    """As it was given: by a link, its owner could choose another user's name."""
+    return os.path.dirname(os.path.abspath(table))

@@ -94,8 +94,8 @@ def locked_for_refit(location: Location) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def editing(path: str) -> Iterator[None]:
-    """Wait to be the only one to change a file of settings. Locking its folder leaves no file."""
+def locked_folder_of(path: str) -> Iterator[None]:
+    """Wait for a lock that leaves no file, and that anyone who can read the folder may take."""
     with writing(path):
         _make_folder(folder := os.path.dirname(real_path(path)))
         descriptor = os.open(folder, os.O_RDONLY)

@@ -4,7 +4,7 @@ The changes cannot tell this: a word that agrees with the model makes none, and 
 """
 
 from spamnb.store.database import Tables, in_parts
-from spamnb.store.lesson import Lesson
+from spamnb.store.lesson import Basis, Lesson
 
 _KEPT_SECONDS = 90 * 86_400
 
@@ -19,7 +19,7 @@ class LastWords(Tables):
             query = f"SELECT identity, max(time) FROM last_words WHERE identity IN ({marks})"
             last.update(self.execute(f"{query} GROUP BY identity", keys))
         admitted = [it for it in lessons if not 0 < it.given <= last.get(it.identity, 0)]
-        if words := [(it.identity, it.given or now) for it in admitted if it.is_vouched]:
+        if words := [(it.identity, it.given or now) for it in admitted if it.basis == Basis.WORD]:
             self.execute("DELETE FROM last_words WHERE time < ?", (now - _KEPT_SECONDS,))
             self.add_rows("last_words", ("identity", "time"), words)
         return admitted

@@ -6,6 +6,7 @@ import random
 import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,8 +15,11 @@ import pytest
 from spamnb.learn.catch_up import fetch
 from spamnb.learn.queued import learn_queue
 from spamnb.store import account_locks, queue, schema
-from spamnb.store.address import parse
+from spamnb.store.address import USERS_MARK, parse
 from spamnb.store.database import connect
+from spamnb.store.last_words import LastWords
+from spamnb.store.lesson import Basis, Lesson
+from tests.hosts.hosts import within
 from tests.learn.conftest import Learner
 from tests.postgres import PASSWORD
 from tests.samples import BOTH, NEW, json_lines, mail, maildir, sample
@@ -78,6 +82,15 @@ def test_a_lesson_that_has_waited_gives_way_to_a_later_command(tmp_path, url, is
     first.update(forget=[HAM[5]], purge=True) if is_purged else first.update(ham=[HAM[5]])
     assert learn_queue(second.location).plan.unchanged["left as corrected since"] == 1
     assert first.table == second.table and second.counts == (6 - is_purged, 5)
+
+
+def test_a_lesson_that_has_waited_does_not_give_way_to_a_hint(tmp_path, url):
+    host = Learner(tmp_path / "a", url)
+    hint = Lesson("moved", b"identity", "ham", basis=Basis.HINT)
+    word = hint._replace(label="spam", basis=Basis.WORD, given=1)
+    with connect(host.location, create=True) as database:
+        assert LastWords(database).admit([hint], now=2) == [hint]
+        assert LastWords(database).admit([word], now=3) == [word]
 
 
 def test_an_undo_that_changes_no_count_reaches_another_host(tmp_path, url):
@@ -194,6 +207,82 @@ def test_a_table_that_is_no_copy_is_never_replaced(own_model, url, spamnb, tmp_p
     assert b"give --ledger" in done.stderr
 
 
+@pytest.fixture
+def users(tmp_path):
+    """As a server leaves it."""
+    (folder := tmp_path / "users").mkdir()
+    (folder / USERS_MARK).touch()
+    return folder
+
+
+def test_a_shared_model_gets_no_ledger_of_its_own_by_mistake(tmp_path, users, url, spamnb):
+    spamnb("train", *BOTH, "--model", tmp_path / "site", "--ledger", url)
+    for model in (tmp_path / "site", users / "ann/model.json"):
+        for words in (["train", *BOTH], ["update", "--spam", NEW]):
+            assert b"give --ledger" in spamnb(*words, "--model", model, status=65).stderr
+    assert not [*tmp_path.rglob("*.ledger"), *tmp_path.rglob("*.before-*")]
+    spamnb("ledger", "copy", url, users / "ann/model.json")
+    spamnb("update", "--spam", NEW, "--model", users / "ann/model.json")
+
+
+def test_a_link_cannot_choose_another_users_name(users, url, spamnb):
+    there = "--ledger", url, "--model"
+    spamnb("update", "--spam", "-", *there, users / "bob/model.json", input=mail("xylophone"))
+    (users / "eve/bob").mkdir(parents=True)
+    (users / "eve" / USERS_MARK).touch()
+    (users / "eve/model.json").symlink_to("bob/model.json")
+    spamnb("update", "--spam", "-", *there, users / "eve/model.json", input=SPAM[0])
+    assert "xylophone" in (users / "bob/model.json").read_text()
+    assert "xylophone" not in (users / "eve/model.json").read_text()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for another user")
+def test_a_user_who_owns_their_folder_learns_in_the_background(url, spamnb, readable_by_all):
+    with tempfile.TemporaryDirectory(dir="/tmp") as users:
+        os.chmod(users, 0o755)
+        Path(users, USERS_MARK).touch(0o600)
+        (model := Path(users, "ann/model.json")).parent.mkdir()
+        os.chown(model.parent, 4321, 4321)
+        spamnb("update", "--queue", "--spam", "-", "--model", model, "--ledger", url, input=SPAM[0])
+        within(60, lambda: model.exists() and not any(model.parent.glob("*.queue/*.spam")))
+
+
+@pytest.mark.parametrize("fault", ["do not arrive", "is no copy", "stuck in its queue"])
+def test_the_check_fails_for_a_user_who_is_left_behind(tmp_path, users, url, spamnb, fault):
+    whole = "--model", tmp_path / "site", "--ledger", url
+    spamnb("train", *BOTH, *whole)
+    here, elsewhere = Learner(users / "ann", f"{url}#ann"), Learner(tmp_path / "b", f"{url}#ann")
+    here.train(ham=HAM, spam=SPAM)
+    spamnb("status", "--check", *whole, "--users", users)
+    if fault == "do not arrive":
+        elsewhere.update(ham=[SPAM[0]])
+        with connect(here.location) as database:
+            database.execute("UPDATE runs SET time = time - 600")
+    elif fault == "is no copy":
+        os.unlink(f"{here.path}.copy")
+        with connect(here.location) as database:
+            database.execute("DELETE FROM runs")
+    else:
+        queue.put(here.location, "ham", "ann", SPAM[0])
+        os.utime(queue.waiting(here.location)[0], (0, 0))
+    done = spamnb("status", "--check", *whole, "--users", users, status=os.EX_UNAVAILABLE)
+    assert fault.encode() in done.stderr
+    spamnb("status", "--check", "--model", here.path, "--ledger", url, status=os.EX_UNAVAILABLE)
+
+
+@pytest.mark.parametrize("target", ["", "#ann", "host=db password=hunter2"])
+def test_a_broken_url_is_not_taken_for_a_path(own_model, spamnb, monkeypatch, target):
+    monkeypatch.chdir(own_model.parent)
+    done = spamnb("ledger", "copy", own_model, target, status=os.EX_USAGE)
+    assert b"postgresql://" in done.stderr and b"hunter2" not in done.stderr
+
+
+def test_with_no_table_and_no_database_only_the_sites_model_judges(own_model, tmp_path, spamnb):
+    new = "--model", tmp_path / "new", "--ledger", f"postgresql:///mail?host={tmp_path}"
+    assert json_lines(spamnb("classify", "--json", NEW, *new, "--base", own_model))
+    assert b"cannot use the ledger" in spamnb("status", *new, status=os.EX_TEMPFAIL).stderr
+
+
 def test_classify_asks_the_database_only_if_it_has_no_table(tmp_path, url, spamnb, monkeypatch):
     spamnb("train", *BOTH, "--model", tmp_path / "first", "--ledger", url)
     verdicts = json_lines(spamnb("classify", "--json", NEW, "--ledger", url))
@@ -224,6 +313,10 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
         "postgresql://spamnb:a@hunter2@{0}/mail1",
         "postgresql://spamnb:hunter2/x@{0}/mail1",
         "postgresql://spamnb:hunter2#x@{0}",
+        "postgresql://spamnb:hunter2#x@db",
+        "postgresql://spamnb:hunter2?x@{0}/mail1",
+        "postgresql://spamnb:1?hunter2@{0}/mail1",
+        "postgresql://spamnb:hunter2/mail1",
         "postgresql://spamnb:hunter2@{0}/mail1#../x",
         "mysql://spamnb:hunter2@{0}/mail1",
         "user=spamnb password=hunter2",
