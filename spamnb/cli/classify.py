@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -11,7 +12,7 @@ from spamnb.batch import Batch
 from spamnb.classify import open_judge
 from spamnb.cli import logins, options, verdicts
 from spamnb.cli.output import complain, with_progress
-from spamnb.errors import UsageError
+from spamnb.errors import UsageError, WriteError
 from spamnb.store.location import Location, locate_base
 
 _EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
@@ -76,10 +77,8 @@ def command(
     if as_csv and (as_json or explain or exit_code):
         raise UsageError("--csv does not go with --json, --explain or --exit-code")
 
-    if location.shared and not (os.path.exists(location.table) or locate_base(base_path)):
-        from spamnb.learn.catch_up import fetch
-
-        fetch(location)
+    if location.shared and not os.path.exists(location.table):
+        _get_table(location, has_base=bool(locate_base(base_path)))
     with open_judge(location.table, rules_path, base_path) as judge:
         batch = Batch(judge, explain, choices)
         results = batch.rows(sheet) if sheet else batch.messages(paths or ("-",), complain)
@@ -109,3 +108,14 @@ def command(
     if batch.fault:
         raise batch.fault
     return status
+
+
+def _get_table(location: Location, has_base: bool) -> None:
+    """From a shared ledger. If the site's model can judge meanwhile, it is not waited for."""
+    from spamnb.learn import catch_up, spawn_learner
+
+    if has_base:
+        with suppress(WriteError):
+            spawn_learner.send(location)
+    else:
+        catch_up.fetch(location)

@@ -59,6 +59,6 @@ def copy(names: tuple[str, str]) -> None:
 def _location(name: str) -> Location:
     """A shared ledger is given with no table."""
     # Nor is it a path if it is what an unset variable leaves of a URL, or libpq's "host=...".
-    if "://" in name or re.match(r"$|#|\s*\w+\s*=", name):
+    if "://" in name or re.match(r"$|#|.*\b(host|dbname|password|service) *=", name):
         return Location("", shared=address.parse(name))
     return become_user(Location(os.path.expanduser(name)))

@@ -15,7 +15,7 @@ _MOST_SECONDS = 50
 
 def main(table: str, lock: int) -> None:
     # Only now, since whoever started us waits until the fork.
-    from spamnb.learn.catch_up import refit_while_due
+    from spamnb.learn.catch_up import fetch_from, refit_while_due
     from spamnb.learn.queued import learn_queue
     from spamnb.store import files, queue
     from spamnb.store.address import users_mark
@@ -34,6 +34,7 @@ def main(table: str, lock: int) -> None:
         fcntl.flock(lock, fcntl.LOCK_UN)
         learn_queue(location)
         with open_ledger(location) as ledger:
+            fetch_from(location, ledger)
             refit_while_due(location, ledger)
 
 

@@ -141,29 +141,32 @@ def _examine_own(location: Location, is_alone: bool) -> tuple[dict[str, Any], Sp
 
 def examine_users(locations: list[Location], health: dict[str, Any]) -> None:
     """Add how many of those who share a ledger have a copy here, and how far these are behind."""
-    copies = {each for each in locations if host_copy.is_marked(each)}
+    copies, behind = {each for each in locations if host_copy.is_marked(each)}, None
+    with suppress(UnreachableError):
+        lags = _lags_of([*copies])
+        copies, behind = {*lags}, _behind([*lags.values()])
     queues = {each: _queue(each) for each in locations}
-    waiting, behind = sum(it["waiting"] for it in queues.values()), _users_behind([*copies])
+    waiting = sum(it["waiting"] for it in queues.values())
     health["users"] = {"copies": len(copies), "waiting": waiting, "behind": behind}
     faults = _lag_faults(behind) if behind else []
-    for trouble, found in {
-        "is no copy": [it for it in locations if it not in copies and os.path.exists(it.table)],
-        "has lessons stuck in its queue": [it for it in locations if queues[it]["stuck"]],
-    }.items():
+    strays = [it for it in locations if it not in copies and os.path.exists(it.table)]
+    stuck = [it for it in locations if queues[it]["stuck"]]
+    for trouble, found in (("is no copy", strays), ("has lessons stuck in its queue", stuck)):
         if found:
             faults.append(f"users whose model {trouble}: {len(found):,}, as {found[0].table}")
     _add_faults(health, faults)
 
 
-def _users_behind(copies: list[Location]) -> dict[str, float] | None:
+def _lags_of(copies: list[Location]) -> dict[Location, host_copy.Lag | None]:
+    """Of those whose model the database has."""
     from spamnb.store import postgres
 
     if not (named := [(each, each.shared) for each in copies if each.shared]):
-        return _behind([])
-    with suppress(UnreachableError), postgres.opened(named[0][1]) as database:
-        known = (each for each, address in named if database.choose(address.model))
-        return _behind([host_copy.lag(each, Ledger(database)) for each in known])
-    return None
+        return {}
+    with postgres.opened(named[0][1]) as database:
+        ledger = Ledger(database)
+        known = (each for each, it in named if database.choose(it.model) and ledger.newest())
+        return {each: host_copy.lag(each, ledger) for each in known}
 
 
 def _lag_faults(behind: dict[str, float]) -> list[str]:

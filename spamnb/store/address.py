@@ -12,7 +12,7 @@ USERS_MARK = ".shared-ledger"
 _HOST = r"(?:\[[^\]]*+\]|[^:@/?#,]*+)(?::\d*+)?"
 _URL = (
     r"(?P<server>postgres(?:ql)?://(?:[^:@/?#]*(?P<password>:[^@/?#]*)?@)?"
-    rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#]*)?(?:\?[^@#]*)?)"
+    rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#]*(?:\?[^#]*)?|\?[^@#]*)?)"
     r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
 )
 
@@ -55,9 +55,12 @@ def parse(url: str) -> Address:
 def for_table(url: str, table: str) -> Address:
     """In a folder of users, a model is named like its own folder, unless the URL names it."""
     address = parse(url)
-    if address.model or not users_mark(table):
-        return address
-    return address._replace(model=os.path.basename(_folder_of(table)).lower())
+    if not address.model and users_mark(table):
+        # From the path as it was given: by a link, its owner could choose another user's name.
+        return address._replace(model=os.path.basename(_folder_of(table)).lower())
+    if not address.model and users_mark(real := os.path.realpath(table)):
+        raise UsageError(f"{table} leads to a user's model; give it as {real}")
+    return address
 
 
 def users_mark(table: str) -> str | None:
@@ -67,5 +70,4 @@ def users_mark(table: str) -> str | None:
 
 
 def _folder_of(table: str) -> str:
-    """As it was given: by a link, its owner could choose another user's name."""
     return os.path.dirname(os.path.abspath(table))

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from spamnb.errors import DataError, NoInputError
-from spamnb.store import database, files, queue
+from spamnb.store import files, queue
 from spamnb.store.address import users_mark
-from spamnb.store.ledger import Ledger
+from spamnb.store.ledger import Ledger, open_ledger
 from spamnb.store.location import Location, real_path
 from spamnb.store.table import Table
 
@@ -42,14 +42,16 @@ def unmark(location: Location) -> None:
 
 def refuse_own_ledger(location: Location) -> None:
     """To begin one for a shared model would split this host off from the others."""
-    if location.shared or database.exists(location):
-        return
     own_mark = location.beside(SUFFIX)
-    if path := own_mark if os.path.exists(own_mark) else users_mark(location.table):
-        raise DataError(
-            f"{location.table} is shared among hosts, so give --ledger; "
-            f"if it no longer is, delete {path}"
-        )
+    path = own_mark if os.path.exists(own_mark) else users_mark(real_path(location.table))
+    if location.shared or not path:
+        return
+    with open_ledger(location) as ledger:
+        if not ledger.newest():
+            raise DataError(
+                f"{location.table} is shared among hosts, so give --ledger; "
+                f"if it no longer is, delete {path}"
+            )
 
 
 def _text(location: Location) -> bytes:

@@ -44,7 +44,9 @@ class Runs(Tables):
         return self.value(query, key[:KEY_LENGTH])  # type: ignore[no-any-return]
 
     def after(self, run: int) -> list[Run]:
-        return [Run(*row) for row in self.execute(_RUNS + "id > ? ORDER BY id", (run,))]
+        """Those that stand."""
+        rows = self.execute(_RUNS + "id > ? AND state != 'undone' ORDER BY id", (run,))
+        return [Run(*row) for row in rows]
 
     def undoable(self) -> list[Run]:
         """Newest first."""

@@ -217,10 +217,15 @@ def users(tmp_path):
 
 def test_a_shared_model_gets_no_ledger_of_its_own_by_mistake(tmp_path, users, url, spamnb):
     spamnb("train", *BOTH, "--model", tmp_path / "site", "--ledger", url)
-    for model in (tmp_path / "site", users / "ann/model.json"):
+    (tmp_path / "link").symlink_to(users / "ann")
+    for model in (tmp_path / "site", users / "ann/model.json", tmp_path / "link/model.json"):
         for words in (["train", *BOTH], ["update", "--spam", NEW]):
             assert b"give --ledger" in spamnb(*words, "--model", model, status=65).stderr
     assert not [*tmp_path.rglob("*.ledger"), *tmp_path.rglob("*.before-*")]
+    # Watch opens the ledger before it learns.
+    maildir(tmp_path / "mail", HAM[:2])
+    for _ in range(2):
+        spamnb("watch", "--once", tmp_path / "mail", "--model", users / "bob/model.json", status=65)
     spamnb("ledger", "copy", url, users / "ann/model.json")
     spamnb("update", "--spam", NEW, "--model", users / "ann/model.json")
 
@@ -234,6 +239,10 @@ def test_a_link_cannot_choose_another_users_name(users, url, spamnb):
     spamnb("update", "--spam", "-", *there, users / "eve/model.json", input=SPAM[0])
     assert "xylophone" in (users / "bob/model.json").read_text()
     assert "xylophone" not in (users / "eve/model.json").read_text()
+    # Nor is a link from outside taken for the site's model.
+    (link := users.parent / "link").symlink_to(users / "cat/model.json")
+    done = spamnb("update", "--spam", "-", *there, link, input=SPAM[0], status=os.EX_USAGE)
+    assert str(users / "cat/model.json").encode() in done.stderr
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for another user")
@@ -259,7 +268,6 @@ def test_the_check_fails_for_a_user_who_is_left_behind(tmp_path, users, url, spa
         with connect(here.location) as database:
             database.execute("UPDATE runs SET time = time - 600")
     elif fault == "is no copy":
-        os.unlink(f"{here.path}.copy")
         with connect(here.location) as database:
             database.execute("DELETE FROM runs")
     else:
@@ -281,6 +289,21 @@ def test_with_no_table_and_no_database_only_the_sites_model_judges(own_model, tm
     new = "--model", tmp_path / "new", "--ledger", f"postgresql:///mail?host={tmp_path}"
     assert json_lines(spamnb("classify", "--json", NEW, *new, "--base", own_model))
     assert b"cannot use the ledger" in spamnb("status", *new, status=os.EX_TEMPFAIL).stderr
+
+
+def test_a_table_is_built_while_the_sites_model_judges(own_model, tmp_path, url, spamnb):
+    first, second = Learner(tmp_path / "a", url), Learner(tmp_path / "b", url)
+    first.train(ham=HAM[:5], spam=SPAM[:5])
+    spamnb("classify", NEW, "--model", second.path, "--ledger", url, "--base", own_model)
+    within(60, lambda: second.path.exists() and second.table == first.table)
+
+
+def test_a_run_that_was_undone_is_not_counted_as_missing(tmp_path, url, spamnb):
+    first, second = Learner(tmp_path / "a", url), Learner(tmp_path / "b", url)
+    first.train(ham=HAM[:5], spam=SPAM[:5])
+    first.update(ham=[HAM[5]]), first.undo(), fetch(second.location), first.update(ham=[HAM[6]])
+    done = spamnb("status", "--json", "--model", second.path, "--ledger", url)
+    assert json.loads(done.stdout)["shared"]["behind"]["runs"] == 1
 
 
 def test_classify_asks_the_database_only_if_it_has_no_table(tmp_path, url, spamnb, monkeypatch):
@@ -334,6 +357,7 @@ def test_the_password_is_never_shown(cluster, form, tmp_path):
 def test_a_url_may_name_a_socket_or_several_hosts():
     for url in (
         "postgresql:///mail?host=/run/postgresql",
+        "postgresql://db/mail?user=spamnb@db",
         "postgres://a:1,[::1]:2/b?sslmode=require",
     ):
         assert parse(f"{url}#Ann@example.org") == (url, url, "ann@example.org")
