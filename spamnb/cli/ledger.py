@@ -15,6 +15,9 @@ from spamnb.store.location import Location
 from spamnb.store.privileges import become_user
 from spamnb.store.transfer import copy_ledger
 
+# What an unset variable leaves of a URL, or settings in libpq's other form, as "host=db user=ann".
+_MEANT_FOR_A_DATABASE = r"$|#|\s*(host|dbname|password|service) *=|\s*\w+ *=.*\s\w+ *="
+
 
 @click.group("ledger")
 def command() -> None:
@@ -58,7 +61,6 @@ def copy(names: tuple[str, str]) -> None:
 
 def _location(name: str) -> Location:
     """A shared ledger is given with no table."""
-    # Nor is it a path if it is what an unset variable leaves of a URL, or libpq's "host=...".
-    if "://" in name or re.match(r"$|#|.*\b(host|dbname|password|service) *=", name):
+    if "://" in name or re.match(_MEANT_FOR_A_DATABASE, name):
         return Location("", shared=address.parse(name))
     return become_user(Location(os.path.expanduser(name)))

@@ -10,9 +10,10 @@ from spamnb.errors import UsageError
 USERS_MARK = ".shared-ledger"
 # Strict, so that no part of a password can pass for a host or a name, and be shown as one.
 _HOST = r"(?:\[[^\]]*+\]|[^:@/?#,]*+)(?::\d*+)?"
+_QUERY = r"\?(?:(?:user|password)=[^&#]*+|[^@#])*+"
 _URL = (
     r"(?P<server>postgres(?:ql)?://(?:[^:@/?#]*(?P<password>:[^@/?#]*)?@)?"
-    rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#]*(?:\?[^#]*)?|\?[^@#]*)?)"
+    rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#]*(?:{_QUERY})?|\?[^@#]*)?)"
     r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
 )
 

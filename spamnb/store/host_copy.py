@@ -42,16 +42,27 @@ def unmark(location: Location) -> None:
 
 def refuse_own_ledger(location: Location) -> None:
     """To begin one for a shared model would split this host off from the others."""
-    own_mark = location.beside(SUFFIX)
-    path = own_mark if os.path.exists(own_mark) else users_mark(real_path(location.table))
-    if location.shared or not path:
-        return
-    with open_ledger(location) as ledger:
-        if not ledger.newest():
-            raise DataError(
-                f"{location.table} is shared among hosts, so give --ledger; "
-                f"if it no longer is, delete {path}"
-            )
+    path = None if location.shared else _sign_of_sharing(location)
+    if path and not _has_learned(location):
+        raise DataError(
+            f"{location.table} is shared among hosts, so give --ledger; "
+            f"if it no longer is, delete {path}"
+        )
+
+
+def _sign_of_sharing(location: Location) -> str | None:
+    if os.path.exists(own_mark := location.beside(SUFFIX)):
+        return own_mark
+    return users_mark(location.table) or users_mark(real_path(location.table))
+
+
+def _has_learned(location: Location) -> bool:
+    try:
+        with open_ledger(location) as ledger:
+            return bool(ledger.newest())
+    except DataError:
+        # It is damaged, and a train must be able to replace it.
+        return True
 
 
 def _text(location: Location) -> bytes:

@@ -14,7 +14,7 @@ from spamnb.learn.following import follow
 from spamnb.learn.refiling import finish_refilings
 from spamnb.sources.account import Account, BusyError, MoveError, UntrustedError
 from spamnb.sources.whole_account import describe
-from spamnb.store import account_locks, database
+from spamnb.store import account_locks, database, host_copy
 from spamnb.store.accounts import AccountNotes
 from spamnb.store.copies import side_of
 from spamnb.store.location import Location
@@ -57,6 +57,7 @@ class Watcher:
     def _pass(self) -> Iterator[tuple[Location, AccountNotes]]:
         """Nothing is kept from one pass to the next, so watchers can take turns."""
         location, name, is_dry = self._location, self._account.name, self._options.dry_run
+        host_copy.refuse_own_ledger(location)
         with (
             _rehearsal(location) if is_dry else nullcontext(location) as used,
             nullcontext() if is_dry else account_locks.turn(used, name),

@@ -14,7 +14,7 @@ import pytest
 
 from spamnb.learn.catch_up import fetch
 from spamnb.learn.queued import learn_queue
-from spamnb.store import account_locks, queue, schema
+from spamnb.store import account_locks, host_copy, queue, schema
 from spamnb.store.address import USERS_MARK, parse
 from spamnb.store.database import connect
 from spamnb.store.last_words import LastWords
@@ -218,16 +218,21 @@ def users(tmp_path):
 def test_a_shared_model_gets_no_ledger_of_its_own_by_mistake(tmp_path, users, url, spamnb):
     spamnb("train", *BOTH, "--model", tmp_path / "site", "--ledger", url)
     (tmp_path / "link").symlink_to(users / "ann")
-    for model in (tmp_path / "site", users / "ann/model.json", tmp_path / "link/model.json"):
-        for words in (["train", *BOTH], ["update", "--spam", NEW]):
-            assert b"give --ledger" in spamnb(*words, "--model", model, status=65).stderr
+    (tmp_path / "disk2/bob").mkdir(parents=True)
+    (users / "bob").symlink_to(tmp_path / "disk2/bob")
+    maildir(box := tmp_path / "mail", HAM[:2])
+    for name in ("site", "users/ann/model.json", "link/model.json", "users/bob/model.json"):
+        for words in (["train", *BOTH], ["update", "--spam", NEW], ["watch", "--once", box]):
+            assert b"give --ledger" in spamnb(*words, "--model", tmp_path / name, status=65).stderr
     assert not [*tmp_path.rglob("*.ledger"), *tmp_path.rglob("*.before-*")]
-    # Watch opens the ledger before it learns.
-    maildir(tmp_path / "mail", HAM[:2])
-    for _ in range(2):
-        spamnb("watch", "--once", tmp_path / "mail", "--model", users / "bob/model.json", status=65)
-    spamnb("ledger", "copy", url, users / "ann/model.json")
-    spamnb("update", "--spam", NEW, "--model", users / "ann/model.json")
+
+
+def test_a_user_who_was_copied_out_learns_and_recovers_alone(tmp_path, users, url, spamnb):
+    spamnb("train", *BOTH, "--model", tmp_path / "site", "--ledger", url)
+    spamnb("ledger", "copy", url, model := users / "ann/model.json")
+    spamnb("update", "--spam", NEW, "--model", model)
+    (users / "ann/model.json.ledger").write_bytes(b"damaged" * 1000)
+    assert b"could not be used" in spamnb("train", *BOTH, "--model", model).stderr
 
 
 def test_a_link_cannot_choose_another_users_name(users, url, spamnb):
@@ -256,18 +261,29 @@ def test_a_user_who_owns_their_folder_learns_in_the_background(url, spamnb, read
         within(60, lambda: model.exists() and not any(model.parent.glob("*.queue/*.spam")))
 
 
-@pytest.mark.parametrize("fault", ["do not arrive", "is no copy", "stuck in its queue"])
-def test_the_check_fails_for_a_user_who_is_left_behind(tmp_path, users, url, spamnb, fault):
+@pytest.mark.parametrize(
+    ("cause", "fault"),
+    [
+        ("late", "do not arrive"),
+        ("lost", "is no copy"),
+        ("unmarked", "is no copy"),
+        ("queued", "stuck in its queue"),
+    ],
+)
+def test_the_check_fails_for_a_user_who_is_left_behind(tmp_path, users, url, spamnb, cause, fault):
     whole = "--model", tmp_path / "site", "--ledger", url
     spamnb("train", *BOTH, *whole)
     here, elsewhere = Learner(users / "ann", f"{url}#ann"), Learner(tmp_path / "b", f"{url}#ann")
     here.train(ham=HAM, spam=SPAM)
     spamnb("status", "--check", *whole, "--users", users)
-    if fault == "do not arrive":
+    if cause == "late":
         elsewhere.update(ham=[SPAM[0]])
         with connect(here.location) as database:
             database.execute("UPDATE runs SET time = time - 600")
-    elif fault == "is no copy":
+    elif cause == "unmarked":
+        shutil.copy(tmp_path / "site", here.path)
+        host_copy.unmark(here.location)
+    elif cause == "lost":
         with connect(here.location) as database:
             database.execute("DELETE FROM runs")
     else:
@@ -278,11 +294,18 @@ def test_the_check_fails_for_a_user_who_is_left_behind(tmp_path, users, url, spa
     spamnb("status", "--check", "--model", here.path, "--ledger", url, status=os.EX_UNAVAILABLE)
 
 
-@pytest.mark.parametrize("target", ["", "#ann", "host=db password=hunter2"])
+@pytest.mark.parametrize("target", ["", "#ann", "host=db", "user=ann sslpassword=hunter2"])
 def test_a_broken_url_is_not_taken_for_a_path(own_model, spamnb, monkeypatch, target):
     monkeypatch.chdir(own_model.parent)
     done = spamnb("ledger", "copy", own_model, target, status=os.EX_USAGE)
     assert b"postgresql://" in done.stderr and b"hunter2" not in done.stderr
+
+
+@pytest.mark.parametrize("target", ["backup/host=mx1/model.json", "day=monday.json"])
+def test_a_path_is_not_taken_for_a_database(own_model, spamnb, monkeypatch, target):
+    monkeypatch.chdir(own_model.parent)
+    spamnb("ledger", "copy", own_model, target)
+    assert Path(target).read_bytes() == own_model.read_bytes()
 
 
 def test_with_no_table_and_no_database_only_the_sites_model_judges(own_model, tmp_path, spamnb):
@@ -339,6 +362,7 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
         "postgresql://spamnb:hunter2#x@db",
         "postgresql://spamnb:hunter2?x@{0}/mail1",
         "postgresql://spamnb:1?hunter2@{0}/mail1",
+        "postgresql://127.0.0.1:{1}/x?hunter2@{0}/mail1",
         "postgresql://spamnb:hunter2/mail1",
         "postgresql://spamnb:hunter2@{0}/mail1#../x",
         "mysql://spamnb:hunter2@{0}/mail1",
@@ -346,7 +370,7 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
     ],
 )
 def test_the_password_is_never_shown(cluster, form, tmp_path):
-    url = form.format(f"127.0.0.1:{cluster.port}")
+    url = form.format(f"127.0.0.1:{cluster.port}", cluster.port)
     for words in (["status", "--json"], ["undo"], ["update", "--spam", NEW]):
         command = [sys.executable, "-m", "spamnb", *words, "--ledger", url]
         done = subprocess.run(command, capture_output=True, text=True)
