@@ -123,7 +123,15 @@ def readable_copies():
         if is_closed(library):
             unused = shutil.ignore_patterns("site-packages", "test", "config-*", "*.opt-?.pyc")
             shutil.copytree(library, folder / library.relative_to(sys.base_prefix), ignore=unused)
-            variables["PYTHONHOME"] = folder
+            # The background learner starts the interpreter anew.
+            for shared in library.parent.glob("libpython*.so*"):
+                shutil.copy(shared, folder)
+            variables = {
+                "PYTHONHOME": folder,
+                "PYTHONEXECUTABLE": shutil.copy(sys.executable, folder),
+                "LD_LIBRARY_PATH": folder,
+                "PYTHONPATH": f"{ROOT}{os.pathsep}{packages}",
+            }
         if is_closed(packages) or is_closed(ROOT):
             variables["PYTHONPATH"] = shutil.copytree(packages, f"{folder}/packages")
             shutil.copytree(ROOT / "spamnb", f"{folder}/packages/spamnb", dirs_exist_ok=True)

@@ -247,6 +247,8 @@ class Remote(Local):
                 each[b"INTERNALDATE"],
             )
             for uid, each in got.items()
+            # The server gives none for a message that a watcher has just moved away.
+            if each[b"BODY[]"] is not None
         }
 
     def everything(self):
