@@ -16,7 +16,7 @@ from spamnb.store.privileges import become_user
 from spamnb.store.transfer import copy_ledger
 
 # What an unset variable leaves of a URL, or settings in libpq's other form, as "host=db user=ann".
-_MEANT_FOR_A_DATABASE = r"$|#|\s*(host|dbname|password|service) *=|\s*\w+ *=.*\s\w+ *="
+_MEANT_FOR_A_DATABASE = r"$|#|.*password *=|\s*(host|dbname|service) *=|\s*\w+ *=.*\s\w+ *="
 
 
 @click.group("ledger")

@@ -10,7 +10,8 @@ from spamnb.errors import UsageError
 USERS_MARK = ".shared-ledger"
 # Strict, so that no part of a password can pass for a host or a name, and be shown as one.
 _HOST = r"(?:\[[^\]]*+\]|[^:@/?#,]*+)(?::\d*+)?"
-_QUERY = r"\?(?:(?:user|password)=[^&#]*+|[^@#])*+"
+_SETTING = r"(?:(?:user|password)=[^&#]*+|[\w%]++=[^&@#]*+)"
+_QUERY = rf"\?(?:{_SETTING}&?)*+"
 _URL = (
     r"(?P<server>postgres(?:ql)?://(?:[^:@/?#]*(?P<password>:[^@/?#]*)?@)?"
     rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#]*(?:{_QUERY})?|\?[^@#]*)?)"
@@ -41,7 +42,7 @@ def parse(url: str) -> Address:
     if not (found := re.fullmatch(_URL, url)):
         raise UsageError(
             "a shared ledger is named as postgresql://USER@HOST/DATABASE, perhaps with #NAME after "
-            "it; in a password, write @ / ? # as %40 %2F %3F %23"
+            "it; in a password or setting, write @ / ? # as %40 %2F %3F %23"
         )
     server, password = found["server"], found["password"]
     start, _, query = (server.replace(password + "@", "@", 1) if password else server).partition(

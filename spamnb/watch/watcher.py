@@ -44,6 +44,7 @@ class Watcher:
     def __init__(
         self, location: Location, account: Account, options: WatchOptions, output: Output
     ) -> None:
+        host_copy.refuse_own_ledger(location)
         self._location, self._account = location, account
         self._options, self._output = options, output
         # The number under which it logs its moves, once it has made one.
@@ -57,7 +58,6 @@ class Watcher:
     def _pass(self) -> Iterator[tuple[Location, AccountNotes]]:
         """Nothing is kept from one pass to the next, so watchers can take turns."""
         location, name, is_dry = self._location, self._account.name, self._options.dry_run
-        host_copy.refuse_own_ledger(location)
         with (
             _rehearsal(location) if is_dry else nullcontext(location) as used,
             nullcontext() if is_dry else account_locks.turn(used, name),

@@ -221,8 +221,9 @@ def test_a_shared_model_gets_no_ledger_of_its_own_by_mistake(tmp_path, users, ur
     (tmp_path / "disk2/bob").mkdir(parents=True)
     (users / "bob").symlink_to(tmp_path / "disk2/bob")
     maildir(box := tmp_path / "mail", HAM[:2])
+    commands = ["train", *BOTH], ["update", "--spam", NEW], ["watch", box], ["watch", "--once", box]
     for name in ("site", "users/ann/model.json", "link/model.json", "users/bob/model.json"):
-        for words in (["train", *BOTH], ["update", "--spam", NEW], ["watch", "--once", box]):
+        for words in commands:
             assert b"give --ledger" in spamnb(*words, "--model", tmp_path / name, status=65).stderr
     assert not [*tmp_path.rglob("*.ledger"), *tmp_path.rglob("*.before-*")]
 
@@ -294,7 +295,9 @@ def test_the_check_fails_for_a_user_who_is_left_behind(tmp_path, users, url, spa
     spamnb("status", "--check", "--model", here.path, "--ledger", url, status=os.EX_UNAVAILABLE)
 
 
-@pytest.mark.parametrize("target", ["", "#ann", "host=db", "user=ann sslpassword=hunter2"])
+@pytest.mark.parametrize(
+    "target", ["", "#ann", "host=db", "port=1 user=ann", "postgresql:/db/mail?password=hunter2"]
+)
 def test_a_broken_url_is_not_taken_for_a_path(own_model, spamnb, monkeypatch, target):
     monkeypatch.chdir(own_model.parent)
     done = spamnb("ledger", "copy", own_model, target, status=os.EX_USAGE)
@@ -363,6 +366,7 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
         "postgresql://spamnb:hunter2?x@{0}/mail1",
         "postgresql://spamnb:1?hunter2@{0}/mail1",
         "postgresql://127.0.0.1:{1}/x?hunter2@{0}/mail1",
+        "postgresql://127.0.0.1:{1}/x?hunter2#x@db",
         "postgresql://spamnb:hunter2/mail1",
         "postgresql://spamnb:hunter2@{0}/mail1#../x",
         "mysql://spamnb:hunter2@{0}/mail1",
@@ -382,6 +386,7 @@ def test_a_url_may_name_a_socket_or_several_hosts():
     for url in (
         "postgresql:///mail?host=/run/postgresql",
         "postgresql://db/mail?user=spamnb@db",
+        "postgresql://db/mail?connect_timeout=5&application_name=spamnb%40mx1",
         "postgres://a:1,[::1]:2/b?sslmode=require",
     ):
         assert parse(f"{url}#Ann@example.org") == (url, url, "ann@example.org")
