@@ -14,7 +14,8 @@ _SETTING = r"(?:(?:user|password)=[^&#]*+|[\w%]++=[^&@#]*+)"
 _QUERY = rf"\?(?:{_SETTING}&?)*+"
 _URL = (
     r"(?P<server>postgres(?:ql)?://(?:[^:@/?#]*(?P<password>:[^@/?#]*)?@)?"
-    rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#]*(?:{_QUERY})?|\?[^@#]*)?)"
+    # With no database named, libpq would take a later @ for the end of a password.
+    rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#]*|(?![^#]*@))(?:{_QUERY})?)"
     r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
 )
 

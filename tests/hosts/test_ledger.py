@@ -296,7 +296,15 @@ def test_the_check_fails_for_a_user_who_is_left_behind(tmp_path, users, url, spa
 
 
 @pytest.mark.parametrize(
-    "target", ["", "#ann", "host=db", "port=1 user=ann", "postgresql:/db/mail?password=hunter2"]
+    "target",
+    [
+        "",
+        "#ann",
+        "host=db",
+        "host=db password=hunter2",
+        "port=1 user=ann",
+        "postgresql:/db/mail?password=hunter2",
+    ],
 )
 def test_a_broken_url_is_not_taken_for_a_path(own_model, spamnb, monkeypatch, target):
     monkeypatch.chdir(own_model.parent)
@@ -367,6 +375,7 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
         "postgresql://spamnb:1?hunter2@{0}/mail1",
         "postgresql://127.0.0.1:{1}/x?hunter2@{0}/mail1",
         "postgresql://127.0.0.1:{1}/x?hunter2#x@db",
+        "postgresql://127.0.0.1:{1}?hunter2#x@db",
         "postgresql://spamnb:hunter2/mail1",
         "postgresql://spamnb:hunter2@{0}/mail1#../x",
         "mysql://spamnb:hunter2@{0}/mail1",
@@ -386,6 +395,7 @@ def test_a_url_may_name_a_socket_or_several_hosts():
     for url in (
         "postgresql:///mail?host=/run/postgresql",
         "postgresql://db/mail?user=spamnb@db",
+        "postgresql://?service=mail",
         "postgresql://db/mail?connect_timeout=5&application_name=spamnb%40mx1",
         "postgres://a:1,[::1]:2/b?sslmode=require",
     ):
