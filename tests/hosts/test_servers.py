@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,16 @@ def with_site(*hosts):
 
 
 def agree(user, *hosts):
-    return len({host.table(user) for host in hosts}) == 1 and hosts[0].table(user)
+    """Whether all have the same table. Each is read once, since it may appear at any moment."""
+    tables = {host.table(user) for host in hosts}
+    return len(tables) == 1 and None not in tables
+
+
+def signal_all(processes, number):
+    """Some may have ended since they were listed."""
+    for process in processes:
+        with suppress(ProcessLookupError):
+            os.kill(int(process), number)
 
 
 @either_way
@@ -67,8 +77,8 @@ def test_servers_of_one_model_follow_each_other_and_stop_cleanly(url, spamnb, tm
         within(PATIENCE, lambda: second.report(SPAM) == first.report(SPAM))
         before, server = second.report(SPAM), second.process.pid
         # Its follower is among them, and is started again.
-        for child in Path(f"/proc/{server}/task/{server}/children").read_text().split():
-            os.kill(int(child), signal.SIGKILL)
+        children = Path(f"/proc/{server}/task/{server}/children").read_text().split()
+        signal_all(children, signal.SIGKILL)
         assert b"DidSet" in first.send(request("TELL", SPAM, "Message-class: ham", "Set: local"))
         within(PATIENCE, lambda: second.report(SPAM) == first.report(SPAM) != before)
 
@@ -132,17 +142,15 @@ def test_a_first_lesson_is_found_by_a_host_that_was_not_listening(start, own_clu
 def test_no_verdict_waits_for_a_database_that_has_frozen(start, own_cluster):
     [host] = with_site(start())
     before = host.report("ann", SPAM)
-    server = int((own_cluster.folder / "data/postmaster.pid").read_text().split()[0])
+    server = (own_cluster.folder / "data/postmaster.pid").read_text().split()[0]
     others = own_cluster.sql("SELECT pid FROM pg_stat_activity WHERE usename = 'spamnb'")
-    frozen = [server, *map(int, others)]
+    frozen = [server, *others]
     try:
-        for process in frozen:
-            os.kill(process, signal.SIGSTOP)
+        signal_all(frozen, signal.SIGSTOP)
         assert {host.report(f"user{number}", SPAM) for number in range(20)} == {before}
         assert host.teach("ann", "ham", SPAM) and host.waiting()
     finally:
-        for process in frozen:
-            os.kill(process, signal.SIGCONT)
+        signal_all(frozen, signal.SIGCONT)
     within(PATIENCE, lambda: host.report("ann", SPAM) != before)
 
 
