@@ -17,7 +17,7 @@ _UNUSED_SECONDS = 30 * 86_400
 
 
 class Lag(NamedTuple):
-    """The runs that a table lacks, and the age of the first. None, if it is only to be rebuilt."""
+    """The runs that a table lacks, and the age of the oldest run, undo or purge that it lacks."""
 
     runs: int
     seconds: float
@@ -100,4 +100,6 @@ def lag(location: Location, ledger: Ledger) -> Lag | None:
         if wanted == (made and (made.run, made.refit)) or not ledger.newest():
             return None
         missing = ledger.after((made and ledger.run_with(made.run)) or 0)
-    return Lag(len(missing), max(0, time.time() - missing[0].time) if missing else 0)
+        voided = made and ledger.voided_at(made.run)
+    times = [run.time for run in missing] + ([voided] if voided else [])
+    return Lag(len(missing), max(0, time.time() - min(times)) if times else 0)

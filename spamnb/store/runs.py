@@ -1,7 +1,6 @@
 """The runs of the ledger: each train or update that changed something."""
 
 import json
-import os
 import time
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ _RUNS = "SELECT id, stamp, time, command, summary, teacher FROM runs WHERE "
 class Run(NamedTuple):
     id: int
     # Random, so that a table can name the run of this very ledger that it reflects. Past its first
-    # `KEY_LENGTH` characters, it changes whenever something is taken out of what the run led to.
+    # `KEY_LENGTH` characters, it says when something was last taken out of what the run led to.
     key: str
     time: float
     command: str
@@ -122,7 +121,12 @@ class Runs(Tables):
         self.execute("UPDATE runs SET messages = NULL WHERE messages IS NOT NULL")
         query = f"""UPDATE runs SET stamp = substr(stamp, 1, {KEY_LENGTH}) || ?, voids_table = TRUE
             WHERE id >= ?"""
-        self.execute(query, (os.urandom(4).hex(), since))
+        self.execute(query, (f"{time.time_ns():x}", since))
+
+    def voided_at(self, key: str) -> float | None:
+        """The time of the last undo or purge, if a table with this key has missed one."""
+        current = self.run(run).key if (run := self.run_with(key)) else key
+        return None if current == key else int(current[KEY_LENGTH:] or "0", 16) / 1e9
 
     def table_was_rebuilt(self, upto: int) -> None:
         self.execute("UPDATE runs SET voids_table = FALSE WHERE voids_table AND id <= ?", (upto,))

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from spamnb.store import account_locks, host_copy, queue, schema
 from spamnb.store.address import USERS_MARK, parse
 from spamnb.store.database import connect
 from spamnb.store.last_words import LastWords
+from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Basis, Lesson
 from tests.hosts.hosts import within
 from tests.learn.conftest import Learner
@@ -266,21 +268,28 @@ def test_a_user_who_owns_their_folder_learns_in_the_background(url, spamnb, read
     ("cause", "fault"),
     [
         ("late", "do not arrive"),
+        ("undone", "do not arrive"),
+        ("purged", "do not arrive"),
         ("lost", "is no copy"),
         ("unmarked", "is no copy"),
         ("queued", "stuck in its queue"),
     ],
 )
-def test_the_check_fails_for_a_user_who_is_left_behind(tmp_path, users, url, spamnb, cause, fault):
+def test_the_check_fails_for_a_user_who_is_left_behind(
+    tmp_path, users, url, spamnb, monkeypatch, cause, fault
+):
     whole = "--model", tmp_path / "site", "--ledger", url
     spamnb("train", *BOTH, *whole)
     here, elsewhere = Learner(users / "ann", f"{url}#ann"), Learner(tmp_path / "b", f"{url}#ann")
-    here.train(ham=HAM, spam=SPAM)
+    here.train(ham=HAM, spam=SPAM[:-1]), here.update(spam=SPAM[-1:])
     spamnb("status", "--check", *whole, "--users", users)
     if cause == "late":
         elsewhere.update(ham=[SPAM[0]])
         with connect(here.location) as database:
             database.execute("UPDATE runs SET time = time - 600")
+    elif cause in ("undone", "purged"):
+        monkeypatch.setattr("time.time_ns", lambda earlier=time.time_ns() - 600 * 10**9: earlier)
+        elsewhere.undo() if cause == "undone" else elsewhere.update(forget=HAM[:1], purge=True)
     elif cause == "unmarked":
         shutil.copy(tmp_path / "site", here.path)
         host_copy.unmark(here.location)
@@ -338,6 +347,16 @@ def test_a_run_that_was_undone_is_not_counted_as_missing(tmp_path, url, spamnb):
     first.update(ham=[HAM[5]]), first.undo(), fetch(second.location), first.update(ham=[HAM[6]])
     done = spamnb("status", "--json", "--model", second.path, "--ledger", url)
     assert json.loads(done.stdout)["shared"]["behind"]["runs"] == 1
+
+
+def test_a_fresh_undo_of_an_old_run_is_not_late(tmp_path, url):
+    first, second = Learner(tmp_path / "a", url), Learner(tmp_path / "b", url)
+    first.train(ham=HAM[:5], spam=SPAM[:5])
+    second.update(ham=[HAM[5]])
+    with open_ledger(second.location) as ledger:
+        ledger.execute("UPDATE runs SET time = time - 6000")
+        first.undo()
+        assert 0 < host_copy.lag(second.location, ledger).seconds < 600
 
 
 def test_classify_asks_the_database_only_if_it_has_no_table(tmp_path, url, spamnb, monkeypatch):
