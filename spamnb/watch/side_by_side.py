@@ -45,7 +45,10 @@ def run_all(jobs: Iterable[Job], restarts: bool) -> int:
         theirs, ours = os.pipe()
         pipes = [ours, *(pipe for _, pipe in running.values())]
         sys.stdout.flush()
+        # A stop must wait until the child is on record, or the child would not be waited for.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
         running[fork(lambda: os._exit(_as_child(job, delay, theirs, pipes)))] = job, ours
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         os.close(theirs)
 
     worst, passed_on = 0, signal.SIGTERM
@@ -84,5 +87,6 @@ def _as_child(job: Job, delay: int, lifeline: int, not_ours: list[int]) -> int:
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     for pipe in not_ours:
         os.close(pipe)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
     time.sleep(delay)
     return job()

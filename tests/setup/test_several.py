@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -173,8 +174,9 @@ def test_setup_remembers_folders_once_they_have_worked(tmp_path):
 def test_mail_is_put_back_though_another_account_has_gone(boxes):
     messages = [box.put(spam()) for box in boxes]
     run("watch", "--once")
+    day = date.fromtimestamp(logged()[0]["time"])
     boxes[0].root.rename(boxes[0].root.with_name("gone"))
-    assert "Put back 1 of 2" in run("moves", "--put-back", "today", status=os.EX_NOINPUT).out
+    assert "Put back 1 of 2" in run("moves", "--put-back", day, status=os.EX_NOINPUT).out
     assert boxes[1].where(messages[1]) == ["INBOX"]
 
 
@@ -201,7 +203,11 @@ def test_a_stop_waits_for_watchers_that_are_slow_to_end(tmp_path):
             time.sleep(2)
             open("ended", "w").close()
             return 0
-        side_by_side._TIDYING_SECONDS = 1
+        def slow_fork(job, fork=side_by_side.fork):
+            process = fork(job)
+            time.sleep(0.5)  # So the stop comes before the watcher is on record.
+            return process
+        side_by_side.fork, side_by_side._TIDYING_SECONDS = slow_fork, 1
         side_by_side.run_all([job], restarts=False)"""
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
     assert (tmp_path / "ended").exists()
