@@ -88,7 +88,6 @@ def test_settings_are_taken_only_over_trusted_tls(web, monkeypatch):
     ],
     ids=["html", "host", "user", "port", "entity", "huge", "slow"],
 )
-def test_a_bad_answer_leads_on_to_the_next_place(web, bad, monkeypatch):
-    monkeypatch.setattr("spamnb.setup.discovery._SECONDS", 1)
+def test_a_bad_answer_leads_on_to_the_next_place(web, bad):
     web.pages |= {OWN: bad, WELL_KNOWN: page("b.example.org")}
     assert found() == ("imaps://kim@example.org@b.example.org", True)

@@ -104,7 +104,7 @@ def test_two_accounts_from_their_addresses_to_nothing_left(
     assert (checked.returncode, checked.stderr) == (0, b"")
 
     with as_systemd_would():
-        first, second, good = home.put(spam()), work.put(korean_spam()), work.put(ham())
+        first, good, second = home.put(spam()), work.put(ham()), work.put(korean_spam())
         until(lambda: home.where(first) == work.where(second) == ["Junk"])
         assert work.where(good) == ["INBOX"]
 

@@ -10,6 +10,7 @@ import tempfile
 import time
 import traceback
 from collections import Counter
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -182,6 +183,13 @@ class Local:
 
     def everything(self):
         """The folder, bytes, flags and date of each message."""
+        # A watcher may move a file that has just been listed.
+        for _ in range(10):
+            with suppress(FileNotFoundError):
+                return self._listing()
+        return self._listing()
+
+    def _listing(self):
         return Counter(
             (
                 "INBOX" if file.parent.parent == self.root else file.parent.parent.name[1:],
