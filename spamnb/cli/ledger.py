@@ -15,8 +15,12 @@ from spamnb.store.location import Location
 from spamnb.store.privileges import become_user
 from spamnb.store.transfer import copy_ledger
 
-# What an unset variable leaves of a URL, or settings in libpq's other form, as "host=db user=ann".
-_MEANT_FOR_A_DATABASE = r"$|#|.*password *=|\s*(host|dbname|service) *=|\s*\w+ *=.*\s\w+ *="
+_MEANT_FOR_A_DATABASE = (
+    # A URL, perhaps mistyped, or what an unset variable leaves of one.
+    r".*://|\s*postgres(ql)?:|$|#"
+    # Settings in libpq's other form, as "host=db user=ann".
+    r"|.*password *=|\s*(host|dbname|service) *=|\s*\w+ *=.*\s\w+ *="
+)
 
 
 @click.group("ledger")
@@ -61,6 +65,6 @@ def copy(names: tuple[str, str]) -> None:
 
 def _location(name: str) -> Location:
     """A shared ledger is given with no table."""
-    if "://" in name or re.match(_MEANT_FOR_A_DATABASE, name):
+    if re.match(_MEANT_FOR_A_DATABASE, name):
         return Location("", shared=address.parse(name))
     return become_user(Location(os.path.expanduser(name)))

@@ -17,7 +17,7 @@ _UNUSED_SECONDS = 30 * 86_400
 
 
 class Lag(NamedTuple):
-    """The runs that a table lacks, and the age of the oldest run, undo or purge that it lacks."""
+    """The runs that a table lacks, and the age of the first, or of the last undo or purge."""
 
     runs: int
     seconds: float

@@ -125,8 +125,11 @@ class Runs(Tables):
 
     def voided_at(self, key: str) -> float | None:
         """The time of the last undo or purge, if a table with this key has missed one."""
-        current = self.run(run).key if (run := self.run_with(key)) else key
-        return None if current == key else int(current[KEY_LENGTH:] or "0", 16) / 1e9
+        number = self.run_with(key)
+        if number is None or (run := self.run(number)).key == key:
+            return None
+        # A ledger that was restored from a backup may not know of it.
+        return int(time_part, 16) / 1e9 if (time_part := run.key[KEY_LENGTH:]) else run.time
 
     def table_was_rebuilt(self, upto: int) -> None:
         self.execute("UPDATE runs SET voids_table = FALSE WHERE voids_table AND id <= ?", (upto,))

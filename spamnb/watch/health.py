@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from spamnb.errors import SpamnbError, UsageError, reason_for
-from spamnb.store import account_locks
+from spamnb.store import account_locks, host_copy
 from spamnb.store.accounts import AccountNotes, account_names
 from spamnb.store.copies import Copies
 from spamnb.store.database import connect
@@ -50,6 +50,7 @@ def noting_service(location: Location, account: str) -> Iterator[None]:
     """From now on the account should be watched, unless its owner presses Ctrl-C."""
 
     def need_from(moment: float) -> None:
+        host_copy.refuse_own_ledger(location)
         with connect(location, create=True) as database:
             AccountNotes(database, account).set(needed_from=moment)
 

@@ -44,7 +44,6 @@ class Watcher:
     def __init__(
         self, location: Location, account: Account, options: WatchOptions, output: Output
     ) -> None:
-        host_copy.refuse_own_ledger(location)
         self._location, self._account = location, account
         self._options, self._output = options, output
         # The number under which it logs its moves, once it has made one.
@@ -61,10 +60,12 @@ class Watcher:
         with (
             _rehearsal(location) if is_dry else nullcontext(location) as used,
             nullcontext() if is_dry else account_locks.turn(used, name),
-            database.connect(used, create=True) as connection,
         ):
-            self._began, self._saw_half_a_move = time.time(), False
-            yield used, AccountNotes(connection, name)
+            # The model may have become a shared one since the last pass.
+            host_copy.refuse_own_ledger(location)
+            with database.connect(used, create=True) as connection:
+                self._began, self._saw_half_a_move = time.time(), False
+                yield used, AccountNotes(connection, name)
 
     def once(self, backlog: bool = False, burst: str | None = None) -> list[str]:
         """Gives what could not be done."""

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -21,10 +22,12 @@ from spamnb.store.database import connect
 from spamnb.store.last_words import LastWords
 from spamnb.store.ledger import open_ledger
 from spamnb.store.lesson import Basis, Lesson
+from spamnb.store.location import Location
 from tests.hosts.hosts import within
 from tests.learn.conftest import Learner
 from tests.postgres import PASSWORD
 from tests.samples import BOTH, NEW, json_lines, mail, maildir, sample
+from tests.watch.boxes import Child, Local
 
 HAM, SPAM = sample("ham"), sample("spam")
 TESTS = Path(__file__).parents[1]
@@ -230,6 +233,21 @@ def test_a_shared_model_gets_no_ledger_of_its_own_by_mistake(tmp_path, users, ur
     assert not [*tmp_path.rglob("*.ledger"), *tmp_path.rglob("*.before-*")]
 
 
+def test_a_running_watcher_begins_no_ledger_once_its_model_is_shared(tmp_path, url, spamnb):
+    box, model = Local(tmp_path / "Maildir").fill(), tmp_path / "model.json"
+    box.watch("--model", model)
+    with Child("watch", box.name, "--model", model) as watcher:
+        within(60, lambda: "Watching" in watcher.said())
+        with account_locks.turn(Location(str(model)), box.name):
+            spamnb("ledger", "copy", model, url)
+            (ledger := Path(f"{model}.ledger")).unlink()
+        box.put(SPAM[-1])
+        within(60, lambda: ledger.exists() or "give --ledger" in watcher.said())
+        os.kill(watcher.pid, signal.SIGTERM)
+        assert watcher.wait().status == 0
+    assert not ledger.exists()
+
+
 def test_a_user_who_was_copied_out_learns_and_recovers_alone(tmp_path, users, url, spamnb):
     spamnb("train", *BOTH, "--model", tmp_path / "site", "--ledger", url)
     spamnb("ledger", "copy", url, model := users / "ann/model.json")
@@ -270,6 +288,7 @@ def test_a_user_who_owns_their_folder_learns_in_the_background(url, spamnb, read
         ("late", "do not arrive"),
         ("undone", "do not arrive"),
         ("purged", "do not arrive"),
+        ("restored", "do not arrive"),
         ("lost", "is no copy"),
         ("unmarked", "is no copy"),
         ("queued", "stuck in its queue"),
@@ -281,15 +300,21 @@ def test_the_check_fails_for_a_user_who_is_left_behind(
     whole = "--model", tmp_path / "site", "--ledger", url
     spamnb("train", *BOTH, *whole)
     here, elsewhere = Learner(users / "ann", f"{url}#ann"), Learner(tmp_path / "b", f"{url}#ann")
-    here.train(ham=HAM, spam=SPAM[:-1]), here.update(spam=SPAM[-1:])
+    here.train(ham=HAM, spam=SPAM), here.update(forget=HAM[:1])
     spamnb("status", "--check", *whole, "--users", users)
     if cause == "late":
         elsewhere.update(ham=[SPAM[0]])
         with connect(here.location) as database:
             database.execute("UPDATE runs SET time = time - 600")
     elif cause in ("undone", "purged"):
-        monkeypatch.setattr("time.time_ns", lambda earlier=time.time_ns() - 600 * 10**9: earlier)
+        earlier = time.time_ns() - 600 * 10**9
+        monkeypatch.setattr("time.time_ns", lambda: earlier)
         elsewhere.undo() if cause == "undone" else elsewhere.update(forget=HAM[:1], purge=True)
+    elif cause == "restored":
+        # From a backup that is older than a purge.
+        here.update(forget=HAM[:1], purge=True)
+        with connect(here.location) as database:
+            database.execute("UPDATE runs SET time = time - 600, stamp = substr(stamp, 1, 16)")
     elif cause == "unmarked":
         shutil.copy(tmp_path / "site", here.path)
         host_copy.unmark(here.location)
@@ -313,6 +338,7 @@ def test_the_check_fails_for_a_user_who_is_left_behind(
         "host=db password=hunter2",
         "port=1 user=ann",
         "postgresql:/db/mail?password=hunter2",
+        "postgresql:/spamnb:hunter2@db/mail",
     ],
 )
 def test_a_broken_url_is_not_taken_for_a_path(own_model, spamnb, monkeypatch, target):
@@ -396,6 +422,8 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
         "postgresql://127.0.0.1:{1}/x?hunter2#x@db",
         "postgresql://127.0.0.1:{1}?hunter2#x@db",
         "postgresql://spamnb:hunter2/mail1",
+        "postgresql://spamnb:#hunter2@db",
+        "postgresql://spamnb@{0}/mail1&password=hunter2",
         "postgresql://spamnb:hunter2@{0}/mail1#../x",
         "mysql://spamnb:hunter2@{0}/mail1",
         "user=spamnb password=hunter2",
