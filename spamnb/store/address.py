@@ -9,7 +9,7 @@ from spamnb.errors import UsageError
 # In a folder of users whose ledgers are shared. No user's name begins with a dot.
 USERS_MARK = ".shared-ledger"
 # Strict, so that no part of a password can pass for a host or a name, and be shown as one.
-_HOST = r"(?:\[[^\]]*+\]|[^:@/?#,]*+)(?::\d++)?"
+_HOST = r"(?:\[[^\]]*+\]|[^:@/?#,=]*+)(?::\d++|:(?=[/,]))?"
 _SETTING = r"(?:(?:user|password)=[^&#]*+|[\w%]++=[^&@#]*+)"
 _QUERY = rf"\?(?:{_SETTING}&?)*+"
 _URL = (
@@ -43,7 +43,7 @@ def parse(url: str) -> Address:
     if not (found := re.fullmatch(_URL, url)):
         raise UsageError(
             "a shared ledger is named as postgresql://USER@HOST/DATABASE, perhaps with #NAME after "
-            "it; in a password or setting, write @ / ? # & as %40 %2F %3F %23 %26"
+            "it; within any of its parts, write @ / ? # & = as %40 %2F %3F %23 %26 %3D"
         )
     server, password = found["server"], found["password"]
     start, _, query = (server.replace(password + "@", "@", 1) if password else server).partition(

@@ -128,7 +128,7 @@ class Runs(Tables):
         number = self.run_with(key)
         if number is None or (run := self.run(number)).key == key:
             return None
-        # A ledger that was restored from a backup may not know of it.
+        # A ledger restored from an older backup has no such time, so the run's own stands in.
         return int(time_part, 16) / 1e9 if (time_part := run.key[KEY_LENGTH:]) else run.time
 
     def table_was_rebuilt(self, upto: int) -> None:

@@ -47,8 +47,10 @@ def run_all(jobs: Iterable[Job], restarts: bool) -> int:
         sys.stdout.flush()
         # A stop must wait until the child is on record, or the child would not be waited for.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
-        running[fork(lambda: os._exit(_as_child(job, delay, theirs, pipes)))] = job, ours
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+        try:
+            running[fork(lambda: os._exit(_as_child(job, delay, theirs, pipes)))] = job, ours
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         os.close(theirs)
 
     worst, passed_on = 0, signal.SIGTERM

@@ -44,6 +44,7 @@ class Watcher:
     def __init__(
         self, location: Location, account: Account, options: WatchOptions, output: Output
     ) -> None:
+        host_copy.refuse_own_ledger(location)
         self._location, self._account = location, account
         self._options, self._output = options, output
         # The number under which it logs its moves, once it has made one.

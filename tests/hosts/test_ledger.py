@@ -231,6 +231,7 @@ def test_a_shared_model_gets_no_ledger_of_its_own_by_mistake(tmp_path, users, ur
         for words in commands:
             assert b"give --ledger" in spamnb(*words, "--model", tmp_path / name, status=65).stderr
     assert not [*tmp_path.rglob("*.ledger"), *tmp_path.rglob("*.before-*")]
+    assert not [*tmp_path.rglob("*.watch-*")]
 
 
 def test_a_running_watcher_begins_no_ledger_once_its_model_is_shared(tmp_path, url, spamnb):
@@ -424,6 +425,7 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
         "postgresql://spamnb:hunter2/mail1",
         "postgresql://spamnb:#hunter2@db",
         "postgresql://spamnb@{0}/mail1&password=hunter2",
+        "postgresql://%2Fnowhere&password=hunter2",
         "postgresql://spamnb:hunter2@{0}/mail1#../x",
         "mysql://spamnb:hunter2@{0}/mail1",
         "user=spamnb password=hunter2",
@@ -443,6 +445,7 @@ def test_a_url_may_name_a_socket_or_several_hosts():
         "postgresql:///mail?host=/run/postgresql",
         "postgresql://db/mail?user=spamnb@db",
         "postgresql://?service=mail",
+        "postgresql://a:,b:/mail",
         "postgresql://db/mail?connect_timeout=5&application_name=spamnb%40mx1",
         "postgres://a:1,[::1]:2/b?sslmode=require",
     ):
