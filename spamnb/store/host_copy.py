@@ -99,7 +99,10 @@ def lag(location: Location, ledger: Ledger) -> Lag | None:
         wanted = head and (head.key, ledger.last_refit(head.id))
         if wanted == (made and (made.run, made.refit)) or not ledger.newest():
             return None
-        missing = ledger.after((made and ledger.run_with(made.run)) or 0)
-        voided = made and ledger.voided_at(made.run)
-    times = [run.time for run in missing] + ([voided] if voided else [])
+        number = (made and ledger.run_with(made.run)) or 0
+        missing = ledger.after(number)
+        times = [run.time for run in missing]
+        # The key differs after an undo or purge, or once the database is restored from a backup.
+        if made and number and (own := ledger.run(number)).key != made.run:
+            times.append(own.changed)
     return Lag(len(missing), max(0, time.time() - min(times)) if times else 0)

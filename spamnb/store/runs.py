@@ -25,6 +25,11 @@ class Run(NamedTuple):
     # Who taught it. Format 1 did not say.
     teacher: str | None
 
+    @property
+    def changed(self) -> float:
+        """The time of the last undo or purge that touched it, or else its own."""
+        return int(time_part, 16) / 1e9 if (time_part := self.key[KEY_LENGTH:]) else self.time
+
 
 class Runs(Tables):
     """`upto` names a run, and asks for things as they were just after."""
@@ -122,14 +127,6 @@ class Runs(Tables):
         query = f"""UPDATE runs SET stamp = substr(stamp, 1, {KEY_LENGTH}) || ?, voids_table = TRUE
             WHERE id >= ?"""
         self.execute(query, (f"{time.time_ns():x}", since))
-
-    def voided_at(self, key: str) -> float | None:
-        """The time of the last undo or purge, if a table with this key has missed one."""
-        number = self.run_with(key)
-        if number is None or (run := self.run(number)).key == key:
-            return None
-        # A ledger restored from an older backup has no such time, so the run's own stands in.
-        return int(time_part, 16) / 1e9 if (time_part := run.key[KEY_LENGTH:]) else run.time
 
     def table_was_rebuilt(self, upto: int) -> None:
         self.execute("UPDATE runs SET voids_table = FALSE WHERE voids_table AND id <= ?", (upto,))
