@@ -8,16 +8,19 @@ from spamnb.errors import UsageError
 
 # In a folder of users whose ledgers are shared. No user's name begins with a dot.
 USERS_MARK = ".shared-ledger"
-# Strict, so that no part of a password can pass for a host or a name, and be shown as one.
-_HOST = r"(?:\[[^\]]*+\]|[^:@/?#,=]*+)(?::\d++|:(?=[/,]))?"
-_SETTING = r"(?:(?:user|password)=[^&#]*+|[\w%]++=[^&@#]*+)"
+# Strict, so that no part of a password can pass for a host or a name, and be shown as one. Thus
+# a port cannot be empty, and a stray "password=" cannot hide in another part of the server's URL.
+_HOST = r"(?:\[[\da-fA-F:.]++(?:%\w++)?\]|[^:@/?#,=]*+)(?::\d++)?"
+_SETTING = r"(?:(?:user|password)=[^&#=]*+|[\w%]++=[^&@#=]*+)"
 _QUERY = rf"\?(?:{_SETTING}&?)*+"
 _URL = (
-    r"(?P<server>postgres(?:ql)?://(?:[^:@/?#]*(?P<password>:[^@/?#]*)?@)?"
+    r"(?P<server>postgres(?:ql)?://(?:[^:@/?#=]*(?P<password>:[^@/?#]*)?@)?"
     # With no database named, libpq would take a later @ for the end of a password.
     rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#=]*|(?![^#]*@))(?:{_QUERY})?)"
     r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
 )
+# The names of libpq's secrets, and how people misspell them. An escape may spell any of them.
+_SECRET_SETTING = r"(?i)[^=]*(?:pass(?!file)|pw|secret|_key|%)"
 
 
 class Address(NamedTuple):
@@ -43,14 +46,14 @@ def parse(url: str) -> Address:
     if not (found := re.fullmatch(_URL, url)):
         raise UsageError(
             "a shared ledger is named as postgresql://USER@HOST/DATABASE, perhaps with #NAME after "
-            "it; within any of its parts, write @ / ? # & = as %40 %2F %3F %23 %26 %3D"
+            "it; a port is a number, and settings are joined by &; in any part but NAME, write "
+            "@ / ? # & = as %40 %2F %3F %23 %26 %3D"
         )
     server, password = found["server"], found["password"]
     start, _, query = (server.replace(password + "@", "@", 1) if password else server).partition(
         "?"
     )
-    # A name with an escape in it may spell "password" too.
-    kept = [it for it in query.split("&") if it and not re.match("[^=]*(?:password|secret|%)", it)]
+    kept = [it for it in query.split("&") if it and not re.match(_SECRET_SETTING, it)]
     shown = "?".join([start, "&".join(kept)]) if kept else start
     return Address(server, shown, (found["model"] or "").lower())
 

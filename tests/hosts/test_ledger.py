@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from spamnb.errors import UsageError
 from spamnb.learn.catch_up import fetch
 from spamnb.learn.queued import learn_queue
 from spamnb.store import account_locks, host_copy, queue, schema
@@ -413,19 +414,17 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
         "postgresql://spamnb@{0}/mail1?password=hunter2",
         "postgresql://spamnb@{0}/mail1?sslmode=prefer&%70assword=hunter2",
         "postgresql://spamnb:hunter2%zz@{0}/mail1",
-        "postgresql://spamnb:a@hunter2@{0}/mail1",
-        "postgresql://spamnb:hunter2/x@{0}/mail1",
-        "postgresql://spamnb:hunter2#x@{0}",
-        "postgresql://spamnb:hunter2#x@db",
-        "postgresql://spamnb:hunter2?x@{0}/mail1",
-        "postgresql://spamnb:1?hunter2@{0}/mail1",
         "postgresql://127.0.0.1:{1}/x?hunter2@{0}/mail1",
         "postgresql://127.0.0.1:{1}/x?hunter2#x@db",
         "postgresql://127.0.0.1:{1}?hunter2#x@db",
-        "postgresql://spamnb:hunter2/mail1",
-        "postgresql://spamnb:#hunter2@db",
         "postgresql://spamnb@{0}/mail1&password=hunter2",
         "postgresql://%2Fnowhere&password=hunter2",
+        "postgresql://spamnb&password=hunter2@{0}/mail1",
+        "postgresql://spamnb@{0}/mail1?sslmode=prefer?password=hunter2",
+        "postgresql://spamnb@{0}/mail1?sslmode=prefer;password=hunter2",
+        "postgresql://spamnb@{0}/mail1?PASSWORD=hunter2",
+        "postgresql://spamnb@{0}/mail1?pwd=hunter2",
+        "postgresql://spamnb@{0}/mail1?scram_client_key=hunter2",
         "postgresql://spamnb:hunter2@{0}/mail1#../x",
         "mysql://spamnb:hunter2@{0}/mail1",
         "user=spamnb password=hunter2",
@@ -440,12 +439,51 @@ def test_the_password_is_never_shown(cluster, form, tmp_path):
         assert done.returncode and "hunter2" not in said and "internal error" not in said
 
 
+@pytest.mark.parametrize(
+    "mistyped",
+    [
+        "postgresql://spamnb:hunter2/mail1",
+        "postgresql://spamnb:#hunter2@db",
+        "postgresql://spamnb:/hunter2",
+        "postgresql://[spamnb:hunter2@::1]/mail1",
+        "postgresql://spamnb:hunter2/x@db/mail1",
+        "postgresql://spamnb:hunter2#x@db",
+        "postgresql://spamnb:hunter2?x@db/mail1",
+        "postgresql://spamnb:1?hunter2@db/mail1",
+        "postgresql://spamnb:a@hunter2@db/mail1",
+        "postgresql://spamnb:,x#hunter2@db",
+    ],
+)
+def test_a_url_whose_password_could_pass_for_another_part_is_refused(mistyped):
+    """These are only parsed: if one were taken, it would name a host that is not the test's."""
+    with pytest.raises(UsageError) as refusal:
+        parse(mistyped)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("form", ["spamnb:{}@db/mail", "db/mail?password={}"])
+def test_an_unescaped_password_is_hidden_or_refused(form):
+    draw, taken = random.Random(1), 0
+    for _ in range(20_000):
+        pieces = [*draw.choices("@/?#&=,:;[]% x", k=draw.randrange(5)), "hunter2"]
+        password = "".join(draw.sample(pieces, len(pieces)))
+        try:
+            said = parse("postgresql://" + form.format(password)).shown
+            taken += 1
+        except UsageError as error:
+            said = str(error)
+        # At the end of a URL, & begins another setting and # a model's name.
+        is_another_url = form.endswith("{}") and {"&", "#"} & set(password)
+        assert is_another_url or "hunter2" not in said, password
+    assert 0 < taken < 20_000
+
+
 def test_a_url_may_name_a_socket_or_several_hosts():
     for url in (
         "postgresql:///mail?host=/run/postgresql",
         "postgresql://db/mail?user=spamnb@db",
         "postgresql://?service=mail",
-        "postgresql://a:,b:/mail",
+        "postgresql://[fe80::1%25eth0],b/mail?passfile=/etc/pgpass&sslkey=/etc/key",
         "postgresql://db/mail?connect_timeout=5&application_name=spamnb%40mx1",
         "postgres://a:1,[::1]:2/b?sslmode=require",
     ):
