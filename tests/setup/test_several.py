@@ -193,6 +193,20 @@ def test_a_stop_that_is_swallowed_comes_again():
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
+def test_a_failed_fork_leaves_no_signal_blocked():
+    program = """if True:
+        import signal
+        from spamnb.watch import side_by_side
+        def no_fork(job):
+            raise BlockingIOError
+        side_by_side.fork = no_fork
+        try:
+            side_by_side.run_all([lambda: 0], restarts=False)
+        except BlockingIOError:
+            print(signal.SIGTERM in signal.pthread_sigmask(signal.SIG_BLOCK, []))"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"False\n"
+
+
 def test_a_stop_waits_for_watchers_that_are_slow_to_end(tmp_path):
     program = """if True:
         import os, signal, time
