@@ -8,9 +8,9 @@ from spamnb.errors import UsageError
 
 # In a folder of users whose ledgers are shared. No user's name begins with a dot.
 USERS_MARK = ".shared-ledger"
-# Strict, so that no part of a password can pass for a host or a name, and be shown as one. Thus
-# a port cannot be empty, and a stray "password=" cannot hide in another part of the server's URL.
-_HOST = r"(?:\[[\da-fA-F:.]++(?:%\w++)?\]|[^:@/?#,=]*+)(?::\d++)?"
+# Strict, so that no part of a password can pass for a host or a name, and be shown as one. An
+# empty port would let "USER:/PASSWORD" through, and "=" in a name or value a stray "password=".
+_HOST = r"(?:\[[\da-fA-F:.]++(?:%[\w.-]++)?\]|[^:@/?#,=]*+)(?::\d++)?"
 _SETTING = r"(?:(?:user|password)=[^&#=]*+|[\w%]++=[^&@#=]*+)"
 _QUERY = rf"\?(?:{_SETTING}&?)*+"
 _URL = (
@@ -19,8 +19,12 @@ _URL = (
     rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#=]*|(?![^#]*@))(?:{_QUERY})?)"
     r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
 )
-# The names of libpq's secrets, and how people misspell them. An escape may spell any of them.
-_SECRET_SETTING = r"(?i)[^=]*(?:pass(?!file)|pw|secret|_key|%)"
+# The settings that choose a database and secure the way to it. Any other is never shown, since it
+# may be a secret, or a misspelled one.
+_SHOWN_SETTING = (
+    r"(?:host|hostaddr|port|dbname|user|service|passfile|target_session_attrs"
+    r"|ssl(?:mode|rootcert|cert|key|crl)|channel_binding|require_auth|gssencmode)="
+)
 
 
 class Address(NamedTuple):
@@ -53,7 +57,7 @@ def parse(url: str) -> Address:
     start, _, query = (server.replace(password + "@", "@", 1) if password else server).partition(
         "?"
     )
-    kept = [it for it in query.split("&") if it and not re.match(_SECRET_SETTING, it)]
+    kept = [it for it in query.split("&") if re.match(_SHOWN_SETTING, it)]
     shown = "?".join([start, "&".join(kept)]) if kept else start
     return Address(server, shown, (found["model"] or "").lower())
 

@@ -423,7 +423,7 @@ def test_the_password_may_come_as_libpq_takes_it(url, spamnb, monkeypatch, tmp_p
         "postgresql://spamnb@{0}/mail1?sslmode=prefer?password=hunter2",
         "postgresql://spamnb@{0}/mail1?sslmode=prefer;password=hunter2",
         "postgresql://spamnb@{0}/mail1?PASSWORD=hunter2",
-        "postgresql://spamnb@{0}/mail1?pwd=hunter2",
+        "postgresql://spamnb@{0}/mail1?pasword=hunter2",
         "postgresql://spamnb@{0}/mail1?scram_client_key=hunter2",
         "postgresql://spamnb:hunter2@{0}/mail1#../x",
         "mysql://spamnb:hunter2@{0}/mail1",
@@ -472,10 +472,15 @@ def test_an_unescaped_password_is_hidden_or_refused(form):
             taken += 1
         except UsageError as error:
             said = str(error)
-        # At the end of a URL, & begins another setting and # a model's name.
-        is_another_url = form.endswith("{}") and {"&", "#"} & set(password)
+        # At the end of a URL, # begins a model's name.
+        is_another_url = form.endswith("{}") and "#" in password
         assert is_another_url or "hunter2" not in said, password
     assert 0 < taken < 20_000
+
+
+def test_settings_that_are_not_shown_still_reach_libpq():
+    url = "postgresql://db/mail?connect_timeout=5&sslmode=require&application_name=spamnb%40mx1"
+    assert parse(url) == (url, "postgresql://db/mail?sslmode=require", "")
 
 
 def test_a_url_may_name_a_socket_or_several_hosts():
@@ -483,8 +488,7 @@ def test_a_url_may_name_a_socket_or_several_hosts():
         "postgresql:///mail?host=/run/postgresql",
         "postgresql://db/mail?user=spamnb@db",
         "postgresql://?service=mail",
-        "postgresql://[fe80::1%25eth0],b/mail?passfile=/etc/pgpass&sslkey=/etc/key",
-        "postgresql://db/mail?connect_timeout=5&application_name=spamnb%40mx1",
+        "postgresql://[fe80::1%25br-lan.100],b/mail?passfile=/etc/pgpass&sslkey=/etc/key",
         "postgres://a:1,[::1]:2/b?sslmode=require",
     ):
         assert parse(f"{url}#Ann@example.org") == (url, url, "ann@example.org")
