@@ -113,6 +113,10 @@ class Dovecot:
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, 9)
         self._process.wait()
+        # Its children hold the sockets until they too have died. Nobody need ever reap them.
+        living = ["pgrep", "--pgroup", str(self._process.pid), "--runstates", "R,S,D"]
+        while subprocess.run(living, capture_output=True).stdout:
+            time.sleep(0.02)
         (self.root / "run/master.pid").unlink(missing_ok=True)
 
     def connect(self) -> IMAPClient:
