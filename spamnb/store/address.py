@@ -9,22 +9,27 @@ from spamnb.errors import UsageError
 # In a folder of users whose ledgers are shared. No user's name begins with a dot.
 USERS_MARK = ".shared-ledger"
 # Strict, so that no part of a password can pass for a host or a name, and be shown as one. An
-# empty port would let "USER:/PASSWORD" through, and "=" in a name or value a stray "password=".
+# empty port would let "USER:/PASSWORD" through, and "=" or ";" in a name or value a stray password.
 _HOST = r"(?:\[[\da-fA-F:.]++(?:%[\w.-]++)?\]|[^:@/?#,=]*+)(?::\d++)?"
-_SETTING = r"(?:(?:user|password)=[^&#=]*+|[\w%]++=[^&@#=]*+)"
+_SETTING = r"(?:password=[^&#=]*+|user=[^&#=;:]*+|[\w%]++=[^&@#=;]*+)"
 _QUERY = rf"\?(?:{_SETTING}&?)*+"
 _URL = (
-    r"(?P<server>postgres(?:ql)?://(?:[^:@/?#=]*(?P<password>:[^@/?#]*)?@)?"
+    r"(?P<server>postgres(?:ql)?://(?:[^:@/?#=;]*(?P<password>:[^@/?#]*)?@)?"
     # With no database named, libpq would take a later @ for the end of a password.
     rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#=]*|(?![^#]*@))(?:{_QUERY})?)"
     r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
 )
-# The settings that choose a database and secure the way to it. Any other is never shown, since it
-# may be a secret, or a misspelled one.
-_SHOWN_SETTING = (
-    r"(?:host|hostaddr|port|dbname|user|service|passfile|target_session_attrs"
-    r"|ssl(?:mode|rootcert|cert|key|crl)|channel_binding|require_auth|gssencmode)="
-)
+# The settings of libpq 18 that are no secret, which a suggested command must repeat. Any other
+# is never shown, since it may be a secret, or a misspelled one.
+_SHOWN_SETTINGS = """
+    host hostaddr port dbname user service passfile options client_encoding
+    application_name fallback_application_name target_session_attrs load_balance_hosts
+    connect_timeout tcp_user_timeout keepalives keepalives_idle keepalives_interval keepalives_count
+    ssl requiressl sslmode sslnegotiation sslcompression sslcert sslkey sslcertmode sslrootcert
+    sslcrl sslcrldir sslsni ssl_min_protocol_version ssl_max_protocol_version
+    min_protocol_version max_protocol_version channel_binding require_auth requirepeer
+    gssencmode gsslib gssdelegation krbsrvname oauth_issuer oauth_client_id oauth_scope
+"""
 
 
 class Address(NamedTuple):
@@ -51,13 +56,13 @@ def parse(url: str) -> Address:
         raise UsageError(
             "a shared ledger is named as postgresql://USER@HOST/DATABASE, perhaps with #NAME after "
             "it; a port is a number, and settings are joined by &; in any part but NAME, write "
-            "@ / ? # & = as %40 %2F %3F %23 %26 %3D"
+            "@ / ? # & = ; as %40 %2F %3F %23 %26 %3D %3B"
         )
     server, password = found["server"], found["password"]
     start, _, query = (server.replace(password + "@", "@", 1) if password else server).partition(
         "?"
     )
-    kept = [it for it in query.split("&") if re.match(_SHOWN_SETTING, it)]
+    kept = [it for it in query.split("&") if it.partition("=")[0] in _SHOWN_SETTINGS.split()]
     shown = "?".join([start, "&".join(kept)]) if kept else start
     return Address(server, shown, (found["model"] or "").lower())
 

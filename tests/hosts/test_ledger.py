@@ -452,6 +452,9 @@ def test_the_password_is_never_shown(cluster, form, tmp_path):
         "postgresql://spamnb:1?hunter2@db/mail1",
         "postgresql://spamnb:a@hunter2@db/mail1",
         "postgresql://spamnb:,x#hunter2@db",
+        "postgresql://spamnb;hunter2@db/mail1",
+        "postgresql://db/mail1?sslmode=require;password:hunter2",
+        "postgresql://db/mail1?user=spamnb:hunter2@db",
     ],
 )
 def test_a_url_whose_password_could_pass_for_another_part_is_refused(mistyped):
@@ -479,8 +482,19 @@ def test_an_unescaped_password_is_hidden_or_refused(form):
 
 
 def test_settings_that_are_not_shown_still_reach_libpq():
-    url = "postgresql://db/mail?connect_timeout=5&sslmode=require&application_name=spamnb%40mx1"
+    url = "postgresql://db/mail?sslpassword=hunter2&sslmode=require&of_a_later_libpq=1"
     assert parse(url) == (url, "postgresql://db/mail?sslmode=require", "")
+
+
+def test_a_suggested_command_connects_as_safely_as_the_one_that_was_given():
+    for settings in (
+        "ssl=true",
+        "sslmode=verify-full&sslcrldir=/etc/crl&ssl_min_protocol_version=TLSv1.3",
+        "host=/run/postgresql&requirepeer=postgres",
+        "options=-c%20role%3Dspamnb&connect_timeout=5",
+    ):
+        url = f"postgresql:///mail?{settings}"
+        assert parse(f"{url}&password=hunter2").shown == url
 
 
 def test_a_url_may_name_a_socket_or_several_hosts():

@@ -20,6 +20,7 @@ KINDS = {
 def serve(program, monkeypatch):
     """Start a server with some more settings, and give its mail."""
     program("dovecot"), program("openssl"), program("/usr/lib/dovecot/imap-login")
+    program("pgrep")
     with ExitStack() as servers:
 
         def start(settings=""):
