@@ -56,7 +56,7 @@ def parse(url: str) -> Address:
         raise UsageError(
             "a shared ledger is named as postgresql://USER@HOST/DATABASE, perhaps with #NAME after "
             "it; a port is a number, and settings are joined by &; in any part but NAME, write "
-            "@ / ? # & = ; as %40 %2F %3F %23 %26 %3D %3B"
+            "@ / ? # & = ; : as %40 %2F %3F %23 %26 %3D %3B %3A"
         )
     server, password = found["server"], found["password"]
     start, _, query = (server.replace(password + "@", "@", 1) if password else server).partition(
