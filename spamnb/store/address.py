@@ -14,7 +14,10 @@ _HOST = r"(?:\[[\da-fA-F:.]++(?:%[\w.-]++)?\]|[^:@/?#,=]*+)(?::\d++)?"
 _SETTING = r"(?:password=[^&#=]*+|user=[^&#=;:]*+|[\w%]++=[^&@#=;]*+)"
 _QUERY = rf"\?(?:{_SETTING}&?)*+"
 _URL = (
-    r"(?P<server>postgres(?:ql)?://(?:[^:@/?#=;]*(?P<password>:[^@/?#]*)?@)?"
+    r"(?P<server>postgres(?:ql)?://"
+    # USER:PASSWORD with its colon escaped would pass for a user's name.
+    r"(?![^:@/?#]*%3[Aa])"
+    r"(?:[^:@/?#=;]*(?P<password>:[^@/?#]*)?@)?"
     # With no database named, libpq would take a later @ for the end of a password.
     rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#=]*|(?![^#]*@))(?:{_QUERY})?)"
     r"(?:#(?P<model>\w[\w.@+=-]{0,253}))?"
@@ -54,9 +57,9 @@ class Address(NamedTuple):
 def parse(url: str) -> Address:
     if not (found := re.fullmatch(_URL, url)):
         raise UsageError(
-            "a shared ledger is named as postgresql://USER@HOST/DATABASE, perhaps with #NAME after "
-            "it; a port is a number, and settings are joined by &; in any part but NAME, write "
-            "@ / ? # & = ; : as %40 %2F %3F %23 %26 %3D %3B %3A"
+            "a shared ledger is named as postgresql://USER[:PASSWORD]@HOST[:PORT]/DATABASE[#NAME]; "
+            "a port is a number, and settings are joined by &; inside a password or other value, "
+            "write @ / ? # & = ; as %40 %2F %3F %23 %26 %3D %3B"
         )
     server, password = found["server"], found["password"]
     start, _, query = (server.replace(password + "@", "@", 1) if password else server).partition(

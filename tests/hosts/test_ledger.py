@@ -453,6 +453,8 @@ def test_the_password_is_never_shown(cluster, form, tmp_path):
         "postgresql://spamnb:a@hunter2@db/mail1",
         "postgresql://spamnb:,x#hunter2@db",
         "postgresql://spamnb;hunter2@db/mail1",
+        "postgresql://spamnb%3Ahunter2@db/mail1",
+        "postgresql://spamnb%3ahunter2%40db/mail1",
         "postgresql://db/mail1?sslmode=require;password:hunter2",
         "postgresql://db/mail1?user=spamnb:hunter2@db",
     ],
