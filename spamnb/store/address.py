@@ -15,8 +15,8 @@ _SETTING = r"(?:password=[^&#=]*+|user=[^&#=;:]*+|[\w%]++=[^&@#=;]*+)"
 _QUERY = rf"\?(?:{_SETTING}&?)*+"
 _URL = (
     r"(?P<server>postgres(?:ql)?://"
-    # USER:PASSWORD with its colon escaped would pass for a user's name.
-    r"(?![^:@/?#]*%3[Aa])"
+    # USER%3APASSWORD would pass for a user's name. A socket's path may hold an escaped colon.
+    r"(?!(?!%2[Ff])[^:@/?#]*%3[Aa])"
     r"(?:[^:@/?#=;]*(?P<password>:[^@/?#]*)?@)?"
     # With no database named, libpq would take a later @ for the end of a password.
     rf"{_HOST}(?:,{_HOST})*+(?:/[^@?#=]*|(?![^#]*@))(?:{_QUERY})?)"
