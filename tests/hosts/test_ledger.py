@@ -504,6 +504,7 @@ def test_a_url_may_name_a_socket_or_several_hosts():
         "postgresql:///mail?host=/run/postgresql",
         "postgresql://db/mail?user=spamnb@db",
         "postgresql://?service=mail",
+        "postgresql://db/mail?connect_timeout=5&application_name=spamnb%40mx1",
         "postgresql://%2Fcloudsql%2Fproject%3Aregion%3Adb/mail",
         "postgresql://[fe80::1%25br-lan.100],b/mail?passfile=/etc/pgpass&sslkey=/etc/key",
         "postgres://a:1,[::1]:2/b?sslmode=require",
